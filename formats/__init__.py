@@ -1,0 +1,1 @@
+"""Bytes to plain validated values and back. Nothing here scores or trains."""

@@ -1,0 +1,93 @@
+"""Compiles the kernels: every module that imports `cython`. The rest of the build is in pyproject.toml."""
+
+import inspect
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+SHARED_UTILITY = "runtime.kernels._cython"
+WIDE_MARK = "# build: wide"
+CHECKED = os.environ.get("RIIDO_CHECKED_BUILD") == "1"
+BUILDS_WIDE = sys.platform == "linux" and platform.machine() == "x86_64"
+
+# Fused multiply-adds would make scores differ between machines.
+UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
+FLAGS = ["/O2"] if sys.platform == "win32" else UNIX_FLAGS
+WIDE_FLAGS = ["-mavx2", "-mbmi2", "-mpopcnt"]
+CODE_FLAGS = [(name, str(value)) for name, value in vars(inspect).items() if name.startswith("CO_")]
+
+
+def extension(name: str, sources: list[Path], flags: list[str]) -> Extension:
+    return Extension(
+        name,
+        [source.as_posix() for source in sources],
+        define_macros=[("Py_LIMITED_API", "0x030B0000"), *CODE_FLAGS],
+        extra_compile_args=flags,
+        py_limited_api=True,
+    )
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    if not path.exists() or path.read_bytes() != content:
+        path.write_bytes(content)
+
+
+def skip_inspect_import(source: Path) -> None:
+    """An abi3 module imports `inspect` (6 ms) only for CODE_FLAGS, which we pass as macros."""
+    write_if_changed(source, source.read_bytes().replace(b'ImportModule("inspect")', b'ImportModule("sys")'))
+
+
+def wide_twin(kernel: Extension) -> Extension:
+    """The same C again for AVX2, in a `wide` folder that `select_kernels` searches first."""
+    source = Path(kernel.sources[0])
+    twin = source.with_suffix(".wide.c")
+    write_if_changed(twin, source.read_bytes())
+    package, _, name = kernel.name.rpartition(".")
+    return extension(f"{package}.wide.{name}", [twin], FLAGS + WIDE_FLAGS)
+
+
+def kernels() -> list[Extension]:
+    sources = {
+        ".".join(path.with_suffix("").parts): path
+        for package in ("runtime", "trainer")
+        for path in sorted(Path(package).rglob("*.py"))
+        if re.search(rb"^import cython\b", path.read_bytes(), re.MULTILINE)
+    }
+    compiled = cythonize(
+        [extension(SHARED_UTILITY, [], FLAGS)] + [extension(n, [p], FLAGS) for n, p in sources.items()],
+        build_dir="build/checked" if CHECKED else "build/c",
+        shared_utility_qualified_name=SHARED_UTILITY,
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+            "auto_pickle": False,
+            "binding": False,
+        },
+    )
+    for kernel in compiled:
+        skip_inspect_import(Path(kernel.sources[0]))
+    wide = {name for name, path in sources.items() if BUILDS_WIDE and WIDE_MARK in path.read_text("utf-8")}
+    return compiled + [wide_twin(kernel) for kernel in compiled if kernel.name in wide]
+
+
+class BuildKernels(build_ext):
+    def copy_extensions_to_source(self) -> None:
+        for kernel in self.extensions:
+            Path(*kernel.name.split(".")).parent.mkdir(exist_ok=True)
+        super().copy_extensions_to_source()
+
+
+setup(
+    ext_modules=kernels(),
+    cmdclass={"build_ext": BuildKernels},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}, "build_ext": {"parallel": os.cpu_count()}},
+)
