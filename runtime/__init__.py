@@ -1,0 +1,36 @@
+"""Tiny signed search models, loaded and scored in-process.
+
+Names resolve on first use, so a command imports only what it runs.
+"""
+
+__version__ = "0.1.0"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.errors import FormatError as FormatError
+    from formats.errors import InputError as InputError
+    from formats.errors import MissingExtraError as MissingExtraError
+    from formats.errors import RiidoError as RiidoError
+    from formats.errors import TrustError as TrustError
+    from runtime.loading import load as load
+
+_HOMES = {
+    "FormatError": "formats.errors",
+    "InputError": "formats.errors",
+    "MissingExtraError": "formats.errors",
+    "RiidoError": "formats.errors",
+    "TrustError": "formats.errors",
+    "load": "runtime.loading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'runtime' has no attribute {name!r}")
+    value = globals()[name] = getattr(__import__(_HOMES[name], fromlist=[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The commands: `riido-hints` for programs and `riido` for people."""

@@ -1,0 +1,73 @@
+"""Subcommands for `riido` and `riido-train`. Only the one that runs is imported.
+
+A command's module has `EXAMPLE`, `configure(parser)` and `run(arguments) -> exit status`.
+"""
+
+import argparse
+import importlib
+import io
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import runtime
+from formats.errors import missing_extra
+from runtime.cli.exits import BAD_USAGE, run_guarded
+
+# A command's name, then its module, its summary, and the extra that it needs, if any.
+Commands = Mapping[str, tuple[str, str, str | None]]
+
+
+def dispatch(program: str, about: str, example: str, commands: Commands, argv: Sequence[str] | None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+    def run() -> int:
+        parser = argparse.ArgumentParser(program, description=about, **_with_example(example))
+        parser.add_argument("--version", action="version", version=f"{program} {runtime.__version__}")
+        choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+        for name, (module_name, summary, extra) in commands.items():
+            if words[:1] != [name]:
+                choices.add_parser(name, help=summary)
+                continue
+            module = _import(module_name, extra)
+            command = choices.add_parser(name, description=summary, **_with_example(module.EXAMPLE))
+            module.configure(command)
+            return int(module.run(command.parse_intermixed_args(words[1:])))
+        parser.parse_args(words)  # prints the help, the version or the error, and exits
+        return BAD_USAGE
+
+    return run_guarded(program, run)
+
+
+def add_trust_flags(parser: argparse.ArgumentParser) -> None:
+    trust = parser.add_argument_group("trust in a model file")
+    trust.add_argument("--public-key", action="append", metavar="KEY", help="trust this minisign key")
+    trust.add_argument("--sha256", metavar="DIGEST", help="require the model to have this digest")
+    trust.add_argument("--unverified", action="store_true", help="load a model that nobody vouches for")
+
+
+def load_model(source: str, arguments: argparse.Namespace, *kinds: str) -> Any:
+    """A model under the trust flags, of one of `kinds` if any are named."""
+    from runtime.loading import load, resolve
+
+    model = load(
+        source, public_key=arguments.public_key, sha256=arguments.sha256, unverified=arguments.unverified
+    )
+    return resolve(model, kinds) if kinds else model
+
+
+def _with_example(example: str) -> dict[str, Any]:
+    lines = "".join(f"\n  {line}" for line in example.splitlines())
+    formatter = argparse.RawDescriptionHelpFormatter
+    return {"epilog": f"example:{lines}", "formatter_class": formatter, "allow_abbrev": False}
+
+
+def _import(module: str, extra: str | None) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if extra is None:
+            raise
+        raise missing_extra(extra, error) from None

@@ -1,0 +1,19 @@
+"""`riido`: the command for people."""
+
+import sys
+from collections.abc import Sequence
+
+from runtime.cli.commands import Commands, dispatch
+
+COMMANDS: Commands = {
+    "inspect": ("runtime.cli.inspect", "show what a model holds and where it came from", None),
+    "verify": ("runtime.cli.verify", "check that a model is whole and trusted", None),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return dispatch("riido", "Search with tiny signed models.", "riido inspect code", COMMANDS, argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

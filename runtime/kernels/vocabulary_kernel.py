@@ -1,0 +1,130 @@
+"""Words, as bytes, numbered densely in the order of their first appearance."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.libc.string import memcpy
+
+from formats.errors import FormatError, InputError
+from runtime.kernels.buffers import grown, zeros
+
+MAX_LETTERS = cython.declare(cython.Py_ssize_t, 2**31 - 1)
+
+
+@cython.final
+@cython.cclass
+class Vocabulary:
+    """Word `i` is `letters[starts[i]:starts[i + 1]]`. A table entry is its hash, then `i + 1`."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.letters = zeros("B", 256)
+        self.starts = zeros("i", 32)
+        self.table = zeros("Q", 64)
+        self.seed = hash("vocabulary") & 0xFFFFFFFF  # differs between processes, so no input is always slow
+
+    def __len__(self) -> int:
+        return self.size
+
+    def add(self, word: bytes) -> int:
+        return self.intern(word, len(word))
+
+    def get(self, word: bytes) -> int:
+        """The word's id, or -1."""
+        return self.find(word, len(word))
+
+    def words(self, first: int = 0) -> list[bytes]:
+        """The words from id `first` on."""
+        letters: cython.p_char = cython.cast(cython.p_char, cython.address(self.letters[0]))
+        return [letters[self.starts[word] : self.starts[word + 1]] for word in range(first, self.size)]
+
+    def to_bytes(self) -> bytes:
+        """For words without spaces: all of them, each followed by one."""
+        return b" ".join([*self.words(), b""])
+
+    @staticmethod
+    def from_bytes(stored: bytes | memoryview) -> Vocabulary:
+        vocabulary: Vocabulary = Vocabulary()
+        word: bytes
+        *words, _ = bytes(stored).split(b" ")
+        for word in words:
+            vocabulary.intern(word, len(word))
+        if vocabulary.size != len(words):
+            raise FormatError("a stored vocabulary lists a word twice")
+        return vocabulary
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find(self, word: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.int:
+        entry: cython.ulonglong = self.table[self._probe(word, length, self._hash(word, length))]
+        return cython.cast(cython.int, entry & 0x7FFFFFFF) - 1
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def intern(self, word: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.int:
+        code: cython.uint = self._hash(word, length)
+        place: cython.Py_ssize_t = self._probe(word, length, code)
+        if self.table[place]:
+            return cython.cast(cython.int, self.table[place] & 0x7FFFFFFF) - 1
+        end: cython.Py_ssize_t = self.starts[self.size] + length
+        if end > MAX_LETTERS:
+            raise InputError("the distinct words add up to more than 2 GiB; divide the catalog")
+        if end >= self.letters.shape[0]:
+            self.letters = grown(self.letters, end + 1)
+        if self.size + 2 > self.starts.shape[0]:
+            self.starts = grown(self.starts, self.size + 2)
+        memcpy(cython.address(self.letters[end - length]), word, length)
+        self.size += 1
+        self.starts[self.size] = cython.cast(cython.int, end)
+        self.table[place] = cython.cast(cython.ulonglong, code) << 32 | self.size
+        if self.size > self.table.shape[0] // 2:
+            self._rehash(self.table.shape[0] * 2)
+        return self.size - 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _hash(self, word: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.uint:
+        mixer: cython.ulonglong = 0x9E3779B97F4A7C15
+        state: cython.ulonglong = self.seed
+        i: cython.Py_ssize_t
+        for i in range(length):
+            state = (state ^ word[i]) * mixer
+        return cython.cast(cython.uint, state >> 32)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _probe(
+        self, word: cython.p_const_uchar, length: cython.Py_ssize_t, code: cython.uint
+    ) -> cython.Py_ssize_t:
+        """The table place that holds the word, or the empty one where it belongs."""
+        mask: cython.Py_ssize_t = self.table.shape[0] - 1
+        place: cython.Py_ssize_t = code & mask
+        while self.table[place]:
+            if self.table[place] >> 32 == code:
+                following: cython.Py_ssize_t = self.table[place] & 0x7FFFFFFF
+                start: cython.Py_ssize_t = self.starts[following - 1]
+                if self.starts[following] - start == length:
+                    same: cython.Py_ssize_t = 0
+                    while same < length and self.letters[start + same] == word[same]:
+                        same += 1
+                    if same == length:
+                        break
+            place = (place + 1) & mask
+        return place
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def _rehash(self, capacity: cython.Py_ssize_t) -> cython.int:
+        table: cython.ulonglong[::1] = zeros("Q", capacity)
+        old: cython.Py_ssize_t
+        for old in range(self.table.shape[0]):
+            if self.table[old]:
+                place: cython.Py_ssize_t = (self.table[old] >> 32) & (capacity - 1)
+                while table[place]:
+                    place = (place + 1) & (capacity - 1)
+                table[place] = self.table[old]
+        self.table = table
+        return 0

@@ -1,0 +1,85 @@
+"""The models' one normalising step. After it, only bytes are split, hashed and looked up."""
+
+import unicodedata
+
+from runtime.text import roles
+from runtime.text.normaliser_kernel import Normaliser
+
+# Letters that Unicode does not decompose, as people type them without their keyboard.
+SPELT_OUT = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "ł": "l", "ı": "i", "ħ": "h"}
+)
+# Marks that people leave out: Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel points, and
+# variation selectors. Other marks, such as Indic vowel signs and kana voicing, tell words apart.
+OPTIONAL_MARKS = (
+    (0x0300, 0x036F),
+    (0x0591, 0x05C7),
+    (0x064B, 0x065F),
+    (0x1AB0, 0x1AFF),
+    (0x1DC0, 0x1DFF),
+    (0x20D0, 0x20FF),
+    (0xFE00, 0xFE2F),
+    (0xE0100, 0xE01EF),
+)
+# Scripts that do not put spaces between words, or join particles to them: Thai and Lao, Myanmar, Khmer,
+# kana, Han and Hangul.
+UNSPACED = (
+    (0x0E00, 0x0EFF),
+    (0x1000, 0x109F),
+    (0x1780, 0x17FF),
+    (0x3005, 0x9FFF),
+    (0xAC00, 0xD7FF),
+    (0xF900, 0xFAFF),
+    (0xFF66, 0xFFDC),
+    (0x20000, 0x3FFFF),
+)
+ZERO_WIDTH_SPACE = "\u200b"
+CASE_ROLES = {"Lu": roles.UPPER, "Lt": roles.UPPER, "Ll": roles.LOWER, "Nd": roles.DIGIT}
+
+
+def describe(character: str) -> tuple[int, str]:
+    """A character's role, and its form without case, accent or compatibility variant."""
+    category = unicodedata.category(character)
+    if (category == "Cf" and character != ZERO_WIDTH_SPACE) or _is_optional_mark(character):
+        return roles.IGNORED, ""
+    if category[0] not in "LMN" and category != "So":
+        return roles.SEPARATOR, ""
+    folded = _fold(character)
+    if not folded:
+        return (roles.ALONE, character) if category == "So" else (roles.SEPARATOR, "")
+    # A sign such as ™ or ½ folds to letters or digits, which must not join the word before it.
+    if category in ("So", "No") or _within(character, UNSPACED):
+        return roles.ALONE, folded
+    return CASE_ROLES.get(category, roles.CASELESS), folded
+
+
+def _fold(character: str) -> str:
+    parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    kept = "".join(
+        part if unicodedata.category(part)[0] in "LMN" else " "
+        for part in parts
+        if not _is_optional_mark(part)
+    )
+    return unicodedata.normalize("NFC", " ".join(kept.translate(SPELT_OUT).split()))
+
+
+def _is_optional_mark(character: str) -> bool:
+    return unicodedata.category(character)[0] == "M" and _within(character, OPTIONAL_MARKS)
+
+
+def _within(character: str, ranges: tuple[tuple[int, int], ...]) -> bool:
+    return any(first <= ord(character) <= last for first, last in ranges)
+
+
+_words = Normaliser(describe, keep_plurals=True)
+# Half-width voicing marks become combining ones, so that composing joins them to their kana.
+_HALF_WIDTH_KANA = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF66, 0xFFA0)}
+
+
+def normalise(text: str) -> bytes:
+    """Lower-case words joined by single spaces, as UTF-8: `parseHTTPRéponse` gives `parse http reponse`."""
+    if not text.isascii():
+        if "\uff9e" in text or "\uff9f" in text:
+            text = text.translate(_HALF_WIDTH_KANA)
+        text = unicodedata.normalize("NFC", text)
+    return _words(text)

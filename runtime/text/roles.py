@@ -1,0 +1,9 @@
+"""What a character can be to a `Normaliser`."""
+
+SEPARATOR = 1  # ends a word and is dropped
+LOWER = 2
+DIGIT = 3
+CASELESS = 4  # part of a word, and never a reason to split one
+UPPER = 5  # may start a new word inside an identifier
+ALONE = 6  # a word by itself
+IGNORED = 7  # dropped without ending the word
