@@ -1,0 +1,40 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+COMMANDS = {"riido": "runtime.cli.main", "riido-hints": "runtime.cli.hints", "riido-train": "trainer.cli"}
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """No test sees the user's keys or caches."""
+    home = tmp_path_factory.mktemp("home")
+    for variable in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(variable, str(home / variable.lower()))
+    monkeypatch.delenv("RIIDO_PUBLIC_KEY", raising=False)
+    monkeypatch.delenv("RIIDO_SECRET_KEY", raising=False)
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+
+
+@pytest.fixture
+def run():
+    """Run one of our commands in a new process: `run("riido", "inspect", "code")`."""
+
+    def run_command(command, *arguments, stdin="", cwd=None):
+        line = [sys.executable, "-m", COMMANDS[command], *map(str, arguments)]
+        result = subprocess.run(
+            line, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8", timeout=300
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        return result
+
+    return run_command

@@ -1,0 +1,22 @@
+"""`riido-train`: make, sign and judge models."""
+
+import sys
+from collections.abc import Sequence
+
+from runtime.cli.commands import Commands, dispatch
+
+COMMANDS: Commands = {
+    "ranker": ("trainer.ranker.command", "train a model that orders code for a query", "train"),
+    "keygen": ("trainer.commands.keygen", "make a key pair for signing models", None),
+    "sign": ("trainer.commands.sign", "sign a model file", None),
+    "evaluate": ("trainer.commands.evaluate", "measure a model beside its controls", "train"),
+}
+EXAMPLE = "riido-train keygen\nriido-train ranker pairs.csv -o team.riido"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return dispatch("riido-train", "Make, sign and judge models.", EXAMPLE, COMMANDS, argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

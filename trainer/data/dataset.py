@@ -1,0 +1,54 @@
+"""Search data as the trainers see it, wherever it came from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from formats.errors import InputError
+from trainer.job.plan import digest_of
+
+
+class Document(NamedTuple):
+    """For labels, `title` is the label and `text` its context."""
+
+    title: str
+    text: str = ""
+
+    @property
+    def whole(self) -> str:
+        return "\n".join(filter(None, self))
+
+
+class Query(NamedTuple):
+    """A query and the ids judged for it. With no judgement at all, nothing should match it."""
+
+    text: str
+    relevant: tuple[str, ...] = ()
+    irrelevant: tuple[str, ...] = ()
+    menu: tuple[str, ...] | None = None  # the only documents to rank, if not all
+
+    @property
+    def is_no_match(self) -> bool:
+        return not self.relevant and not self.irrelevant
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A catalog and its queries. The reserve is read only when it is asked for."""
+
+    name: str
+    documents: dict[str, Document]
+    train: list[Query]
+    dev: list[Query]
+    read_reserve: Callable[[], list[Query]] | None = None
+
+    def split(self, name: str) -> list[Query]:
+        if name != "test":
+            return {"train": self.train, "dev": self.dev}[name]
+        if self.read_reserve is None:
+            raise InputError(f"{self.name} has no test split; a BEIR folder keeps it in qrels/test.tsv")
+        return self.read_reserve()
+
+    @property
+    def digest(self) -> str:
+        return digest_of([list(self.documents.items()), self.train, self.dev])

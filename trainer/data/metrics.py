@@ -1,0 +1,35 @@
+"""Metrics of rankings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.stats import rankdata
+
+PAGE_SIZE = 20
+
+
+def first_rank(order: Sequence[str], relevant: Sequence[str]) -> float:
+    """The place, from 1, of the first relevant id; infinity if there is none."""
+    wanted = set(relevant)
+    return next((place for place, found in enumerate(order, 1) if found in wanted), np.inf)
+
+
+def rank_metrics(ranks: ArrayLike) -> dict[str, NDArray[np.float64]]:
+    """Each query's share of the usual metrics, from the rank of its first right answer."""
+    places = np.asarray(ranks, float)
+    return {
+        "mrr": 1 / places,
+        "recall@1": (places <= 1).astype(float),
+        "recall@10": (places <= 10).astype(float),
+        "pages": np.ceil(places / PAGE_SIZE),
+    }
+
+
+def auc(scores: ArrayLike, labels: ArrayLike) -> float:
+    """The chance that a relevant pair outscores an irrelevant one, with ties counting half."""
+    relevant = np.asarray(labels, bool)
+    positives, negatives = relevant.sum(), (~relevant).sum()
+    return float(
+        (rankdata(scores)[relevant].sum() - positives * (positives + 1) / 2) / (positives * negatives)
+    )

@@ -1,0 +1,58 @@
+"""`DATA` to a dataset: a BEIR folder, or one table of pairs."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from formats.errors import InputError, brief
+from runtime.tables import read_rows
+from trainer.data.beir import BeirFolder, is_relevant, judged_query
+from trainer.data.dataset import Dataset, Document, Query
+from trainer.data.splits import divide
+from trainer.job.plan import Plan
+
+DATA_HELP = "a BEIR folder, or a CSV, TSV or JSON Lines file with the columns query and label (or document)"
+
+
+def read_dataset(path: Path, plan: Plan, *, fixed_menu: bool = False, labels: Path | None = None) -> Dataset:
+    """Read and split. `labels` names a list of documents that need have no example."""
+    reserve = None
+    if path.is_dir():
+        folder = BeirFolder(path)
+        documents = folder.documents
+        train, dev = (folder.queries(split) if folder.has(split) else [] for split in ("train", "dev"))
+        reserve = partial(folder.queries, "test") if folder.has("test") else None
+    else:
+        documents, train = read_pairs(path)
+        dev = []
+    if not any(query.relevant for query in train + dev):
+        where = " in qrels/train.tsv or qrels/dev.tsv" if path.is_dir() else ""
+        raise InputError(f"{path} has no query with a relevant answer{where}")
+    if not (train and dev):
+        train, dev = divide(train or dev, plan, fixed_menu=fixed_menu)
+    return Dataset(str(path), documents | _unlisted(labels, documents), train, dev, reserve)
+
+
+def read_pairs(path: Path) -> tuple[dict[str, Document], list[Query]]:
+    """The documents, each its own id, and the queries of a table. A blank label marks a no-match query."""
+    documents = {}
+    judged: dict[str, dict[str, bool]] = defaultdict(dict)
+    for row in read_rows(path, {"query": (), "label": ("document",)}, {"relevant": ()}):
+        query, label = row.text("query"), row.text("label")
+        if not query:
+            raise row.refusal(
+                "the query is blank; fill it in, or list labels that have no example with --labels"
+            )
+        verdicts = judged[query]
+        if label:
+            documents[label] = Document(label)
+            verdict = is_relevant(row, "relevant")
+            if verdicts.setdefault(label, verdict) != verdict:
+                raise row.refusal(f"an earlier row gives {brief(query)} and this label the opposite verdict")
+    return documents, [judged_query(query, verdicts) for query, verdicts in judged.items()]
+
+
+def _unlisted(labels: Path | None, documents: dict[str, Document]) -> dict[str, Document]:
+    rows = read_rows(labels, {"label": ("document", "title", "name")}) if labels else []
+    known = {"", *documents, *(document.title for document in documents.values())}
+    return {label: Document(label) for row in rows if (label := row.text("label")) not in known}

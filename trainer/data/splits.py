@@ -1,0 +1,65 @@
+"""Dividing queries into training and validation without leaking one into the other."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from formats.errors import InputError
+from trainer.data.dataset import Query
+from trainer.job.plan import Plan
+
+
+def linked_groups(queries: Sequence[Query]) -> list[int]:
+    """A number for each query, shared by those that are linked through their wording or a judged document."""
+    links = DisjointSet(range(len(queries)))
+    first_user: dict[tuple[str, str], int] = {}
+    for number, query in enumerate(queries):
+        judged = [("document", document) for document in query.relevant + query.irrelevant]
+        for shared in [("query", _wording(query)), *judged]:
+            links.merge(number, first_user.setdefault(shared, number))
+    return [links[number] for number in range(len(queries))]
+
+
+def divide(queries: Sequence[Query], plan: Plan, *, fixed_menu: bool) -> tuple[list[Query], list[Query]]:
+    """Training and validation queries.
+
+    In an open catalog, linked queries stay together. In a fixed menu, each label's queries are divided,
+    so that every label is trained. Either way no-match queries are divided among themselves.
+    """
+    wordings: dict[str, int] = {}
+    if fixed_menu:
+        groups = [wordings.setdefault(_wording(query), number) for number, query in enumerate(queries)]
+    else:
+        groups = linked_groups(queries)
+    members: dict[int, list[Query]] = defaultdict(list)
+    for group, query in zip(groups, queries, strict=True):
+        members[group].append(query)
+    strata: dict[object, list[int]] = defaultdict(list)
+    for group in sorted(members, key=lambda group: _draw(members[group], plan.split_seed)):
+        answers = [answer for query in members[group] for answer in query.relevant]
+        strata[min(answers, default=None) if fixed_menu else bool(answers)].append(group)
+
+    held_out = set()
+    for stratum in strata.values():
+        wanted = plan.validation_share * sum(len(members[group]) for group in stratum)
+        largest = max(stratum, key=lambda group: len(members[group]))  # always left for training
+        for group in stratum:
+            if wanted > 0 and group != largest:
+                held_out.add(group)
+                wanted -= len(members[group])
+    train = [query for group, query in zip(groups, queries, strict=True) if group not in held_out]
+    dev = [query for group, query in zip(groups, queries, strict=True) if group in held_out]
+    if not any(query.relevant for query in dev):
+        need = "two different queries for one label" if fixed_menu else "two that share no query or document"
+        raise InputError(f"the examples cannot be divided for validation; add more, with at least {need}")
+    return train, dev
+
+
+def _wording(query: Query) -> str:
+    return " ".join(query.text.casefold().split())
+
+
+def _draw(group: list[Query], seed: int) -> bytes:
+    return hashlib.sha256(f"{seed} {min(map(_wording, group))!a}".encode()).digest()

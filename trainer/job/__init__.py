@@ -1,0 +1,1 @@
+"""The one training job: plan, fit, choose, export, judge, sign, report."""

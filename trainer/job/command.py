@@ -1,0 +1,50 @@
+"""The flags and the ending that every kind's training command shares."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from runtime.cli.commands import add_trust_flags, load_model
+from trainer.job import report
+from trainer.job.run import check_output, run_job
+from trainer.job.task import Task
+from trainer.signing import find_secret_key
+
+GATE_FAILED = 3
+
+
+def add_job_flags(parser: argparse.ArgumentParser, data_help: str) -> None:
+    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help=data_help)
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help="the model to write")
+    parser.add_argument("--plan", type=Path, metavar="PLAN.toml", help="settings; each has a good default")
+    parser.add_argument("--key", help="the secret key (default: RIIDO_SECRET_KEY, or the one from keygen)")
+    parser.add_argument("--final", action="store_true", help="also report on the reserved test split")
+    add_trust_flags(parser)
+
+
+def add_start_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from",
+        dest="start",
+        metavar="MODEL",
+        help="the model to start from, or none (default: a bundled one)",
+    )
+
+
+def starting_model(arguments: argparse.Namespace, default: str, *kinds: str) -> Any:
+    source = arguments.start or default
+    return None if source.lower() == "none" else load_model(source, arguments, *kinds)
+
+
+def train(arguments: argparse.Namespace, make_task: Callable[[], Task]) -> int:
+    """Run a job. Whatever can be refused at once is checked before the data is read."""
+    key = find_secret_key(arguments.key)
+    check_output(arguments.output)
+    outcome = run_job(make_task(), arguments.output, key, final=arguments.final)
+    print(report.summary(outcome.report), end="\n\n")
+    if not outcome.passed:
+        print(f"The model failed a gate, and is kept unsigned as {outcome.path}")
+        return GATE_FAILED
+    print(f"Wrote {outcome.path}, signed with key {key.public.name}")
+    return 0

@@ -1,0 +1,100 @@
+"""What a kind of model supplies to the job: its fitting and its metrics."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from formats.container import MAX_FILE_BYTES
+from runtime.model import Model
+from trainer.job.plan import Plan
+
+Body = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Fitted:
+    body: Body
+    curve: Sequence[float] = ()  # the loss after each pass
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One point of a plan's grid. `fit` can be pickled, and gives the same body wherever it runs."""
+
+    name: str
+    fit: Callable[[], Fitted]
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Metrics of one system on one split.
+
+    :ivar rows: for each metric that is a mean, its value on each row.
+    :ivar groups: for each row, a label shared by the rows that are not independent of it.
+    :ivar totals: metrics that are not means of rows.
+    :ivar curves: trade-offs to plot, each as named columns with the horizontal axis first.
+    """
+
+    rows: Mapping[str, ArrayLike]
+    groups: Sequence[Any]
+    totals: Mapping[str, float] = field(default_factory=dict)
+    curves: Mapping[str, Mapping[str, Sequence[float]]] = field(default_factory=dict)
+
+    def figures(self) -> dict[str, float]:
+        means = {metric: np.mean(np.asarray(values)) for metric, values in self.rows.items()}
+        return {metric: round(float(value), 6) for metric, value in {**means, **self.totals}.items()}
+
+
+@dataclass(frozen=True)
+class Check:
+    """A condition that a model must meet to be signed."""
+
+    name: str
+    value: float
+    bound: float
+    at_least: bool = True
+
+    @property
+    def passed(self) -> bool:
+        return self.value >= self.bound if self.at_least else self.value <= self.bound
+
+
+class Task(ABC):
+    """One kind's share of a job, on one plan and its data. A split is "dev" (validation) or "test"."""
+
+    kind: ClassVar[str]
+
+    plan: Plan
+    data_digest: str  # of what fitting and choosing read, and nothing of the reserve
+    metric: str  # what candidates are chosen by
+    higher_is_better: bool = True
+    control: str | None = None  # the control that a model must equal
+    start: Model | None = None  # a candidate, and another bar to equal
+    max_file_bytes: int = MAX_FILE_BYTES
+    compression_level: int = 9
+
+    @abstractmethod
+    def candidates(self, executor: Executor) -> list[Candidate]:
+        """The grid. Work that all candidates share is done here, on `executor` if it divides."""
+
+    @abstractmethod
+    def judge(self, model: Any, split: str) -> Scores:
+        """Measure a model as the runtime loaded it from its file."""
+
+    @abstractmethod
+    def controls(self, split: str) -> dict[str, Scores]:
+        """Simple systems on the same rows."""
+
+    def checks(self, model: Any, scores: Scores) -> list[Check]:
+        """The kind's own gates, on validation. A candidate that passes them beats any that does not."""
+        return []
+
+    def finish(self, chosen: Candidate, model: Any, executor: Executor) -> Body:
+        """What ships, where the chosen candidate is fitted again on the validation rows too."""
+        return model.to_map()
