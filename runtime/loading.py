@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # Each kind's module and class, imported when a file of that kind is loaded.
 KINDS = {
     "ranker": ("runtime.hints.ranker", "Ranker"),
+    "encoder": ("runtime.encoder.model", "Encoder"),
 }
 
 

@@ -1,0 +1,101 @@
+"""The body of an encoder: a word table, a character table and their weights. See docs/encoder.md."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.fields import Fields
+    from formats.tensor import Tensor
+
+PRECISIONS = ("int8", "ternary")
+MAX_WIDTH = 1024
+WIDTH_STEP = 8
+MAX_CURVE = 512
+# A stored weight is a byte, and this byte stands for 1.
+UNIT_WEIGHT = 64
+# Keeps every product of factors inside the range of 32-bit floats.
+FACTOR_RANGE = (1e-6, 1e3)
+
+_FACTORS = ("word_step", "gram_norm", "unknown_document_weight", "unknown_query_weight")
+_CUTOFFS = ("cutoff", "cutoff_growth")
+_TENSORS = (
+    "hashes",
+    "words",
+    "word_scales",
+    "document_weights",
+    "query_weights",
+    "grams",
+    "gram_scales",
+    "positions",
+    "repeats",
+)
+
+
+class EncoderSchema:
+    """A validated encoder body.
+
+    :ivar hashes: the vocabulary, as rising 32-bit word hashes; a word's place is its row.
+    :ivar words: a known word means `words[row] * word_scales[row] * word_step`.
+    :ivar grams: an unknown word means the sum of `grams[b] * gram_scales[b]` over the buckets of its
+        character n-grams, brought to length `gram_norm`. With no rows, it means nothing.
+    :ivar sketch_width: the width of the weightless spelling part, which has length 1 for every word.
+    :ivar document_weights: each known word's weight in a document; empty when all are 1.
+    :ivar query_weights: the same in a query.
+    :ivar positions: the weight of a document's first, second... distinct word; the last holds onward.
+    :ivar repeats: the weight of a word that occurs once, twice...; the last holds onward.
+    :ivar cutoff: the cosine that a suggestion needs, plus `cutoff_growth` times the log of the item count.
+    """
+
+    def __init__(self, fields: Fields) -> None:
+        self.hashes = fields.tensor("hashes", "uint32", [None])
+        size = self.hashes.shape[0]
+        self.words = fields.tensor("words", PRECISIONS, [size, None])
+        self.word_scales = fields.tensor("word_scales", "uint8", [size])
+        self.document_weights = _weights(fields, "document_weights", size)
+        self.query_weights = _weights(fields, "query_weights", size)
+        self.meaning_width = self.words.shape[1]
+        self.grams = fields.tensor("grams", self.words.dtype, [None, self.meaning_width])
+        self.gram_scales = fields.tensor("gram_scales", "uint8", [self.grams.shape[0]])
+        self.sketch_width = fields.integer("sketch_width", 0, MAX_WIDTH)
+        self.positions = _curve(fields, "positions")
+        self.repeats = _curve(fields, "repeats")
+        self.word_step = fields.number("word_step", *FACTOR_RANGE)
+        self.gram_norm = fields.number("gram_norm", *FACTOR_RANGE)
+        self.unknown_document_weight = fields.number("unknown_document_weight", *FACTOR_RANGE)
+        self.unknown_query_weight = fields.number("unknown_query_weight", *FACTOR_RANGE)
+        self.cutoff = fields.number("cutoff", -1.0, 1.0)
+        self.cutoff_growth = fields.number("cutoff_growth", 0.0, 1.0)
+        self.width = self.meaning_width + self.sketch_width
+        if not 0 < self.width <= MAX_WIDTH or self.width % WIDTH_STEP:
+            raise fields.refusal(
+                "words",
+                f"{self.width} wide with the sketch",
+                f"a multiple of {WIDTH_STEP} up to {MAX_WIDTH}",
+            )
+
+    @classmethod
+    def from_fields(cls, fields: Fields) -> EncoderSchema:
+        return cls(fields)
+
+    @property
+    def nbytes(self) -> int:
+        """Every learned byte: tables, vocabulary, scales, weights, and four for each number."""
+        return sum(len(getattr(self, name).data) for name in _TENSORS) + 4 * len(_FACTORS + _CUTOFFS)
+
+    def to_map(self) -> dict[str, object]:
+        tensors = {name: getattr(self, name).to_map() for name in _TENSORS}
+        return tensors | {name: getattr(self, name) for name in ("sketch_width", *_FACTORS, *_CUTOFFS)}
+
+
+def _weights(fields: Fields, key: str, size: int) -> Tensor:
+    weights = fields.tensor(key, "uint8", [None])
+    if weights.shape[0] not in (0, size):
+        raise fields.refusal(key, f"{weights.shape[0]} long", f"0 or {size} weights")
+    return weights
+
+
+def _curve(fields: Fields, key: str) -> Tensor:
+    curve = fields.tensor(key, "uint8", [None])
+    if not 0 < curve.shape[0] <= MAX_CURVE:
+        raise fields.refusal(key, f"{curve.shape[0]} long", f"1 to {MAX_CURVE} weights")
+    return curve

@@ -1,0 +1,80 @@
+"""The encoder model: texts in, unit vectors out."""
+
+from __future__ import annotations
+
+import math
+
+from formats.encoder import EncoderSchema
+from formats.errors import InputError, brief
+from runtime.encoder.text_kernel import TextVector
+from runtime.encoder.words_kernel import WordTable
+from runtime.model import Model
+from runtime.text import normalise
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from numpy import float32
+    from numpy.typing import NDArray
+
+    from formats.fields import Fields
+
+
+class Encoder(Model):
+    """Word and character tables that place texts of like meaning or spelling close together.
+
+    :ivar width: the length of a vector.
+    :ivar nbytes: every learned byte, vocabulary included.
+    :ivar table: what the kernels read.
+    """
+
+    kind = "encoder"
+    feature_version = 1
+
+    def __init__(self, body: Fields) -> None:
+        self.schema = EncoderSchema.from_fields(body)
+        self.table = WordTable(self.schema)
+        self.width = self.schema.width
+        self.nbytes = self.schema.nbytes
+
+    def encode(self, texts: Iterable[str], *, query: bool = False) -> NDArray[float32]:
+        """One float32 row of length 1 for each text; a text without words gives zeros.
+
+        :param query: weigh words as in a search query, where "how to" counts for little.
+        """
+        import numpy as np
+
+        normalised = _normalise_all(texts)
+        rows = np.empty((len(normalised), self.width), np.float32)
+        TextVector(self.table).read_all(normalised, bool(query), rows)
+        norms = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
+        return np.divide(rows, norms, out=rows, where=norms > 0)
+
+    def cutoff(self, items: int) -> float:
+        """The calibrated cosine below which the nearest of this many items is probably unrelated."""
+        return self.schema.cutoff + self.schema.cutoff_growth * math.log(max(items, 1))
+
+    def to_map(self) -> dict[str, object]:
+        return self.schema.to_map()
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "precision": self.schema.words.dtype,
+            "words": self.schema.words.shape[0],
+            "character rows": self.schema.grams.shape[0],
+            "meaning width": self.schema.meaning_width,
+            "sketch width": self.schema.sketch_width,
+            "learned bytes": self.nbytes,
+        }
+
+
+def _normalise_all(texts: Iterable[str]) -> list[bytes]:
+    if isinstance(texts, str | bytes) or not hasattr(texts, "__iter__"):
+        raise InputError(f"encode takes a list of texts; found {brief(texts)}. For one text, pass [text]")
+    normalised = []
+    for text in texts:
+        if not isinstance(text, str):
+            raise InputError(f"text {len(normalised)} is {brief(text)}; expected a string")
+        normalised.append(normalise(text))
+    return normalised
