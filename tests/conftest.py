@@ -38,3 +38,18 @@ def run():
         return result
 
     return run_command
+
+
+@pytest.fixture
+def tree(tmp_path):
+    """Write files into a new folder, or change them: `tree({"a/b.py": "text"})`. Returns the folder."""
+    root = tmp_path / "tree"
+    root.mkdir()
+
+    def write(files):
+        for path, content in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(content.encode() if isinstance(content, str) else content)
+        return root
+
+    return write

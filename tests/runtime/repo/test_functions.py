@@ -1,0 +1,80 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runtime.repo.functions import split_functions
+from runtime.repo.languages import language_of
+
+# A file, then the doc comment and code of each function in it.
+CASES = {
+    "a.py": (
+        'class A:\n  @cached\n  def f(self):\n    """Doc."""\n    def inner(): pass\n'
+        'async def g(): "é"\ndef h(): pass',
+        [
+            ('"""Doc."""', "@cached\n  def f(self):\n    def inner(): pass"),
+            ('"é"', "async def g():"),
+            ("", "def h(): pass"),
+        ],
+    ),
+    "a.go": (
+        "package a\n// Far.\n\n// One\n// two.\nfunc (t T) F() {}\nvar x = 1 // Other.\nfunc G() {}",
+        [("// One\n// two.", "func (t T) F() {}"), ("", "func G() {}")],
+    ),
+    "a.js": (
+        "/** A. */\nexport const f = () => 1;\n/** Class. */\nexport class C {\n/** M. */\nm() {}\n}"
+        "\nconst o = {\n// P.\np: function () {}};",
+        [("/** A. */", "export const f = () => 1;"), ("/** M. */", "m() {}"), ("// P.", "p: function () {}")],
+    ),
+    "a.ts": (
+        "namespace N {\n/** A. */\nexport function f(a: number): void {}\n}",
+        [("/** A. */", "export function f(a: number): void {}")],
+    ),
+    "a.tsx": ("// A.\nconst View = () => <p>hi</p>;", [("// A.", "const View = () => <p>hi</p>;")]),
+    "a.rs": (
+        "// Far.\n\nimpl T {\n/// A.\n#[inline]\npub fn f() {}\n}",
+        [("/// A.", "#[inline]\npub fn f() {}")],
+    ),
+    "A.java": (
+        "class A {\n/** A. */\n@Override\nint f() { return 1; }\nA() {}\n}",
+        [("/** A. */", "@Override\nint f() { return 1; }"), ("", "A() {}")],
+    ),
+    "a.c": (
+        "#if X\n/* A. */\nstatic char *f(void) { }\n#endif\n/* B. */\nchar *g(int);",
+        [("/* A. */", "static char *f(void) { }"), ("/* B. */", "char *g(int);")],
+    ),
+    "a.HPP": (
+        "namespace n {\n/// Class.\ntemplate <class T> class C {\n"
+        "/// A.\ntemplate <class U> void f() {}\n};\n}",
+        [("/// A.", "template <class U> void f() {}")],
+    ),
+}
+
+
+@pytest.mark.parametrize("path", CASES)
+def test_functions_are_found_with_their_comments_apart(path):
+    text, expected = CASES[path]
+    source = text.encode()
+    functions = split_functions(source, language_of(path))
+    assert [
+        (found.doc(source).decode().strip(), found.code(source).decode()) for found in functions
+    ] == expected
+
+
+def test_a_module_wrapped_in_a_call_is_opened():
+    source = b"(function () {\n" + b"function f() { return 1; }\n" * 100 + b"})();"
+    assert len(split_functions(source, language_of("a.js"))) == 100
+
+
+def test_deep_nesting_is_passed_over():
+    assert split_functions(b"x = " + b"(" * 5000 + b"() => 1" + b")" * 5000, language_of("a.js")) == []
+
+
+@given(st.sampled_from(list(CASES)), st.integers(0, 120), st.integers(0, 20), st.binary(max_size=5))
+def test_damaged_source_gives_ordered_ranges_inside_the_file(path, start, length, filler):
+    source = CASES[path][0].encode()
+    source = source[:start] + filler + source[start + length :]
+    functions = split_functions(source, language_of(path))
+    assert all(0 <= found.start <= found.end <= len(source) for found in functions)
+    assert all(first.end <= min(second.start, second.doc_start) for first, second in pairwise(functions))
