@@ -1,0 +1,96 @@
+"""Fetches the pinned packages with their registries' own clients, and reads their files.
+
+Archives are only read. Nothing in them is installed or run.
+"""
+
+import gzip
+import io
+import os
+import re
+import subprocess
+import sys
+import tarfile
+import tomllib
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from formats.errors import InputError
+from runtime.repo.walking import MAX_FILE_BYTES
+
+PINS = Path(__file__).with_name("pins.toml")
+
+# Fetching a source distribution would run its build script.
+_WHEELS_ALONE = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
+# For each registry: the command that saves archives in the current folder, and how it spells a pin.
+_CLIENTS = {
+    "pypi": ([sys.executable, "-m", "pip", "download", *_WHEELS_ALONE], "=="),
+    "debian": (["apt-get", "download"], "="),
+    "npm": (["npm", "pack", "--ignore-scripts"], "@"),
+}
+
+
+class Package(NamedTuple):
+    registry: str
+    name: str
+    version: str
+
+    def __str__(self) -> str:
+        return f"{self.registry}:{self.name}"
+
+
+def pinned() -> list[Package]:
+    tables = tomllib.loads(PINS.read_text())
+    return [Package(registry, *pin) for registry, table in tables.items() for pin in table.items()]
+
+
+def fetch(packages: list[Package], cache: Path) -> dict[Package, Path]:
+    """Each package's archive, downloading those that the cache lacks."""
+    cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+    archives = {}
+    for registry, (command, separator) in _CLIENTS.items():
+        folder = cache / registry
+        folder.mkdir(exist_ok=True)
+        wanted = [package for package in packages if package.registry == registry]
+        missing = [package for package in wanted if not _archive(package, folder)]
+        if missing:
+            pins = [f"{package.name}{separator}{package.version}" for package in missing]
+            subprocess.run([*command, *pins], cwd=folder, check=False)
+        for package in wanted:
+            archive = _archive(package, folder)
+            if archive is None:
+                raise InputError(
+                    f"could not fetch {package} {package.version}; pin a served version in {PINS}"
+                )
+            archives[package] = archive
+    return archives
+
+
+def _archive(package: Package, folder: Path) -> Path | None:
+    # Clients differ in how they write the separators of a name, and apt escapes a version's colon.
+    name = "[-_.]".join(re.findall(r"[a-z0-9+]+", package.name.lower()))
+    version = re.escape(package.version.replace(":", "%3a"))
+    pattern = re.compile(rf"{name}[-_]{version}(?:[-_].*\.whl|_.*\.deb|\.tgz)", re.IGNORECASE)
+    return next((folder / file for file in sorted(os.listdir(folder)) if pattern.fullmatch(file)), None)
+
+
+def read_files(archive: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:
+    """The path and content of each wanted regular file in a wheel, Debian package or npm tarball."""
+    if archive.suffix == ".whl":
+        with zipfile.ZipFile(archive) as wheel:
+            for entry in wheel.infolist():
+                if entry.file_size <= MAX_FILE_BYTES and wanted(entry.filename):
+                    yield entry.filename, wheel.read(entry)
+        return
+    if archive.suffix == ".deb":
+        content = subprocess.run(
+            ["dpkg-deb", "--fsys-tarfile", archive], capture_output=True, check=True
+        ).stdout
+    else:
+        content = gzip.decompress(archive.read_bytes())
+    with tarfile.open(fileobj=io.BytesIO(content)) as tar:
+        for member in tar:
+            path = member.name.removeprefix("./")
+            if member.isfile() and member.size <= MAX_FILE_BYTES and wanted(path):
+                yield path, content[member.offset_data : member.offset_data + member.size]
