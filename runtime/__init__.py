@@ -12,10 +12,14 @@ if TYPE_CHECKING:
     from formats.errors import MissingExtraError as MissingExtraError
     from formats.errors import RiidoError as RiidoError
     from formats.errors import TrustError as TrustError
+    from runtime.hints.hit import Hit as Hit
+    from runtime.hints.index import HintIndex as HintIndex
     from runtime.loading import load as load
 
 _HOMES = {
     "FormatError": "formats.errors",
+    "HintIndex": "runtime.hints.index",
+    "Hit": "runtime.hints.hit",
     "InputError": "formats.errors",
     "MissingExtraError": "formats.errors",
     "RiidoError": "formats.errors",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 
 from formats.errors import FormatError, InputError, RiidoError, brief
-from runtime.kernels.buffers import grown, zeros
+from runtime.kernels.buffers import counting, grown
 from runtime.kernels.lock_kernel import ReadWriteLock
 
 TYPE_CHECKING = False
@@ -210,8 +210,7 @@ class Catalog:
 
     def _index(self, contents: Mapping[str, Any], saved: Sections | None = None) -> None:
         ids, records = list(contents), list(contents.values())
-        places = zeros("i", 0)
-        places.extend(range(len(ids)))
+        places = counting(len(ids))
         engine = self._new_engine()
         if saved is None:
             engine.append(records, places)

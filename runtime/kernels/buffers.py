@@ -13,6 +13,10 @@ def zeros(code: str, size: int) -> Any:
     return array(code, [0]) * size
 
 
+def counting(size: int) -> Any:
+    return array("i", range(size))
+
+
 def grown(buffer: Any, size: int) -> Any:
     """A zero-padded copy with room for `size` items. It grows by half at least, so appends stay linear."""
     old = memoryview(buffer)

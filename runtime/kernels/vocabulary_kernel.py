@@ -36,7 +36,11 @@ class Vocabulary:
     def words(self, first: int = 0) -> list[bytes]:
         """The words from id `first` on."""
         letters: cython.p_char = cython.cast(cython.p_char, cython.address(self.letters[0]))
-        return [letters[self.starts[word] : self.starts[word + 1]] for word in range(first, self.size)]
+        words = []
+        word: cython.int
+        for word in range(first, self.size):
+            words.append(letters[self.starts[word] : self.starts[word + 1]])
+        return words
 
     def to_bytes(self) -> bytes:
         """For words without spaces: all of them, each followed by one."""

@@ -1,0 +1,13 @@
+cimport cython
+
+from runtime.kernels.vocabulary_kernel cimport Vocabulary
+
+
+@cython.final
+cdef class Corpus:
+    cdef readonly Vocabulary vocabulary
+    cdef readonly Py_ssize_t count
+    cdef int[::1] words
+    cdef long long[::1] starts
+
+    cdef int _append(self, bytes text) except -1

@@ -1,0 +1,69 @@
+"""Documents as runs of word ids."""
+
+from collections.abc import Iterable
+
+import cython
+from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
+
+from formats.errors import FormatError
+from runtime.kernels.buffers import grown, zeros
+from runtime.kernels.checks_kernel import check_indexes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.saved_index import Sections
+
+
+@cython.final
+@cython.cclass
+class Corpus:
+    """The document in `slot` is `words[starts[slot]:starts[slot + 1]]`."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.count = 0
+        self.words = zeros("i", 64)
+        self.starts = zeros("q", 16)
+
+    def append(self, texts: Iterable[bytes]) -> None:
+        """Add documents, each given as words joined by single spaces."""
+        for text in texts:
+            self._append(text)
+
+    def sections(self, name: str) -> dict[str, object]:
+        return {
+            f"{name}.words": memoryview(self.words.base)[: self.starts[self.count]],
+            f"{name}.starts": memoryview(self.starts.base)[: self.count + 1],
+        }
+
+    def restore(self, saved: "Sections", name: str, count: cython.Py_ssize_t) -> None:
+        self.count = count
+        self.starts = saved.take(f"{name}.starts", "q", count + 1)
+        self.words = saved.take(f"{name}.words", "i", self.starts[count])
+        check_indexes(self.words, self.vocabulary.size, name)
+        slot: cython.Py_ssize_t
+        for slot in range(count):
+            if not 0 <= self.starts[slot] <= self.starts[slot + 1]:
+                raise FormatError(f"the documents of section {name!r} are out of order")
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def _append(self, text: bytes) -> cython.int:
+        letters: cython.p_const_uchar = text
+        length: cython.Py_ssize_t = len(text)
+        size: cython.Py_ssize_t = self.starts[self.count]
+        if size + length // 2 + 1 > self.words.shape[0]:
+            self.words = grown(self.words.base, size + length // 2 + 1)
+        if self.count + 2 > self.starts.shape[0]:
+            self.starts = grown(self.starts.base, self.count + 2)
+        start: cython.Py_ssize_t = 0
+        while start < length:
+            end: cython.Py_ssize_t = start + 1
+            while letters[end] > ord(" "):  # bytes end with a zero
+                end += 1
+            self.words[size] = self.vocabulary.intern(letters + start, end - start)
+            size += 1
+            start = end + 1
+        self.count += 1
+        self.starts[self.count] = size
+        return 0

@@ -1,0 +1,33 @@
+"""The name that a piece of code declares, in Python, Go, JavaScript, TypeScript, Rust, Java, C or C++."""
+
+import re
+
+# The declaration must start this near the end of the leading comments, which keeps the search linear.
+SIGNATURE_CHARACTERS = 400
+
+_PARENTHESES = r"\( (?: [^()]++ | \( [^()]*+ \) )*+ \)"
+_PREAMBLE = re.compile(
+    rf"(?: \s++ | (?://|\#) [^\n]*+ | /\* .*? \*/ | @ [\w.]++ (?:{_PARENTHESES})? )*+", re.VERBOSE | re.DOTALL
+)
+_DECLARATION = re.compile(
+    rf"""(?<![\w$]) (?:
+        (?: def | fn | function ) [\s*]++ ([\w$]++) \s*+ [(<\[]
+      | func \s*+ (?: \( [^()]*+ \) \s*+ )? (\w++) [(\[]                        # Go, past any receiver
+      | (?: class | struct | interface | enum | trait | type ) \s++ (\w++) \s*+
+        (?= [:({{<=\[] | (?: extends | implements | struct | interface ) \b )
+      | (?! (?: if | for | while | switch | catch | func | function | return | pub | synchronized ) \b )
+        ([\w$]++) \s*+ (?:
+            [=:] \s*+ (?: async \s*+ )?                                         # a function as a value
+            (?: function \b | (?: {_PARENTHESES} (?: :[^=\n]*+ )? | \w++ ) \s*+ => )
+          | (?: <[^<>()]*+> )? {_PARENTHESES} (?: [\w\s,.<>\[\]|&:*]*+ ) \{{    # a signature, then a body
+        )
+    )""",
+    re.VERBOSE,
+)
+
+
+def declared_name(code: str) -> str:
+    """The first name that `code` declares, or an empty string."""
+    start = _PREAMBLE.match(code).end()  # type: ignore[union-attr]
+    found = _DECLARATION.search(code, start, start + SIGNATURE_CHARACTERS)
+    return found[found.lastindex or 0] if found else ""
