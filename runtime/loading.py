@@ -39,32 +39,47 @@ def load(
     :param sha256: the digest that the file must have.
     :param unverified: accept a file that nobody vouches for. A key or digest that is given is still checked.
     """
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"a model is a bundled name or a path; found {brief(source)}")
-    bundled = isinstance(source, str) and source in models.DIGESTS
-    name = os.fspath(source)
-    path = models.path_of(name) if bundled else name
-    if not bundled and not os.path.exists(path):
-        raise InputError(
-            f"there is no model file {name!r}; the bundled models are {', '.join(models.DIGESTS)}"
-        )
-    file = read_capped(path, container.MAX_FILE_BYTES)
-    digest = hashlib.sha256(file).hexdigest()
-    try:
-        trust = "unverified"
-        if sha256 is not None:
-            trust = _pinned(digest, sha256, "pinned")
-        if bundled:
-            trust = _pinned(digest, models.DIGESTS[name], "bundled")
-        elif public_key is not None or (sha256 is None and not unverified):
-            from runtime.keys import signer_of
+    return ModelFile(source).load(public_key=public_key, sha256=sha256, unverified=unverified)
 
-            trust = f"signed by {signer_of(file, path, public_key).name}"
-        model = _parse(file, digest)
-    except (FormatError, TrustError) as error:
-        raise type(error)(f"{name}: {error}") from None
-    model.source, model.trust = (name if bundled else os.path.abspath(path)), trust
-    return model
+
+class ModelFile:
+    """A file's bytes, read once and not yet trusted."""
+
+    def __init__(self, source: FilePath) -> None:
+        if not isinstance(source, str | os.PathLike):
+            raise InputError(f"a model is a bundled name or a path; found {brief(source)}")
+        self.name = os.fspath(source)
+        self.bundled = isinstance(source, str) and source in models.DIGESTS
+        self.path = models.path_of(self.name) if self.bundled else self.name
+        if not self.bundled and not os.path.exists(self.path):
+            bundled = ", ".join(models.DIGESTS)
+            raise InputError(f"there is no model file {self.name!r}; the bundled models are {bundled}")
+        self.content = read_capped(self.path, container.MAX_FILE_BYTES)
+        self.digest = hashlib.sha256(self.content).hexdigest()
+
+    def load(self, *, public_key: KeySources, sha256: str | None, unverified: bool) -> Any:
+        try:
+            trust = self._verify(public_key, sha256, unverified)
+            model = _parse(self.content, self.digest)
+        except (FormatError, TrustError) as error:
+            raise type(error)(f"{self.name}: {error}") from None
+        model.source, model.trust = (self.name if self.bundled else os.path.abspath(self.path)), trust
+        return model
+
+    def _verify(self, public_key: KeySources, sha256: str | None, unverified: bool) -> str:
+        """Why the file is trusted."""
+        for pin in (sha256, models.DIGESTS[self.name] if self.bundled else None):
+            if pin is not None and self.digest != str(pin).strip().lower():
+                raise TrustError(
+                    f"its SHA-256 is {self.digest}; expected {brief(pin)}. It is altered or another file"
+                )
+        if self.bundled:
+            return "bundled"
+        if public_key is None and (sha256 is not None or unverified):
+            return "unverified" if sha256 is None else "pinned"
+        from runtime.keys import signer_of
+
+        return f"signed by {signer_of(self.content, self.path, public_key).name}"
 
 
 def from_bytes(file: bytes) -> Any:
@@ -88,12 +103,6 @@ def model_class(kind: str) -> type[Model]:
     module, name = KINDS[kind]
     found: type[Model] = getattr(__import__(module, fromlist=[name]), name)
     return found
-
-
-def _pinned(digest: str, pin: str, trust: str) -> str:
-    if digest != str(pin).strip().lower():
-        raise TrustError(f"its SHA-256 is {digest}; expected {brief(pin)}. It is altered or another file")
-    return trust
 
 
 def _parse(file: bytes, digest: str) -> Model:

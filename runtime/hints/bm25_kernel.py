@@ -30,7 +30,7 @@ class Bm25:
     def set_places(self, places: cython.int[::1]) -> None:
         self.places = places
         if self.postings.count > self.norms.shape[0]:
-            self.norms = grown(self.norms.base, self.postings.count)
+            self.norms = grown(self.norms, self.postings.count)
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
@@ -46,7 +46,9 @@ class Bm25:
         for slot in range(postings.count):
             length: cython.double = postings.texts.starts[slot + 1] - postings.texts.starts[slot]
             # An endless norm scores a removed document zero.
-            self.norms[slot] = 1.2 * (0.25 + (0.75 * length) / average) if self.places[slot] >= 0 else INFINITY
+            self.norms[slot] = (
+                1.2 * (0.25 + (0.75 * length) / average) if self.places[slot] >= 0 else INFINITY
+            )
         self.version = postings.version
         return 0
 
@@ -102,7 +104,7 @@ class Tally:
         self.bm25.refresh()
         self.size = 0
         if self.bm25.postings.count + BLOCK > self.scores.shape[0]:
-            self.scores = grown(self.scores.base, self.bm25.postings.count + BLOCK)
+            self.scores = grown(self.scores, self.bm25.postings.count + BLOCK)
         if terms > self.terms.shape[0]:
             self.terms, self.weights, self.columns = zeros("i", terms), zeros("d", terms), zeros("Q", terms)
         return 0

@@ -10,4 +10,6 @@ cdef class Corpus:
     cdef int[::1] words
     cdef long long[::1] starts
 
+    cdef const int* at(self, Py_ssize_t slot) noexcept nogil
+    cdef Py_ssize_t length(self, Py_ssize_t slot) noexcept nogil
     cdef int _append(self, bytes text) except -1

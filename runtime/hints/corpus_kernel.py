@@ -1,5 +1,7 @@
 """Documents as runs of word ids."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 import cython
@@ -32,11 +34,11 @@ class Corpus:
 
     def sections(self, name: str) -> dict[str, object]:
         return {
-            f"{name}.words": memoryview(self.words.base)[: self.starts[self.count]],
-            f"{name}.starts": memoryview(self.starts.base)[: self.count + 1],
+            f"{name}.words": memoryview(self.words)[: self.starts[self.count]],
+            f"{name}.starts": memoryview(self.starts)[: self.count + 1],
         }
 
-    def restore(self, saved: "Sections", name: str, count: cython.Py_ssize_t) -> None:
+    def restore(self, saved: Sections, name: str, count: cython.Py_ssize_t) -> None:
         self.count = count
         self.starts = saved.take(f"{name}.starts", "q", count + 1)
         self.words = saved.take(f"{name}.words", "i", self.starts[count])
@@ -47,15 +49,27 @@ class Corpus:
                 raise FormatError(f"the documents of section {name!r} are out of order")
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def at(self, slot: cython.Py_ssize_t) -> cython.p_const_int:
+        return cython.address(self.words[self.starts[slot]]) if self.length(slot) else cython.NULL
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def length(self, slot: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        return self.starts[slot + 1] - self.starts[slot]
+
+    @cython.cfunc
     @cython.exceptval(-1, check=False)
     def _append(self, text: bytes) -> cython.int:
         letters: cython.p_const_uchar = text
         length: cython.Py_ssize_t = len(text)
         size: cython.Py_ssize_t = self.starts[self.count]
         if size + length // 2 + 1 > self.words.shape[0]:
-            self.words = grown(self.words.base, size + length // 2 + 1)
+            self.words = grown(self.words, size + length // 2 + 1)
         if self.count + 2 > self.starts.shape[0]:
-            self.starts = grown(self.starts.base, self.count + 2)
+            self.starts = grown(self.starts, self.count + 2)
         start: cython.Py_ssize_t = 0
         while start < length:
             end: cython.Py_ssize_t = start + 1

@@ -1,6 +1,7 @@
 """The engine without a model: the protocol's BM25 over one kind of token."""
 
-from array import array
+from __future__ import annotations
+
 from collections.abc import Callable
 
 import cython
@@ -37,7 +38,7 @@ class KeywordEngine:
         self.identity = zeros("i", 0)
         self.idle = []
 
-    def append(self, texts: list[str], places: "Any") -> None:
+    def append(self, texts: list[str], places: Any) -> None:
         self.texts.append(map(self.tokenise, texts))
         self.postings.catch_up(self._terms(), self.texts.vocabulary.size)
         self.bm25.set_places(places)
@@ -47,15 +48,19 @@ class KeywordEngine:
 
     def sections(self) -> dict[str, object]:
         vocabulary: Vocabulary = self.texts.vocabulary
-        return {"words": vocabulary.to_bytes(), **self.texts.sections("texts"), **self.postings.sections(vocabulary.size)}
+        return {
+            "words": vocabulary.to_bytes(),
+            **self.texts.sections("texts"),
+            **self.postings.sections(vocabulary.size),
+        }
 
-    def restore(self, saved: "Sections", texts: list[str], places: "Any") -> None:
+    def restore(self, saved: Sections, texts: list[str], places: Any) -> None:
         self.texts.vocabulary = Vocabulary.from_bytes(saved.take("words", "B"))
         self.texts.restore(saved, "texts", len(texts))
         self.postings.restore(saved, self._terms(), self.texts.vocabulary.size)
         self.bm25.set_places(places)
 
-    def search(self, query: object, limit: cython.Py_ssize_t, mask: object, ids: list[str]) -> "list[Hit]":
+    def search(self, query: object, limit: cython.Py_ssize_t, mask: object, ids: list[str]) -> list[Hit]:
         allowed: cython.p_const_uchar = mask_pointer(mask)
         tally: Tally = self._tally(self._tokens(query))
         tally.top.reserve(limit)
@@ -67,7 +72,7 @@ class KeywordEngine:
         self.idle.append(tally)
         return found
 
-    def scores(self, query: str) -> "array[float]":
+    def scores(self, query: str) -> list[float]:
         """The score of every slot."""
         return self._scores(self._tokens(query))
 
@@ -90,11 +95,11 @@ class KeywordEngine:
         return tally
 
     @cython.cfunc
-    def _scores(self, tokens: list[bytes]) -> "array[float]":
+    def _scores(self, tokens: list[bytes]) -> list[float]:
         tally: Tally = self._tally(tokens)
         with cython.nogil:
             tally.score()
-        scores = tally.scores.base[: self.postings.count]
+        scores: list[Any] = memoryview(tally.scores)[: self.postings.count].tolist()
         self.idle.append(tally)
         return scores
 
@@ -102,8 +107,8 @@ class KeywordEngine:
     def _terms(self) -> object:
         known: cython.int = self.identity.shape[0]
         if self.texts.vocabulary.size > known:
-            self.identity = grown(self.identity.base, self.texts.vocabulary.size)
+            self.identity = grown(self.identity, self.texts.vocabulary.size)
         word: cython.int
         for word in range(known, self.identity.shape[0]):
             self.identity[word] = word
-        return self.identity.base
+        return self.identity

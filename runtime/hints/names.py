@@ -2,6 +2,9 @@
 
 import re
 
+from runtime.text import folding, roles
+from runtime.text.normaliser_kernel import Normaliser
+
 # The declaration must start this near the end of the leading comments, which keeps the search linear.
 SIGNATURE_CHARACTERS = 400
 
@@ -31,3 +34,14 @@ def declared_name(code: str) -> str:
     start = _PREAMBLE.match(code).end()  # type: ignore[union-attr]
     found = _DECLARATION.search(code, start, start + SIGNATURE_CHARACTERS)
     return found[found.lastindex or 0] if found else ""
+
+
+def _describe_whole(character: str) -> tuple[int, str]:
+    role, folded = folding.describe(character)
+    if character == "_":
+        return roles.IGNORED, ""
+    return (roles.CASELESS if role in (roles.UPPER, roles.LOWER) else role), folded
+
+
+# A text's identifiers, each whole and without case or underscores: `read_config` is `readConfig`.
+identifier_keys = Normaliser(_describe_whole)

@@ -1,5 +1,7 @@
 """The inverted index: for each term, the slots that hold it and how often."""
 
+from __future__ import annotations
+
 import cython
 from cython.cimports.libc.math import log
 from cython.cimports.libc.string import memcpy
@@ -11,9 +13,9 @@ from runtime.kernels.checks_kernel import check_indexes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any as Term  # the struct in postings_kernel.pxd
-
     from formats.saved_index import Sections
+if not cython.compiled:  # The structure is declared in the .pxd.
+    Term = cython.struct()
 
 # How many extra mentions a word of a document's declared name is worth.
 NAME_MENTIONS = cython.declare(cython.int, 2)
@@ -37,8 +39,8 @@ class Postings:
     def catch_up(self, term_of: cython.int[::1], term_count: cython.Py_ssize_t) -> None:
         """Index the documents that the corpus has gained. `term_of` gives each word's term."""
         self.term_of = term_of
-        if term_count * cython.sizeof(Term) > self.term_bytes.shape[0]:
-            self._hold_terms(grown(self.term_bytes.base, term_count * cython.sizeof(Term)))
+        if term_count > self.term_bytes.shape[0] // cython.cast(cython.Py_ssize_t, cython.sizeof(Term)):
+            self._hold_terms(grown(self.term_bytes, term_count * cython.sizeof(Term)))
         entries: cython.Py_ssize_t = 0
         slot: cython.int
         for slot in range(self.count, self.texts.count):
@@ -62,12 +64,12 @@ class Postings:
 
     def sections(self, term_count: cython.Py_ssize_t) -> dict[str, object]:
         return {
-            "postings.terms": memoryview(self.term_bytes.base)[: (term_count or 1) * cython.sizeof(Term)],
-            "postings.slots": memoryview(self.slots.base)[: self.used],
-            "postings.counts": memoryview(self.counts.base)[: self.used],
+            "postings.terms": memoryview(self.term_bytes)[: (term_count or 1) * cython.sizeof(Term)],
+            "postings.slots": memoryview(self.slots)[: self.used],
+            "postings.counts": memoryview(self.counts)[: self.used],
         }
 
-    def restore(self, saved: "Sections", term_of: cython.int[::1], term_count: cython.Py_ssize_t) -> None:
+    def restore(self, saved: Sections, term_of: cython.int[::1], term_count: cython.Py_ssize_t) -> None:
         self.term_of = term_of
         self._hold_terms(saved.take("postings.terms", "B", (term_count or 1) * cython.sizeof(Term)))
         self.slots = saved.take("postings.slots", "i")
@@ -80,7 +82,9 @@ class Postings:
         i: cython.Py_ssize_t
         for i in range(term_count):
             term: Term = self.terms[i]
-            in_bounds: cython.bint = 0 <= term.size <= term.capacity and 0 <= term.start <= self.used - term.capacity
+            in_bounds: cython.bint = (
+                0 <= term.size <= term.capacity and 0 <= term.start <= self.used - term.capacity
+            )
             if not in_bounds or term.documents != term.size:
                 raise FormatError("a term's list lies outside section 'postings.slots'")
             self.terms[i].last_slot = 0
@@ -102,7 +106,7 @@ class Postings:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _tally(self, corpus: Corpus, slot: cython.int, change: cython.int) -> cython.Py_ssize_t:
+    def _tally(self, corpus: Corpus | None, slot: cython.int, change: cython.int) -> cython.Py_ssize_t:
         """Count a document for or against each of its terms, once. Returns how many terms that was."""
         if corpus is None:
             return 0
@@ -119,7 +123,7 @@ class Postings:
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
-    def _post(self, corpus: Corpus, slot: cython.int, weight: cython.int) -> cython.int:
+    def _post(self, corpus: Corpus | None, slot: cython.int, weight: cython.int) -> cython.int:
         if corpus is None:
             return 0
         visit: cython.int = -(slot + 1) - (1 << 30)  # unlike any of `_tally`'s
@@ -151,6 +155,6 @@ class Postings:
     @cython.exceptval(-1, check=False)
     def _reserve(self, entries: cython.Py_ssize_t) -> cython.int:
         if self.used + entries > self.slots.shape[0]:
-            self.slots = grown(self.slots.base, self.used + entries)
-            self.counts = grown(self.counts.base, self.slots.shape[0])
+            self.slots = grown(self.slots, self.used + entries)
+            self.counts = grown(self.counts, self.slots.shape[0])
         return 0

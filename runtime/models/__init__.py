@@ -2,7 +2,9 @@
 
 import os
 
-DIGESTS: dict[str, str] = {}
+DIGESTS = {
+    "code": "52893b4b0bdf7aed19f3287cadd8c4051b50caf6e3d11e51b27b388a47edc209",
+}
 
 
 def path_of(name: str) -> str:

@@ -33,6 +33,18 @@ def read_dataset(path: Path, plan: Plan, *, fixed_menu: bool = False, labels: Pa
     return Dataset(str(path), documents | _unlisted(labels, documents), train, dev, reserve)
 
 
+def read_unsplit(path: Path, split: str) -> Dataset:
+    """For measuring: one split of a folder, or a whole table, as the dataset's `dev`."""
+    if path.is_dir():
+        folder = BeirFolder(path)
+        documents, queries = folder.documents, folder.queries(split)
+    else:
+        documents, queries = read_pairs(path)
+    if not any(query.relevant for query in queries):
+        raise InputError(f"{path} has no query with a relevant answer")
+    return Dataset(str(path), documents, [], queries)
+
+
 def read_pairs(path: Path) -> tuple[dict[str, Document], list[Query]]:
     """The documents, each its own id, and the queries of a table. A blank label marks a no-match query."""
     documents = {}

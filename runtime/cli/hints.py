@@ -1,0 +1,102 @@
+"""`riido-hints`: the JSON filter for programs. Start-up is its latency, so it imports only what it uses."""
+
+from __future__ import annotations
+
+import gc
+import json
+import sys
+
+from formats.errors import InputError
+from runtime import __version__
+from runtime.cli.exits import BAD_USAGE, printable, run_guarded
+from runtime.cli.hints_flags import USAGE, Flags, UsageError
+from runtime.protocol.request import MAX_LINE_BYTES, MAX_REQUEST_BYTES, FollowUp, Request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from runtime.protocol.pages import Pager
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        flags = Flags(sys.argv[1:] if arguments is None else arguments)
+    except UsageError as error:
+        print(f"riido-hints: {printable(str(error))}\n\n{USAGE}", end="", file=sys.stderr)
+        return BAD_USAGE
+    gc.disable()  # nothing here makes cycles, and a catalog is many objects to look through
+    status = run_guarded("riido-hints", lambda: _run(flags))
+    gc.freeze()  # spares the collection at exit too
+    return status
+
+
+def _run(flags: Flags) -> int:
+    if flags.help or flags.version:
+        print(USAGE if flags.help else f"riido-hints {__version__}\n", end="")
+        return 0
+    from runtime.protocol.pages import Pager
+    from runtime.protocol.policies import Orderer
+
+    flags.check()
+    model = _load_model(flags) if flags.model else None
+    request = Request(_next_line(MAX_REQUEST_BYTES) if flags.session else _all_input())
+    pager = Pager(
+        Orderer(request, model, identifier_hints=flags.identifier_hints, interleaved=flags.interleave)
+    )
+    if flags.cursor:
+        _send(pager.page_at(flags.cursor, flags.limit))
+    else:
+        _send(pager.first_page(request.query, flags.limit) if flags.limit else pager.everything())
+    if flags.session:
+        _serve(pager, flags.limit)
+    return 0
+
+
+def _serve(pager: Pager, default_limit: int) -> None:
+    while line := _next_line(MAX_LINE_BYTES):
+        asked = FollowUp(line)
+        limit = asked.limit or default_limit
+        _send(pager.first_page(asked.query, limit) if asked.query else pager.page_at(asked.cursor, limit))
+
+
+def _load_model(flags: Flags) -> Any:
+    from formats import hbin
+    from runtime.loading import ModelFile, resolve
+    from runtime.protocol.policies import HbinModel
+
+    file = ModelFile(flags.model)
+    if not (file.content.startswith(hbin.MAGIC) or flags.model.endswith(".hbin")):
+        model = file.load(
+            public_key=flags.public_key or None, sha256=flags.sha256 or None, unverified=flags.unverified
+        )
+        return resolve(model, ["ranker", "encoder"])
+    if flags.sha256 != file.digest:
+        raise InputError(
+            f"{flags.model} has SHA-256 {file.digest}; an .hbin model needs --sha256 to match exactly"
+        )
+    return HbinModel(hbin.read_weights(file.content), file.digest)
+
+
+def _all_input() -> bytes:
+    """One byte more than the limit at most. Asking for that many at once would reserve them all."""
+    chunks, room = [], MAX_REQUEST_BYTES + 1
+    while chunk := sys.stdin.buffer.read(min(room, 1 << 24)):
+        chunks.append(chunk)
+        room -= len(chunk)
+    return b"".join(chunks)
+
+
+def _next_line(limit: int) -> bytes:
+    """The next line that is not blank, or nothing at the end of the input."""
+    while (line := sys.stdin.buffer.readline(limit + 1)).isspace():
+        pass
+    return line
+
+
+def _send(response: dict[str, object]) -> None:
+    print(json.dumps(response), flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,131 @@
+"""What a ranker knows of the documents: their words, stems, declared names and vectors."""
+
+from __future__ import annotations
+
+import cython
+import Stemmer
+from cython.cimports.runtime.encoder.items_kernel import ItemVectors
+from cython.cimports.runtime.encoder.text_kernel import TextVector
+from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors
+from cython.cimports.runtime.hints.bm25_kernel import Bm25
+from cython.cimports.runtime.hints.corpus_kernel import Corpus
+from cython.cimports.runtime.hints.postings_kernel import Postings
+from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
+
+from runtime.hints.names import declared_name, identifier_keys
+from runtime.kernels.buffers import grown, zeros
+from runtime.kernels.checks_kernel import check_indexes
+from runtime.text import normalise
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from formats.saved_index import Sections
+
+
+@cython.final
+@cython.cclass
+class Documents:
+    """For each slot: its words (`texts`), its name's words (`names`) and that name whole (`declared`)."""
+
+    def __init__(self, table: WordTable | None) -> None:
+        self.words, self.stems, self.identifiers = Vocabulary(), Vocabulary(), Vocabulary()
+        self.texts, self.names, self.declared = (
+            Corpus(self.words),
+            Corpus(self.words),
+            Corpus(self.identifiers),
+        )
+        self.stem_of = zeros("i", 0)
+        self.starts_upper = zeros("B", 0)
+        self.postings = Postings(self.texts, self.names)
+        self.bm25 = Bm25(self.postings)
+        self.stemmer = Stemmer.Stemmer("english", 0)
+        self.table = table
+        if table is not None:
+            self.word_vectors = WordVectors(table)
+            self.vectors = ItemVectors(table.width)
+
+    def append(self, texts: list[str], places: Any) -> None:
+        first_slot, first_word = self.texts.count, self.words.size
+        names = list(map(declared_name, texts))
+        self.texts.append(map(normalise, texts))
+        self.names.append(map(normalise, names))
+        self.declared.append(map(identifier_keys, names))
+        if self.texts.count > self.starts_upper.shape[0]:
+            self.starts_upper = grown(self.starts_upper, self.texts.count)
+        slot: cython.Py_ssize_t
+        for slot, name in enumerate(names, first_slot):
+            self.starts_upper[slot] = name[:1].isupper()
+        self._learn_words(first_word)
+        self.postings.catch_up(self.stem_of, self.stems.size)
+        self.bm25.set_places(places)
+        if self.table is not None:
+            self._embed(first_slot)
+
+    def sections(self) -> dict[str, object]:
+        return {
+            "words": self.words.to_bytes(),
+            "stems": self.stems.to_bytes(),
+            "identifiers": self.identifiers.to_bytes(),
+            "stem_of": memoryview(self.stem_of)[: self.words.size],
+            "starts_upper": memoryview(self.starts_upper)[: self.texts.count],
+            "vectors": b"" if self.table is None else self.vectors.to_bytes(),
+            **self.texts.sections("texts"),
+            **self.names.sections("names"),
+            **self.declared.sections("declared"),
+            **self.postings.sections(self.stems.size),
+        }
+
+    def restore(self, saved: Sections, count: int, places: Any) -> None:
+        self.words = self.texts.vocabulary = self.names.vocabulary = Vocabulary.from_bytes(
+            saved.take("words", "B")
+        )
+        self.stems = Vocabulary.from_bytes(saved.take("stems", "B"))
+        self.identifiers = self.declared.vocabulary = Vocabulary.from_bytes(saved.take("identifiers", "B"))
+        self.stem_of = saved.take("stem_of", "i", self.words.size)
+        check_indexes(self.stem_of, self.stems.size, "stem_of")
+        self.starts_upper = saved.take("starts_upper", "B", count)
+        self.texts.restore(saved, "texts", count)
+        self.names.restore(saved, "names", count)
+        self.declared.restore(saved, "declared", count)
+        self.postings.restore(saved, self.stem_of, self.stems.size)
+        self.bm25.set_places(places)
+        if self.table is not None:
+            self.word_vectors.extend(self.words.words())
+            self.vectors = ItemVectors.from_bytes(
+                saved.take("vectors", "B", count * self.table.width), self.table.width
+            )
+
+    @cython.cfunc
+    @cython.exceptval(-2, check=False)
+    def find_stem(self, word: bytes) -> cython.int:
+        """The id of a query word's stem, or -1 if no document has had it."""
+        known: cython.int = self.words.find(word, len(word))
+        return self.stem_of[known] if known >= 0 else self.stems.get(self.stemmer.stemWord(word))
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def _learn_words(self, first: cython.Py_ssize_t) -> cython.int:
+        if self.words.size > self.stem_of.shape[0]:
+            self.stem_of = grown(self.stem_of, self.words.size)
+        words = self.words.words(first)
+        word: cython.Py_ssize_t
+        stem: bytes
+        for word, stem in enumerate(self.stemmer.stemWords(words), first):
+            self.stem_of[word] = self.stems.intern(stem, len(stem))
+        if self.table is not None:
+            self.word_vectors.extend(words)
+        return 0
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def _embed(self, first: cython.Py_ssize_t) -> cython.int:
+        vector: TextVector = TextVector(self.table)
+        self.vectors.resize(self.texts.count)
+        slot: cython.Py_ssize_t
+        with cython.nogil:
+            for slot in range(first, self.texts.count):
+                vector.pool(self.word_vectors, self.texts.at(slot), self.texts.length(slot), False)
+                self.vectors.put(slot, vector)
+        return 0

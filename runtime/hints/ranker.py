@@ -1,0 +1,74 @@
+"""The ranker model: a weight for each feature of a query and a document."""
+
+from __future__ import annotations
+
+import struct
+
+from formats.fields import Fields
+from formats.ranker import RankerSchema
+from formats.tensor import Tensor
+from runtime.model import Model
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from runtime.encoder.model import Encoder
+
+# In the order in which `Question.describe` writes them. docs/hints.md says what each one measures.
+WORD_FEATURES = (
+    "bm25",
+    "coverage",
+    "early_coverage",
+    "name_coverage",
+    "name_precision",
+    "names_identifier",
+    "leads_with_name",
+    "word_pairs",
+    "early_spelling",
+    "name_spelling",
+)
+LENGTH_FEATURES = ("length",)
+MEANING_FEATURES = ("cosine", "early_meaning", "name_meaning", "name_explained", "opening_explained")
+FEATURES = WORD_FEATURES + LENGTH_FEATURES + MEANING_FEATURES
+
+
+class Ranker(Model):
+    """:ivar coefficients: by feature name. A feature that is not listed has no say."""
+
+    kind = "ranker"
+    feature_version = 1
+
+    def __init__(self, body: Fields) -> None:
+        self.schema = RankerSchema(body)
+        self.coefficients = self.schema.coefficients()
+        self.floor = self.schema.floor
+        self.encoder: Encoder | None = None
+        if self.schema.encoder:
+            from runtime.encoder import model
+
+            self.encoder = model.Encoder(self.schema.encoder)
+        usable = FEATURES if self.encoder else WORD_FEATURES + LENGTH_FEATURES
+        if unknown := [name for name in self.coefficients if name not in usable]:
+            raise body.refusal("features", f"a list with {unknown[0][:40]!r}", f"any of {', '.join(usable)}")
+
+    @classmethod
+    def serving(cls, model: Ranker | Encoder) -> Ranker:
+        """A ranker as it is, or one that orders by an encoder's cosine alone."""
+        if isinstance(model, Ranker):
+            return model
+        weights = Tensor("fp32", [1], struct.pack("<f", 1)).to_map()
+        ranker = cls(
+            Fields({"features": ["bm25"], "weights": weights, "scale": 1.0, "floor": model.cutoff(1)}, "")
+        )
+        ranker.coefficients, ranker.encoder = {"cosine": 1.0}, model
+        return ranker
+
+    def to_map(self) -> dict[str, object]:
+        return self.schema.to_map() | ({"encoder": self.encoder.to_map()} if self.encoder else {})
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "precision": self.schema.weights.dtype,
+            "coefficients": self.coefficients,
+            "floor": self.floor,
+            "encoder": self.encoder and self.encoder.describe(),
+        }

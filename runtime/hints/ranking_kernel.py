@@ -1,0 +1,238 @@
+"""The engine with a ranker: candidates from words and from meaning, scored by the coefficients."""
+
+from __future__ import annotations
+
+from array import array
+
+import cython
+from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.string import memcpy
+from cython.cimports.runtime.hints.bm25_kernel import hits, mask_pointer
+from cython.cimports.runtime.hints.documents_kernel import Documents
+from cython.cimports.runtime.hints.features_kernel import FEATURE_COUNT, Features
+from cython.cimports.runtime.hints.question_kernel import Question
+from cython.cimports.runtime.kernels.top_kernel import TopK
+
+from runtime.hints.ranker import FEATURES, Ranker
+from runtime.kernels.buffers import grown, zeros
+from runtime.kernels.checks_kernel import check_indexes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from formats.saved_index import Sections
+    from runtime.hints.hit import Hit
+
+# Beyond the results asked for: the candidates from each side, and those that get the costly features.
+BY_WORDS = cython.declare(cython.Py_ssize_t, 30)
+BY_MEANING = cython.declare(cython.Py_ssize_t, 90)
+FINALISTS = cython.declare(cython.Py_ssize_t, 20)
+# A document with this share of the query's words is a result, whatever its score.
+ENOUGH_COVERAGE = cython.declare(cython.float, 0.5)
+COVERAGE = cython.declare(cython.int, FEATURES.index("coverage"))
+
+
+@cython.final
+@cython.cclass
+class Search:
+    """Scratch for one search at a time."""
+
+    documents: Documents
+    question: Question
+    features: Features
+    coefficients: cython.double[16]
+    floor: cython.double
+    finalists: TopK
+    results: TopK
+    nearest: cython.int[::1]
+    cosines: cython.float[::1]
+
+    def __init__(self, documents: Documents, ranker: Ranker) -> None:
+        self.documents = documents
+        self.question = Question(documents)
+        self.features = Features(documents, self.question)
+        self.coefficients = [ranker.coefficients.get(name, 0.0) for name in FEATURES]
+        self.floor = ranker.floor
+        self.finalists, self.results = TopK(), TopK()
+        self.nearest, self.cosines = zeros("i", 0), zeros("f", 0)
+
+    @cython.cfunc
+    def reserve(self, limit: cython.Py_ssize_t) -> cython.int:
+        self.question.tally.top.reserve(limit + BY_WORDS)
+        self.finalists.reserve(limit + FINALISTS)
+        self.results.reserve(limit)
+        if 2 * (limit + BY_MEANING) > self.nearest.shape[0]:
+            self.nearest, self.cosines = (
+                zeros("i", 2 * (limit + BY_MEANING)),
+                zeros("f", 2 * (limit + BY_MEANING)),
+            )
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def begin(self) -> cython.void:
+        self.features.forget()
+        self.question.tally.score()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find(self, limit: cython.Py_ssize_t, allowed: cython.p_const_uchar) -> cython.void:
+        self.shortlist(limit, allowed)
+        self.results.reset(limit, -INFINITY)
+        i: cython.Py_ssize_t
+        for i in range(self.finalists.size):
+            slot: cython.int = self.finalists.slot(i)
+            score: cython.double = self.score(slot)
+            coverage: cython.float = self.features.values[COVERAGE]
+            has_evidence: cython.bint = coverage > 0 or self.question.vector is not None
+            if has_evidence and (score >= self.floor or coverage >= ENOUGH_COVERAGE):
+                self.results.offer(score, self.documents.bm25.places[slot], slot)
+        self.results.sort()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def shortlist(self, limit: cython.Py_ssize_t, allowed: cython.p_const_uchar) -> cython.void:
+        self.finalists.reset(limit + FINALISTS, -INFINITY)
+        self.question.tally.select(limit + BY_WORDS, allowed)
+        i: cython.Py_ssize_t
+        count: cython.Py_ssize_t = 0
+        if self.question.vector is not None:
+            count = self.documents.vectors.nearest(
+                self.question.vector,
+                allowed,
+                limit + BY_MEANING,
+                cython.address(self.nearest[0]),
+                cython.address(self.cosines[0]),
+            )
+        for i in range(count):
+            self.consider(self.nearest[i])
+        for i in range(self.question.tally.top.size):
+            slot: cython.int = self.question.tally.top.slot(i)
+            if not _holds(cython.address(self.nearest[0]), count, slot):
+                self.consider(slot)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def consider(self, slot: cython.int) -> cython.void:
+        self.features.match(slot)
+        self.finalists.offer(self.weigh(), self.documents.bm25.places[slot], slot)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def score(self, slot: cython.int) -> cython.double:
+        self.features.match(slot)
+        self.features.compare(slot)
+        return self.weigh()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def weigh(self) -> cython.double:
+        total: cython.double = 0
+        i: cython.int
+        for i in range(FEATURE_COUNT):
+            total += self.coefficients[i] * self.features.values[i]
+        return total
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _holds(rising: cython.p_const_int, count: cython.Py_ssize_t, slot: cython.int) -> cython.bint:
+    while count > 1:
+        half: cython.Py_ssize_t = count >> 1
+        rising += half * (rising[half] <= slot)
+        count -= half
+    return count == 1 and rising[0] == slot
+
+
+@cython.final
+@cython.cclass
+class RankerEngine:
+    ranker: Ranker
+    documents: Documents
+    present: cython.uchar[::1]
+    idle: list[Search]
+
+    def __init__(self, ranker: Ranker) -> None:
+        self.ranker = ranker
+        self.documents = Documents(ranker.encoder and ranker.encoder.table)
+        self.present = zeros("B", 1)
+        self.idle = []
+
+    def append(self, texts: list[str], places: Any) -> None:
+        self.documents.append(texts, places)
+        self._admit(len(texts))
+
+    def discard(self, slot: cython.int) -> None:
+        self.documents.postings.discard(slot)
+        self.present[slot] = 0
+
+    def sections(self) -> dict[str, object]:
+        return self.documents.sections()
+
+    def restore(self, saved: Sections, texts: list[str], places: Any) -> None:
+        self.documents.restore(saved, len(texts), places)
+        self._admit(len(texts))
+
+    def search(self, query: object, limit: cython.Py_ssize_t, mask: object, ids: list[str]) -> list[Hit]:
+        allowed: cython.p_const_uchar = mask_pointer(mask) or cython.address(self.present[0])
+        search: Search = self._ask(query)
+        search.reserve(limit)
+        with cython.nogil:
+            search.begin()
+            search.find(limit if search.question.size else 0, allowed)
+        found = hits(search.results, ids)
+        self.idle.append(search)
+        return found
+
+    def scores(self, query: str) -> list[float]:
+        """The score of every slot."""
+        scores: cython.double[::1] = zeros("d", self.documents.texts.count)
+        search: Search = self._ask(query)
+        slot: cython.int
+        with cython.nogil:
+            search.begin()
+            for slot in range(scores.shape[0]):
+                scores[slot] = search.score(slot)
+        self.idle.append(search)
+        return memoryview(scores).tolist()  # type: ignore[return-value]
+
+    def features(self, query: str, slots: cython.const[cython.int][::1]) -> Any:
+        """The features of these slots, row after row."""
+        rows: cython.float[::1] = zeros("f", slots.shape[0] * FEATURE_COUNT)
+        check_indexes(slots, self.documents.texts.count, "slots")
+        search: Search = self._ask(query)
+        i: cython.Py_ssize_t
+        with cython.nogil:
+            search.begin()
+            for i in range(slots.shape[0]):
+                search.score(slots[i])
+                memcpy(cython.address(rows[i * FEATURE_COUNT]), search.features.values, FEATURE_COUNT * 4)
+        self.idle.append(search)
+        return memoryview(rows)
+
+    def explain(self, query: str, slot: int) -> dict[str, float]:
+        """What each feature adds to a slot's score."""
+        values = dict(zip(FEATURES, self.features(query, array("i", [slot])), strict=True))
+        return {name: coefficient * values[name] for name, coefficient in self.ranker.coefficients.items()}
+
+    @cython.cfunc
+    def _ask(self, query: object) -> Search:
+        search: Search = self.idle.pop() if self.idle else Search(self.documents, self.ranker)
+        search.question.read(query)
+        return search
+
+    @cython.cfunc
+    def _admit(self, added: cython.Py_ssize_t) -> cython.int:
+        count: cython.Py_ssize_t = self.documents.texts.count
+        if count > self.present.shape[0]:
+            self.present = grown(self.present, count)
+        self.present[count - added : count] = 1
+        return 0

@@ -1,0 +1,1 @@
+"""The JSON protocol of `riido-hints`. See docs/protocol.md."""

@@ -1,0 +1,45 @@
+"""`riido-train ranker`."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from runtime.cli.commands import load_model
+from runtime.hints.ranker import Ranker
+from trainer.data.reading import DATA_HELP, read_dataset
+from trainer.job.command import add_job_flags, add_start_flag, starting_model, train
+from trainer.ranker.plan import Mode, RankerPlan
+from trainer.ranker.task import RankerTask
+
+EXAMPLE = "riido-train ranker pairs.csv -o team.riido\nriido-train ranker mined/ -o small.riido --from none --mode int8"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_job_flags(parser, DATA_HELP)
+    add_start_flag(parser)
+    parser.add_argument(
+        "--encoder", metavar="MODEL", help="the encoder to use, or none (default: the start's)"
+    )
+    parser.add_argument("--labels", type=Path, metavar="FILE", help="more documents, which have no example")
+    parser.add_argument("--mode", action="append", choices=get_args(Mode), help="try only this precision")
+    parser.add_argument(
+        "--no-length", dest="length", action="store_false", default=None, help="leave out length features"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return train(arguments, lambda: _task(arguments))
+
+
+def _task(arguments: argparse.Namespace) -> RankerTask:
+    plan = RankerPlan.read(arguments.plan, modes=arguments.mode, length_features=arguments.length)
+    start = lender = starting_model(arguments, "code", "ranker", "encoder")
+    if arguments.encoder:
+        lender = (
+            None
+            if arguments.encoder.lower() == "none"
+            else load_model(arguments.encoder, arguments, "ranker", "encoder")
+        )
+    datasets = [read_dataset(path, plan, labels=arguments.labels) for path in arguments.data]
+    encoder = lender.encoder if isinstance(lender, Ranker) else lender
+    return RankerTask(plan, datasets, encoder, start if isinstance(start, Ranker) else None)

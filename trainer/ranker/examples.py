@@ -1,0 +1,78 @@
+"""Queries and documents as feature rows, computed by the runtime's own kernels."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runtime.hints.engines import engine_over
+from runtime.hints.ranker import FEATURES, Ranker
+from trainer.data.dataset import Dataset, Query
+from trainer.job.progress import progress
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Lists of candidates for one query each, and pairs that were judged one by one.
+
+    Each data set's lists have the same total weight, and so have its pairs.
+    """
+
+    rows: Floats  # every list's rows, list after list
+    relevant: NDArray[np.bool_]
+    list_starts: NDArray[np.intp]
+    list_weights: Floats
+    pair_rows: Floats
+    pair_relevant: NDArray[np.bool_]
+    pair_weights: Floats
+
+
+def collect(datasets: Sequence[Dataset], finder: Ranker, depth: int) -> Examples:
+    """Each training query's answers among the `depth` documents that `finder` would confuse them with."""
+    lists, pairs, list_weights, pair_weights = [], [], [], []
+    for dataset in datasets:
+        catalog = FeatureCatalog(dataset, finder)
+        answered = [query for query in dataset.train if query.relevant]
+        lists += [catalog.candidates(query, depth) for query in progress(answered, "Features")]
+        list_weights += [1 / max(len(answered), 1)] * len(answered)
+        if any(query.irrelevant for query in dataset.train):
+            judged = [catalog.judged(query) for query in dataset.train]
+            pairs += judged
+            count = sum(len(relevant) for _, relevant in judged)
+            pair_weights += [1 / count] * count
+    starts = np.cumsum([0, *(len(relevant) for _, relevant in lists)])[:-1]
+    return Examples(*_stacked(lists), starts, _shares(list_weights), *_stacked(pairs), _shares(pair_weights))
+
+
+class FeatureCatalog:
+    def __init__(self, dataset: Dataset, ranker: Ranker) -> None:
+        self._ids = list(dataset.documents)
+        self._slots = {document: slot for slot, document in enumerate(self._ids)}
+        self._engine = engine_over([document.whole for document in dataset.documents.values()], ranker)
+
+    def judged(self, query: Query) -> tuple[Floats, NDArray[np.bool_]]:
+        return self._rows(query, query.relevant + query.irrelevant)
+
+    def candidates(self, query: Query, depth: int) -> tuple[Floats, NDArray[np.bool_]]:
+        rivals = query.menu or self._ids
+        if len(rivals) > depth and not query.menu:
+            rivals = [hit.id for hit in self._engine.search(query.text, depth, None, self._ids)]
+        return self._rows(query, list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals])))
+
+    def _rows(self, query: Query, documents: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
+        features = self._engine.features(query.text, array("i", map(self._slots.__getitem__, documents)))
+        relevant = np.arange(len(documents)) < len(query.relevant)
+        return np.asarray(features, np.float64).reshape(-1, len(FEATURES)), relevant
+
+
+def _stacked(parts: list[tuple[Floats, NDArray[np.bool_]]]) -> tuple[Floats, NDArray[np.bool_]]:
+    rows = np.concatenate([np.empty((0, len(FEATURES))), *(rows for rows, _ in parts)])
+    return rows, np.concatenate([np.empty(0, bool), *(relevant for _, relevant in parts)])
+
+
+def _shares(weights: list[float]) -> Floats:
+    return np.array(weights, np.float64) / (sum(weights) or 1)

@@ -1,0 +1,101 @@
+"""Fitting coefficients in each precision."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from formats.tensor import Tensor
+from runtime.hints.ranker import FEATURES
+from trainer.job.task import Body, Fitted
+from trainer.ranker.examples import Examples, Floats
+from trainer.ranker.loss import Loss
+from trainer.ranker.plan import Mode, RankerPlan
+
+# The floor lies this many standard deviations below the mean score of right answers.
+FLOOR_DEVIATIONS = 2.5
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Everything that fitting needs. `used` marks the features that may have a coefficient."""
+
+    examples: Examples
+    plan: RankerPlan
+    used: NDArray[np.bool_]
+    prior: Floats
+    encoder: Body | None
+
+
+def fit(problem: Problem, mode: Mode, pull: float, rate: float, seed: int) -> Fitted:
+    loss = Loss(problem.examples, problem.plan, problem.prior, pull)
+    curve: list[float] = []
+    bounds = [(None, None) if used else (0, 0) for used in (*problem.used, True, True)]
+    parameters = minimize(
+        loss,
+        loss.start,
+        jac=True,
+        method="L-BFGS-B",
+        bounds=bounds,
+        options={"maxiter": problem.plan.steps, "ftol": 1e-7},
+        callback=lambda intermediate_result: curve.append(intermediate_result.fun),
+    ).x
+    if mode == "fp32":
+        codes, scale = parameters[:-2].astype(np.float32), 1.0
+    elif mode == "int8":
+        scale = float(np.abs(parameters[:-2]).max()) / 127 or 1.0
+        codes = np.round(parameters[:-2] / scale)
+    elif mode == "ternary_ptq":
+        codes, scale = ternary(parameters[:-2])
+    else:
+        codes, scale, curve = _straight_through(loss, parameters, problem, rate, seed)
+    floor = _floor(problem.examples, codes * scale)
+    return Fitted(
+        ranker_body(codes, scale, mode.partition("_")[0], floor, problem.used, problem.encoder), curve
+    )
+
+
+def ranker_body(
+    codes: Floats, scale: float, precision: str, floor: float, used: NDArray[np.bool_], encoder: Body | None
+) -> Body:
+    return {
+        "features": [name for name, wanted in zip(FEATURES, used, strict=True) if wanted],
+        "weights": Tensor.from_array(precision, codes[used]).to_map(),
+        "scale": float(scale),
+        "floor": float(floor),
+        **({"encoder": encoder} if encoder else {}),
+    }
+
+
+def ternary(weights: Floats) -> tuple[Floats, float]:
+    """Signs for the weights of at least 0.7 times the mean magnitude, and those weights' mean magnitude."""
+    sizes = np.abs(weights)
+    if not sizes.any():
+        return sizes, 1.0
+    kept = sizes >= 0.7 * sizes[sizes > 0].mean()
+    return np.sign(weights) * kept, float(sizes[kept].mean())
+
+
+def _straight_through(
+    loss: Loss, optimum: Floats, problem: Problem, rate: float, seed: int
+) -> tuple[Floats, float, list[float]]:
+    """Ternary weights in the forward pass; their gradient moves the full-precision ones behind them."""
+    moving = np.append(problem.used, [True, True])
+    shadow = optimum + moving * np.random.default_rng(seed).normal(0, rate, len(optimum))
+    squares = np.zeros_like(shadow)
+    tried = []
+    for step in range(1, problem.plan.steps + 1):
+        codes, scale = ternary(shadow[:-2])
+        value, gradient = loss(np.append(codes * scale, shadow[-2:]))
+        tried.append((value, codes, scale))
+        squares += (gradient**2 - squares) / min(step, 20)
+        shadow -= rate * moving * gradient / (np.sqrt(squares) + 1e-12)
+    _, codes, scale = min(tried, key=lambda attempt: attempt[0])
+    return codes, scale, [value for value, _, _ in tried]
+
+
+def _floor(examples: Examples, coefficients: Floats) -> float:
+    scores = np.where(examples.relevant, examples.rows @ coefficients, -np.inf)
+    right = np.maximum.reduceat(scores, examples.list_starts)
+    return float(right.mean() - FLOOR_DEVIATIONS * right.std())

@@ -1,0 +1,75 @@
+"""A ranker's share of the training job."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from formats.errors import InputError
+from formats.fields import Fields
+from runtime.encoder.model import Encoder
+from runtime.hints.ranker import FEATURES, LENGTH_FEATURES, MEANING_FEATURES, Ranker
+from trainer.data.dataset import Dataset
+from trainer.job.plan import digest_of
+from trainer.job.task import Candidate, Scores, Task
+from trainer.ranker import judging
+from trainer.ranker.examples import collect
+from trainer.ranker.fitting import Problem, fit, ranker_body
+from trainer.ranker.plan import RankerPlan
+
+NO_FLOOR = -1e30
+
+
+class RankerTask(Task):
+    """:param start: gives the first coefficients. It is a candidate too, unless the plan rules it out."""
+
+    kind = "ranker"
+    metric = "mrr"
+    control = judging.BM25
+    plan: RankerPlan
+
+    def __init__(
+        self, plan: RankerPlan, datasets: Sequence[Dataset], encoder: Encoder | None, start: Ranker | None
+    ) -> None:
+        self.plan = plan
+        self._datasets = datasets
+        self._encoder = encoder and encoder.to_map()
+        self.data_digest = digest_of([dataset.digest for dataset in datasets])
+        left_out = (() if encoder else MEANING_FEATURES) + (() if plan.length_features else LENGTH_FEATURES)
+        self._used = np.array([name not in left_out for name in FEATURES])
+        self._prior = self._used * [start.coefficients.get(name, 0.0) if start else 0.0 for name in FEATURES]
+        if start and start.encoder is encoder and not start.coefficients.keys() & set(left_out):
+            precisions = {mode.partition("_")[0] for mode in plan.modes}
+            self.start = start if start.schema.weights.dtype in precisions else None
+        if plan.objective == "pairs" and not any(
+            query.irrelevant for data in datasets for query in data.train
+        ):
+            raise InputError("the objective is pairs, but no training pair is marked as not relevant")
+
+    def candidates(self, executor: Executor) -> list[Candidate]:
+        # Rivals are found with equal weights, so that they do not depend on the model being improved.
+        equal = np.array([name not in LENGTH_FEATURES for name in FEATURES], float)
+        finder = Ranker(
+            Fields(ranker_body(equal, 1.0, "fp32", NO_FLOOR, self._used, self._encoder), "ranker")
+        )
+        examples = collect(self._datasets, finder, self.plan.depth)
+        problem = Problem(examples, self.plan, self._used, self._prior, self._encoder)
+        candidates = []
+        for mode, pull in product(self.plan.modes, self.plan.pulls):
+            name = f"{mode}, pull {pull:g}"
+            if mode != "ternary_ste":  # a convex problem, which needs no rate and no seed
+                candidates.append(Candidate(name, partial(fit, problem, mode, pull, 0.0, 0)))
+                continue
+            for rate, seed in product(self.plan.rates, self.plan.seeds):
+                candidates.append(
+                    Candidate(f"{name}, rate {rate:g}", partial(fit, problem, mode, pull, rate, seed), seed)
+                )
+        return candidates
+
+    def judge(self, model: Ranker, split: str) -> Scores:
+        return judging.judge(judging.model_system(model), self._datasets, split)
+
+    def controls(self, split: str) -> dict[str, Scores]:
+        return judging.controls(self._datasets, split)
