@@ -20,7 +20,7 @@ def race(
     rounds: int = 7,
     clock: Callable[[], float] = time.process_time,
 ) -> dict[str, float]:
-    """Each runner's median seconds. They take turns after a warm-up, so that a busy machine slows all alike."""
+    """Each runner's median seconds. They take turns after a warm-up, so a busy machine slows all alike."""
     times: dict[str, list[float]] = {name: [] for name in runners}
     for _ in range(rounds + 1):
         for name, run in runners.items():

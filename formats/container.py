@@ -75,7 +75,8 @@ def _check_header(file: bytes) -> int:
     _, version, frame_length, raw_length = HEADER.unpack_from(file)
     if version != FORMAT_VERSION:
         raise FormatError(
-            f"the model has format version {version}; this release reads {FORMAT_VERSION}. Upgrade riido-hints"
+            f"the model has format version {version}; this release reads {FORMAT_VERSION}. "
+            "Upgrade riido-hints"
         )
     if len(file) != HEADER.size + frame_length:
         raise FormatError(

@@ -38,7 +38,7 @@ class Bm25:
         postings: Postings = self.postings
         if self.version == postings.version:
             return 0
-        self.columns = {}
+        self.columns = {}  # type: dict[int, Column]
         average: cython.double = 1
         if postings.total_length:
             average = cython.cast(cython.double, postings.total_length) / postings.live
@@ -58,7 +58,7 @@ class Bm25:
         """The address of a common term's score in every slot; zero for a rare term."""
         if self.postings.terms[term].documents < self.postings.count // COMMON_ONE_IN + BLOCK:
             return 0
-        column: Column = self.columns.get(term)
+        column: Column | None = self.columns.get(term)
         if column is None:
             column = Column(self.postings.count)
             self.add_term(term, 1, cython.address(column.scores[0]))

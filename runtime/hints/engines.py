@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 LAYOUT = f"1, Unicode {unicodedata.unidata_version}"
 
 
-def new_engine(model: Model | None, *, split_identifiers: bool = False) -> Any:
+def new_engine(model: Any, *, split_identifiers: bool = False) -> Any:
     """An empty engine. `split_identifiers` matters only without a model, which always splits them."""
     if model is None:
         from runtime.hints.keywords_kernel import KeywordEngine

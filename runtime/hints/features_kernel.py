@@ -1,4 +1,5 @@
 # build: wide
+# mypy: disable-error-code="attr-defined, has-type"
 """The features of one query and one document, in the order of `ranker.FEATURES`."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# mypy: disable-error-code="attr-defined, has-type"
 """The inverted index: for each term, the slots that hold it and how often."""
 
 from __future__ import annotations
@@ -13,6 +14,8 @@ from runtime.kernels.checks_kernel import check_indexes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from formats.saved_index import Sections
 if not cython.compiled:  # The structure is declared in the .pxd.
     Term = cython.struct()
@@ -99,7 +102,7 @@ class Postings:
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
-    def _hold_terms(self, buffer: object) -> cython.int:
+    def _hold_terms(self, buffer: Any) -> cython.int:
         self.term_bytes = buffer
         self.terms = cython.cast(cython.pointer[Term], cython.address(self.term_bytes[0]))
         return 0

@@ -1,4 +1,5 @@
 # build: wide
+# mypy: disable-error-code="attr-defined, has-type"
 """A query, read once into the form that the features need."""
 
 from __future__ import annotations
@@ -97,7 +98,7 @@ class Question:
     def _read_identifiers(self, query: object) -> cython.int:
         keys = identifier_keys(query).split()
         self.is_one_identifier = len(keys) == 1
-        self.starts_upper = query.lstrip()[:1].isupper()  # type: ignore[attr-defined]
+        self.starts_upper = query.lstrip()[:1].isupper()
         self.identifier_count = min(len(keys), MAX_WORDS)
         i: cython.int
         for i in range(self.identifier_count):

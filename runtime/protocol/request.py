@@ -20,7 +20,8 @@ MAX_QUERY_BYTES = 8192
 WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
-JSON_TYPES = {dict: "an object", list: "an array", str: "a string", int: "a whole number"}
+# Objects are parsed as tuples of pairs, so that repeated fields can be seen.
+JSON_TYPES = {tuple: "an object", list: "an array", str: "a string", int: "a whole number"}
 
 _DOCUMENT_FIELDS = frozenset(("id", "text"))
 
@@ -86,7 +87,9 @@ def _parse(raw: bytes, limit: int, name: str) -> object:
     if not raw or raw.isspace():
         raise InputError(f"{name} is empty; expected JSON on standard input (see --help)")
     try:
-        return json.loads(raw.decode("utf-8-sig", "replace"), parse_constant=refuse_constant)
+        return json.loads(
+            raw.decode("utf-8-sig", "replace"), object_pairs_hook=tuple, parse_constant=refuse_constant
+        )
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not one JSON value in UTF-8: {error}") from None
 
@@ -108,15 +111,16 @@ def _documents(documents: list[Any]) -> tuple[list[str], list[str]]:
 
 
 def _object(value: object, name: str, known: set[str] | frozenset[str]) -> dict[str, Any]:
-    """An object's fields, whose names match in any letter case."""
-    fields: dict[str, Any] = _typed(value, dict, name)
-    if not known.issuperset(fields):
-        fields = {key.casefold(): item for key, item in fields.items()}
-        if unknown := [key for key in fields if key not in known]:
-            raise InputError(
-                f"{name} has an unknown field {brief(unknown[0])}; expected {', '.join(sorted(known))}"
-            )
-    return fields
+    """An object's fields. Names match in any letter case, and the last value that is not null counts."""
+    pairs = _typed(value, tuple, name)
+    fields = dict(pairs)
+    if len(fields) == len(pairs) and known.issuperset(fields):
+        return fields
+    if unknown := [key for key in fields if key.casefold() not in known]:
+        raise InputError(
+            f"{name} has an unknown field {brief(unknown[0])}; expected {', '.join(sorted(known))}"
+        )
+    return {key.casefold(): item for key, item in pairs if item is not None}
 
 
 def _typed(value: object, kind: type, name: str) -> Any:

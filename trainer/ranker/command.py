@@ -11,7 +11,8 @@ from trainer.job.command import add_job_flags, add_start_flag, starting_model, t
 from trainer.ranker.plan import Mode, RankerPlan
 from trainer.ranker.task import RankerTask
 
-EXAMPLE = "riido-train ranker pairs.csv -o team.riido\nriido-train ranker mined/ -o small.riido --from none --mode int8"
+EXAMPLE = """riido-train ranker pairs.csv -o team.riido
+riido-train ranker mined/ -o lexical.riido --from none --mode int8"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -35,7 +35,7 @@ class RankerTask(Task):
     ) -> None:
         self.plan = plan
         self._datasets = datasets
-        self._encoder = encoder and encoder.to_map()
+        self._encoder = encoder.to_map() if encoder else None
         self.data_digest = digest_of([dataset.digest for dataset in datasets])
         left_out = (() if encoder else MEANING_FEATURES) + (() if plan.length_features else LENGTH_FEATURES)
         self._used = np.array([name not in left_out for name in FEATURES])
