@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from formats.errors import MissingExtraError as MissingExtraError
     from formats.errors import RiidoError as RiidoError
     from formats.errors import TrustError as TrustError
+    from runtime.export import export_onnx as export_onnx
     from runtime.hints.hit import Hit as Hit
     from runtime.hints.index import HintIndex as HintIndex
     from runtime.loading import load as load
@@ -24,6 +25,7 @@ _HOMES = {
     "MissingExtraError": "formats.errors",
     "RiidoError": "formats.errors",
     "TrustError": "formats.errors",
+    "export_onnx": "runtime.export",
     "load": "runtime.loading",
 }
 __all__ = list(_HOMES)
