@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from runtime.cli.commands import Commands, dispatch
 
 COMMANDS: Commands = {
+    "code": ("runtime.cli.code", "search a repository for code", "repo"),
+    "mcp": ("runtime.cli.mcp", "serve repository search to a coding agent over stdio", "mcp"),
+    "export-onnx": ("runtime.cli.export_onnx", "write a model as an ONNX graph", "onnx"),
     "inspect": ("runtime.cli.inspect", "show what a model holds and where it came from", None),
     "verify": ("runtime.cli.verify", "check that a model is whole and trusted", None),
 }

@@ -1,0 +1,59 @@
+"""What the index remembers of each file, and how it tells that a file has changed."""
+
+import os
+from typing import NamedTuple
+
+import xxhash
+
+from runtime.repo import walking
+from runtime.repo.passages import find_bounds
+
+PLAIN, TEST, GENERATED = ROLES = range(1, 4)
+UNSETTLED = 0
+# File systems keep time in ticks of up to two seconds, and a second edit within one would not show.
+SETTLING_NANOSECONDS = 2_000_000_000
+_BYTES_A_PASSAGE = 8
+
+
+class Entry(NamedTuple):
+    """A file's passages. The text stays in the file, and `digest` says whether it is still the same."""
+
+    digest: int
+    size: int
+    role: int
+    bounds: bytes
+
+    @property
+    def passages(self) -> int:
+        return len(self.bounds) // _BYTES_A_PASSAGE
+
+    def ranges(self) -> list[tuple[int, int]]:
+        offsets = memoryview(self.bounds).cast("I")
+        return list(zip(offsets[::2], offsets[1::2], strict=True))
+
+    def describes(self, source: bytes) -> bool:
+        return self.digest == xxhash.xxh3_64_intdigest(source)
+
+
+def describe(path: str, source: bytes) -> Entry:
+    role = GENERATED if walking.is_generated(path, source) else TEST if walking.is_test(path) else PLAIN
+    # Generated files are large and rarely the answer, so they are not worth parsing.
+    bounds = find_bounds(path, source, by_function=role != GENERATED)
+    return Entry(xxhash.xxh3_64_intdigest(source), len(source), role, bounds)
+
+
+def read_entry(root: str, path: str) -> Entry:
+    return describe(path, walking.read_source(root, path))
+
+
+def stamp_of(status: os.stat_result, now: int) -> int:
+    """A number that changes whenever the file does, or UNSETTLED if it is too soon to rely on that."""
+    if now - status.st_ctime_ns < SETTLING_NANOSECONDS:
+        return UNSETTLED
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+def texts_of(path: str, entry: Entry, source: bytes) -> list[str]:
+    """The passages as the ranker reads them. The path comes last, where it hides no declaration."""
+    place = os.path.splitext(path)[0]
+    return [f"{source[start:end].decode(errors='replace')}\n{place}" for start, end in entry.ranges()]
