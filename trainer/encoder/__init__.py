@@ -1,0 +1,1 @@
+"""Training encoders: bags of words, a float student, its losses, and packing it into a file."""
