@@ -15,6 +15,6 @@ cdef class ItemVectors:
     cpdef int resize(self, Py_ssize_t size) except -1
     cdef void put(self, Py_ssize_t slot, TextVector vector) noexcept nogil
     cdef float cosine(self, Py_ssize_t slot, TextVector query) noexcept nogil
-    cdef Py_ssize_t nearest(self, TextVector query, const unsigned char* allowed, Py_ssize_t limit, int* slots, float* cosines) noexcept nogil
-    cdef Py_ssize_t _scan(self, TextVector query, const unsigned char* allowed, Py_ssize_t limit, int* slots, float* distances) noexcept nogil
+    cdef Py_ssize_t nearest(self, TextVector query, const unsigned char* allowed, const int* places, Py_ssize_t limit, int* slots, float* cosines) noexcept nogil
+    cdef Py_ssize_t _scan(self, TextVector query, const unsigned char* allowed, const int* places, Py_ssize_t limit, int* slots, float* distances) noexcept nogil
     cdef void _index(self, Py_ssize_t slot) noexcept nogil

@@ -47,18 +47,26 @@ class ItemVectors:
         return self.cosine(slot, query)
 
     def search(
-        self, query: TextVector, limit: int, allowed: cython.const[cython.uchar][::1] = None
+        self,
+        query: TextVector,
+        limit: int,
+        allowed: cython.const[cython.uchar][::1] = None,
+        places: cython.const[cython.int][::1] = None,
     ) -> list[tuple[int, float]]:
         """`nearest`, as slots with their cosines."""
         self._check(query)
-        if limit < 0 or (allowed is not None and len(allowed) < self.size):
-            raise IndexError("a negative limit, or a mask that does not cover every slot")
+        short_mask = allowed is not None and len(allowed) < self.size
+        if limit < 0 or short_mask or (places is not None and len(places) < self.size):
+            raise IndexError("a negative limit, or a mask or places that do not cover every slot")
         slots: cython.int[::1] = zeros("i", 2 * limit + 1)
         cosines: cython.float[::1] = zeros("f", 2 * limit + 1)
         mask: cython.p_const_uchar = cython.NULL
         if allowed is not None and self.size:
             mask = cython.address(allowed[0])
-        found = self.nearest(query, mask, limit, cython.address(slots[0]), cython.address(cosines[0]))
+        order: cython.p_const_int = cython.NULL
+        if places is not None and self.size:
+            order = cython.address(places[0])
+        found = self.nearest(query, mask, order, limit, cython.address(slots[0]), cython.address(cosines[0]))
         return [(slots[index], cosines[index]) for index in range(found)]
 
     def to_bytes(self) -> bytes:
@@ -104,7 +112,11 @@ class ItemVectors:
     @cython.nogil
     @cython.exceptval(check=False)
     def cosine(self, slot: cython.Py_ssize_t, query: TextVector) -> cython.float:
-        product: cython.int = dot(cython.address(self.codes[slot * self.width]), query.codes, self.width)
+        codes: cython.p_schar = cython.address(self.codes[slot * self.width])
+        product: cython.int = 0
+        column: cython.Py_ssize_t
+        for column in range(self.width):
+            product += codes[column] * query.wide_codes[column]
         return product * self.steps[slot] * query.step
 
     @cython.cfunc
@@ -114,17 +126,19 @@ class ItemVectors:
         self,
         query: TextVector,
         allowed: cython.p_const_uchar,
+        places: cython.p_const_int,
         limit: cython.Py_ssize_t,
         slots: cython.p_int,
         cosines: cython.p_float,
     ) -> cython.Py_ssize_t:
         """Write the `limit` slots whose signs best agree with the query's, in slot order, with their cosines.
 
-        Both outputs need room for twice `limit`. `allowed` has a byte for each slot, or is NULL for all.
+        Slots that tie with the last come too, up to half as many again, by their `places` (NULL: their
+        numbers). Both outputs need room for twice `limit`. `allowed` has a byte a slot, or is NULL for all.
         """
         if limit <= 0 or query.step == 0:
             return 0
-        found: cython.Py_ssize_t = self._scan(query, allowed, limit, slots, cosines)
+        found: cython.Py_ssize_t = self._scan(query, allowed, places, limit, slots, cosines)
         index: cython.Py_ssize_t
         for index in range(found):
             cosines[index] = self.cosine(slots[index], query)
@@ -137,6 +151,7 @@ class ItemVectors:
         self,
         query: TextVector,
         allowed: cython.p_const_uchar,
+        places: cython.p_const_int,
         limit: cython.Py_ssize_t,
         slots: cython.p_int,
         distances: cython.p_float,
@@ -149,6 +164,7 @@ class ItemVectors:
 
         # Fewer than `limit` of the slots seen so far are closer than `bound`; `closer` counts them.
         bound: cython.int = self.width + 1
+        room: cython.Py_ssize_t = limit + limit // 2
         closer: cython.Py_ssize_t = 0
         found: cython.Py_ssize_t = 0
         batch = cython.declare(cython.int[256])
@@ -160,18 +176,18 @@ class ItemVectors:
             _measure(signs, self.sign_words, count, wanted, strong, batch)
             for offset in range(count):
                 distance: cython.int = batch[offset]
-                if distance >= bound or (allowed and not allowed[first + offset]):
+                if distance > bound or (allowed and not allowed[first + offset]):
                     continue
                 if found == 2 * limit:
-                    found = _keep(slots, distances, found, bound, limit - closer)
+                    found = _keep(slots, distances, found, bound, room, places)
                 slots[found], distances[found] = first + offset, distance
                 found += 1
                 tally[distance] += 1
-                closer += 1
+                closer += distance < bound
                 while closer >= limit:
                     bound -= 1
                     closer -= tally[bound]
-        return _keep(slots, distances, found, bound, limit - closer)
+        return _keep(slots, distances, found, bound, room, places)
 
     @cython.cfunc
     @cython.nogil
@@ -260,15 +276,43 @@ def _keep(
     distances: cython.p_float,
     found: cython.Py_ssize_t,
     bound: cython.int,
-    ties: cython.Py_ssize_t,
+    room: cython.Py_ssize_t,
+    places: cython.p_const_int,
 ) -> cython.Py_ssize_t:
-    """Keep the entries closer than `bound`, and the first `ties` of those at it."""
+    """Keep the entries closer than `bound`, and as many at it as there is room for, earliest places first."""
+    last: cython.int = 0x7FFFFFFF
+    if _count(slots, distances, found, bound, last, places) > room:
+        first: cython.int = 0
+        while first < last:
+            middle: cython.int = first + (last - first) // 2
+            if _count(slots, distances, found, bound, middle, places) >= room:
+                last = middle
+            else:
+                first = middle + 1
     kept: cython.Py_ssize_t = 0
     index: cython.Py_ssize_t
     for index in range(found):
-        distance: cython.float = distances[index]
-        tied: cython.int = (distance == bound) & (ties > 0)
-        slots[kept], distances[kept] = slots[index], distance
-        kept += (distance < bound) | tied
-        ties -= tied
-    return kept
+        slots[kept], distances[kept] = slots[index], distances[index]
+        kept += _count(slots + index, distances + index, 1, bound, last, places)
+    return min(kept, room)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _count(
+    slots: cython.p_int,
+    distances: cython.p_float,
+    found: cython.Py_ssize_t,
+    bound: cython.int,
+    last: cython.int,
+    places: cython.p_const_int,
+) -> cython.Py_ssize_t:
+    """The entries that are closer than `bound`, or at it with a place up to `last`."""
+    count: cython.Py_ssize_t = 0
+    index: cython.Py_ssize_t
+    for index in range(found):
+        place: cython.int = places[slots[index]] if places else slots[index]
+        count += distances[index] < bound + (place <= last)
+    return count

@@ -10,6 +10,7 @@ cdef class TextVector:
     cdef float step
     cdef float sums[1024]
     cdef signed char codes[1024]
+    cdef short wide_codes[1024]
     cdef int distinct
     cdef int members[512]
     cdef int counts[512]

@@ -144,9 +144,12 @@ class TextVector:
         peak: cython.float = _peak(sums, width)
         factor: cython.float = 127 / peak if peak else 0
         offset: cython.float = 128.5  # makes truncation round to the nearest
-        column: cython.int
+        column: cython.Py_ssize_t
         for column in range(width):
             codes[column] = cython.cast(cython.int, sums[column] * factor + offset) - 128
+        wide_codes: cython.p_short = self.wide_codes  # products with 16-bit values vectorise better
+        for column in range(width):
+            wide_codes[column] = codes[column]
         self.step = 1 / sqrtf(dot(codes, codes, width)) if peak else 0
 
 
@@ -157,7 +160,7 @@ class TextVector:
 def _add(
     sums: cython.p_float, codes: cython.p_const_schar, width: cython.int, step: cython.float
 ) -> cython.void:
-    column: cython.int
+    column: cython.Py_ssize_t
     for column in range(width):
         sums[column] += step * codes[column]
 
@@ -170,7 +173,7 @@ def _peak(values: cython.p_float, width: cython.int) -> cython.float:
     """The largest magnitude. Floats order like their bits, and only an integer maximum is vectorised."""
     largest: cython.int = 0
     bits: cython.int = 0
-    column: cython.int
+    column: cython.Py_ssize_t
     for column in range(width):
         memcpy(cython.address(bits), values + column, 4)
         largest = max(largest, bits & 0x7FFFFFFF)

@@ -104,6 +104,7 @@ class Search:
             count = self.documents.vectors.nearest(
                 self.question.vector,
                 allowed,
+                cython.address(self.documents.bm25.places[0]),
                 limit + BY_MEANING,
                 cython.address(self.nearest[0]),
                 cython.address(self.cosines[0]),

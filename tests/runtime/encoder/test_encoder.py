@@ -221,19 +221,23 @@ def test_mixing_adds_unit_vectors():
 
 
 @pytest.mark.parametrize("width", [64, 256, 328])
-@pytest.mark.parametrize("limit", [1, 7, 2000])
+@pytest.mark.parametrize("limit", [1, 7, 100, 2000])
 def test_the_scan_keeps_the_allowed_slots_with_fewest_differing_signs(width, limit):
     encoder = load(random_body(meaning=width))
-    texts = random_texts(700) * 2
+    texts = random_texts(700) * 2 + random_texts(6)[5:] * 40
+    places = array("i", random.Random(0).sample(range(len(texts)), len(texts)))
     items = ItemVectors.from_bytes(store(encoder, texts).to_bytes(), width)
     codes = np.frombuffer(items.to_bytes(), np.int8).reshape(-1, width).astype(int)
     strong = abs(codes[5]) > int(0.6 * np.sqrt(np.mean(codes[5] ** 2)))
     distances = (((codes < 0) != (codes[5] < 0)) & strong).sum(axis=1)
     query = vector_of(encoder, texts[5])
     for allowed in (None, bytes(slot % 3 == 0 for slot in range(len(texts))), bytes(len(texts))):
-        order = [slot for slot in np.argsort(distances, kind="stable") if allowed is None or allowed[slot]]
-        expected = [(slot, items.score(slot, query)) for slot in sorted(order[:limit])]
-        assert items.search(query, limit, allowed) == expected
+        order = [slot for slot in np.lexsort([places, distances]) if allowed is None or allowed[slot]]
+        kept = [
+            slot for slot in order[: limit + limit // 2] if distances[slot] <= distances[order[:limit][-1]]
+        ]
+        expected = [(slot, items.score(slot, query)) for slot in sorted(kept)]
+        assert items.search(query, limit, allowed, places) == expected
 
 
 def test_an_empty_query_or_store_finds_nothing():
