@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from runtime.export import export_onnx as export_onnx
     from runtime.hints.hit import Hit as Hit
     from runtime.hints.index import HintIndex as HintIndex
+    from runtime.labels.index import LabelIndex as LabelIndex
     from runtime.loading import load as load
 
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "HintIndex": "runtime.hints.index",
     "Hit": "runtime.hints.hit",
     "InputError": "formats.errors",
+    "LabelIndex": "runtime.labels.index",
     "MissingExtraError": "formats.errors",
     "RiidoError": "formats.errors",
     "TrustError": "formats.errors",

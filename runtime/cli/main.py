@@ -9,6 +9,7 @@ COMMANDS: Commands = {
     "code": ("runtime.cli.code", "search a repository for code", "repo"),
     "mcp": ("runtime.cli.mcp", "serve repository search to a coding agent over stdio", "mcp"),
     "export-onnx": ("runtime.cli.export_onnx", "write a model as an ONNX graph", "onnx"),
+    "search": ("runtime.cli.search", "find labels in a list, despite typos and by meaning", None),
     "inspect": ("runtime.cli.inspect", "show what a model holds and where it came from", None),
     "verify": ("runtime.cli.verify", "check that a model is whole and trusted", None),
 }

@@ -48,9 +48,13 @@ def describe(character: str) -> tuple[int, str]:
     if not folded:
         return (roles.ALONE, character) if category == "So" else (roles.SEPARATOR, "")
     # A sign such as ™ or ½ folds to letters or digits, which must not join the word before it.
-    if category in ("So", "No") or _within(character, UNSPACED):
+    if category in ("So", "No") or is_unspaced(character):
         return roles.ALONE, folded
     return CASE_ROLES.get(category, roles.CASELESS), folded
+
+
+def is_unspaced(character: str) -> bool:
+    return _within(character, UNSPACED)
 
 
 def _fold(character: str) -> str:

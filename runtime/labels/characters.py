@@ -1,0 +1,85 @@
+"""How label search reads one character: the models' folding, keeping what tells labels apart.
+
+Control characters in a replacement are notes to `Letters`; folded text never contains any.
+"""
+
+import unicodedata
+
+from runtime.text import folding, roles
+from runtime.text.normaliser_kernel import Normaliser
+
+ACCENTS = 27  # notes 1 to 27 tell which accent the letter before them had
+DECORATION = "\x1c"  # belongs to the letter before it, and changes nothing
+SYMBOL = "\x1d"  # the next letter is a word by itself
+SYLLABLE = "\x1e"  # the next letter starts a word in a script without spaces
+
+NAME_SIGNS = "+#%&@$"
+SKIN_TONES = range(0x1F3FB, 0x1F400)
+# Hangul is matched as the keys that type it, so a half-typed syllable is a prefix like any other.
+# fmt: off
+JAMO_KEYS = {
+    "WA": "O-A", "WAE": "O-AE", "OE": "O-I", "WEO": "U-EO", "WE": "U-E", "WI": "U-I", "YI": "EU-I",
+}
+# fmt: on
+
+
+def describe(character: str) -> tuple[int, str]:
+    role, folded = folding.describe(character)
+    if role == roles.IGNORED or ord(character) in SKIN_TONES:
+        return roles.CASELESS, _accent(character) if unicodedata.combining(character) else DECORATION
+    if role == roles.SEPARATOR:
+        return _describe_sign(unicodedata.normalize("NFKC", character))
+    if unicodedata.category(character) == "So" and not folded[0].isalnum():
+        return roles.CASELESS, SYMBOL + character
+    if folding.is_unspaced(character) or "HANGUL" in unicodedata.name(character, ""):
+        return roles.CASELESS, _syllables(character, folded)
+    if not character.isascii() and folded != unicodedata.normalize("NFKC", character).lower():
+        folded += _accent(unicodedata.normalize("NFD", character.lower())[-1])
+    return role, folded
+
+
+def _describe_sign(sign: str) -> tuple[int, str]:
+    if sign == ".":
+        return roles.CASELESS, sign  # `Letters` keeps it only where it leads a word, as in .NET
+    is_rare_sign = len(sign) == 1 and not sign.isascii() and unicodedata.category(sign) in ("Sc", "Sm")
+    return (roles.CASELESS, SYMBOL + sign) if sign in NAME_SIGNS or is_rare_sign else (roles.SEPARATOR, "")
+
+
+def _accent(mark: str) -> str:
+    return chr(1 + ord(mark) % ACCENTS)
+
+
+def _syllables(character: str, folded: str) -> str:
+    """Decomposed, so that text means the same whether or not its marks and jamo came composed."""
+    written = ""
+    for part in unicodedata.normalize("NFD", folded):
+        name = unicodedata.name(part, "")
+        continues = unicodedata.category(part)[0] == "M" or name.startswith(("HANGUL JUNG", "HANGUL JONG"))
+        if not continues or unicodedata.name(character, "").startswith("HANGUL LETTER"):
+            written += SYLLABLE
+        written += _jamo_keys(part, name) if name.startswith("HANGUL") else _as_hiragana(part)
+    return written
+
+
+def _jamo_keys(jamo: str, name: str) -> str:
+    sound = name.rpartition(" ")[2]
+    try:
+        return "".join(
+            unicodedata.lookup(f"HANGUL LETTER {key}") for key in JAMO_KEYS.get(sound, sound).split("-")
+        )
+    except KeyError:  # an archaic jamo, which no keyboard has
+        return jamo
+
+
+def _as_hiragana(character: str) -> str:
+    """Input methods show hiragana until a word is converted, so katakana must match it."""
+    return chr(ord(character) - 0x60) if "ァ" <= character <= "ヶ" else character
+
+
+def _describe_punctuation(character: str) -> tuple[int, str]:
+    visible = unicodedata.category(character)[0] in "PS"
+    return (roles.CASELESS, SYMBOL + character) if visible else (roles.SEPARATOR, "")
+
+
+spell = Normaliser(describe, keep_plurals=True)
+spell_punctuation = Normaliser(_describe_punctuation)  # for a text that has nothing else, such as "?"

@@ -1,0 +1,113 @@
+"""`LabelIndex`: search as you type over menus, settings and launchers."""
+
+import json
+from collections.abc import Iterable
+from numbers import Real
+
+from formats.errors import FormatError, InputError, brief
+from formats.files import FilePath
+from runtime.catalog import Catalog, check_search
+from runtime.labels.engine import LabelEngine
+from runtime.labels.entries import MAX_CHARACTERS, Entry, Item, checked_item, entries_by_id
+from runtime.labels.hit import Explanation, Hit
+from runtime.labels.searcher_kernel import Searcher
+from runtime.loading import resolve
+from runtime.model import Model
+
+MAX_TYPOS = 3
+CUTOFF_WITHOUT_MODEL = 0.5
+
+
+class LabelIndex(Catalog):
+    """Labels by id, searchable from any number of threads. Of equal scores, the earlier label wins.
+
+    :param items: strings, each its own id, or dicts of `label` and optionally `id`, `aliases` and `context`.
+    :param model: a bundled name, a path or a loaded encoder. None matches letters only.
+    :param prior: an n-gram model of a query log. Of equally good matches, the most searched comes first.
+    """
+
+    _kind = "labels"
+    _layout = "texts"
+    _engine: LabelEngine
+
+    def __init__(
+        self,
+        items: Iterable[Item] = (),
+        model: Model | FilePath | None = "labels",
+        *,
+        prior: Model | FilePath | None = None,
+    ) -> None:
+        models = {"model": resolve(model, ["encoder"]), "prior": resolve(prior, ["ngram"], "prior")}
+        super().__init__(models, {})
+        self.add(items)
+
+    def add(self, items: Iterable[Item] | Item) -> None:
+        """Add one item or several. An id that is present gets the new item."""
+        self._put(entries_by_id(items))
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        allow: Iterable[str] | None = None,
+        cutoff: float | None = None,
+        typos: int = MAX_TYPOS,
+    ) -> list[Hit]:
+        """The best labels: exact, then by alias, prefix, words, acronym and typo, then suggestions.
+
+        :param allow: the only ids to consider. The result is that of an index of those alone.
+        :param cutoff: the score that a suggestion needs, in place of the model's. 0 keeps them all.
+        :param typos: the most slips to forgive in a word. Short words get fewer.
+        """
+        check_search(query, limit, MAX_CHARACTERS)
+        with self._lock:
+            searcher = self._run(query, limit, allow, cutoff, typos)
+            hits = searcher.hits(self._ids, self._records)
+            self._engine.idle_searchers.append(searcher)
+        return hits
+
+    def explain(
+        self, query: str, id: str, *, cutoff: float | None = None, typos: int = MAX_TYPOS
+    ) -> Explanation:
+        check_search(query, 0, MAX_CHARACTERS)
+        with self._lock:
+            slot = self._slot(id)
+            searcher = self._run(query, len(self._slots) + 1, None, cutoff, typos)
+            explanation = searcher.explain(slot, self._records[slot])
+            self._engine.idle_searchers.append(searcher)
+        return explanation
+
+    def _run(
+        self, query: str, limit: int, allow: Iterable[str] | None, cutoff: float | None, typos: int
+    ) -> Searcher:
+        visible, count = self._engine.present, len(self._slots)
+        if allow is not None and (mask := self._mask(allow)):
+            visible, count = mask, mask.count(1, 0, -1)
+        if cutoff is None:
+            model = self._models["model"]
+            cutoff = model.cutoff(count) if model else CUTOFF_WITHOUT_MODEL
+        elif not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
+            raise InputError(f"cutoff is {brief(cutoff)}; expected a number from 0 to 1, or None")
+        if typos is not MAX_TYPOS and (typos is True or typos not in range(MAX_TYPOS + 1)):
+            raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {MAX_TYPOS}")
+        searcher = self._engine.take_searcher()
+        searcher.run(str.__str__(query), min(limit, count + 1), visible, count, cutoff, int(typos))
+        return searcher
+
+    def _new_engine(self) -> LabelEngine:
+        return LabelEngine(self._models["model"], self._models["prior"])
+
+    @staticmethod
+    def _to_text(record: Entry) -> str:
+        return json.dumps(record)
+
+    @staticmethod
+    def _from_text(text: str) -> Entry:
+        try:
+            label, aliases, context = json.loads(text)
+            return checked_item({"label": label, "aliases": aliases, "context": context})[1]
+        except (ValueError, TypeError, RecursionError, InputError):
+            raise FormatError(
+                f"a record is {brief(text)}; expected a label, its aliases and context"
+            ) from None

@@ -1,0 +1,203 @@
+# mypy: disable-error-code="attr-defined"
+"""One search from query to hits, with the scratch that it needs. Each thread uses its own searcher."""
+
+import cython
+from cython.cimports.libc.math import INFINITY
+from cython.cimports.runtime.encoder.items_kernel import ItemVectors
+from cython.cimports.runtime.encoder.text_kernel import TextVector
+from cython.cimports.runtime.encoder.words_kernel import WordTable
+from cython.cimports.runtime.kernels.top_kernel import TopK
+from cython.cimports.runtime.labels.judge_kernel import Judge
+from cython.cimports.runtime.labels.layout import CHARACTER, Account, Label, Name, Verdict
+from cython.cimports.runtime.labels.names_kernel import Names
+from cython.cimports.runtime.labels.pile_kernel import Pile
+from cython.cimports.runtime.labels.query_kernel import Query
+from cython.cimports.runtime.labels.tally_kernel import Tally
+
+from runtime import text as model_text
+from runtime.labels import hit
+from runtime.labels.entries import Entry
+
+# Words and signs each nominate this many labels, or thrice the limit, for a full score.
+SHORTLIST = cython.declare(cython.int, 32)
+
+MATCHES = cython.declare(tuple, hit.MATCHES)
+Hit = cython.declare(object, hit.Hit)
+new_tuple = cython.declare(object, tuple.__new__)  # quicker than a named tuple's own constructor
+normalise = cython.declare(object, model_text.normalise)
+
+
+@cython.final
+@cython.cclass
+class Searcher:
+    names: Names
+    query: Query
+    tally: Tally
+    judge: Judge
+    vectors: ItemVectors  # None without a model, like the next
+    meaning: TextVector
+    by_letters: TopK
+    best: TopK
+    near_slots: Pile
+    near_cosines: Pile
+    nominated: Pile  # a byte for each slot
+    visible: cython.p_uchar
+    cutoff: cython.double
+
+    def __init__(self, names: Names, vectors: ItemVectors | None, table: WordTable | None) -> None:
+        self.names, self.vectors, self.query = names, vectors, Query()
+        self.tally = Tally(names, self.query)
+        self.judge = Judge(names, self.query, self.tally)
+        self.meaning = None if table is None else TextVector(table)
+        self.by_letters, self.best = TopK(), TopK()
+        self.near_slots, self.near_cosines, self.nominated = Pile(4), Pile(4), Pile(1)
+
+    def run(
+        self,
+        text: str,
+        limit: cython.int,
+        visible: bytearray,
+        visible_count: cython.int,
+        cutoff: cython.double,
+        typos: cython.int,
+    ) -> None:
+        """Rank the slots whose byte in `visible` is set. `hits` and `explain` then read the outcome."""
+        self.visible, self.cutoff = visible, cutoff
+        shortlist: cython.int = min(max(SHORTLIST, 3 * limit), visible_count)
+        self.by_letters.reserve(shortlist)
+        self.best.reserve(limit)
+        self.nominated.push(self.names.labels.size - self.nominated.size)
+        self.query.read(text)
+        words: bytes = b"" if self.meaning is None else normalise(text)
+        letters: cython.p_uchar = words
+        size: cython.Py_ssize_t = len(words)
+        with cython.nogil:
+            self.tally.count(self.visible, limit, typos)
+            wants_more: cython.bint = self.tally.complete < limit
+            if self.meaning is not None:
+                self.meaning.embed(letters, size if wants_more else 0, True)
+            self.judge.prepare(visible_count, self._is_well_spelt())
+            self._nominate_by_letters(shortlist if wants_more else limit)
+            self._choose(limit, shortlist)
+
+    def hits(self, ids: list[str], entries: list[Entry]) -> list[hit.Hit]:
+        hits = []
+        i: cython.Py_ssize_t
+        for i in range(self.best.size):
+            slot: cython.int = self.best.slot(i)
+            verdict: Verdict = self.judge.verdict(slot)
+            spans = () if self._alias_number(slot, verdict.name) else tuple(self.tally.spans(verdict.name))
+            fields = ids[slot], entries[slot][0], self.best.scores[i], MATCHES[verdict.kind], spans
+            hits.append(new_tuple(Hit, fields))
+        return hits
+
+    def explain(self, slot: cython.int, entry: Entry) -> hit.Explanation:
+        """After a run with room for every label."""
+        verdict: Verdict = self.judge.verdict(slot)
+        account: Account = cython.cast(cython.pointer[Account], self.tally.accounts.data)[verdict.name]
+        codes: cython.p_uint = cython.cast(cython.p_uint, self.query.codes.data)
+        words = []
+        word: cython.int
+        for word in range(self.query.word_count):
+            letters = [
+                chr(codes[i] & CHARACTER) for i in range(self.query.starts[word], self.query.starts[word + 1])
+            ]
+            place = "label, roughly" if account.rough >> word & 1 else "label"
+            place = "context" if account.in_context >> word & 1 else place
+            words.append(("".join(letters), place if account.found >> word & 1 else "nowhere"))
+        has_meaning = self.meaning is not None and self.meaning.step > 0
+        is_match = not verdict.is_forbidden and (account.found != 0 or has_meaning)
+        score = self._score(slot, cython.address(verdict)) if is_match else 0.0
+        return hit.Explanation(
+            score=score,
+            match=MATCHES[verdict.kind] if is_match else None,
+            text=(entry[0], *entry[1])[self._alias_number(slot, verdict.name)],
+            spans=tuple(self.tally.spans(verdict.name)),
+            words=tuple(words),
+            cosine=None if self.meaning is None else self._cosine(slot),
+            cutoff=self.cutoff,
+            shown=bool(is_match and (verdict.is_certain or score >= self.cutoff)),
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _nominate_by_letters(self, count: cython.int) -> cython.void:
+        records: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data)
+        accounts: cython.pointer[Account] = cython.cast(cython.pointer[Account], self.tally.accounts.data)
+        self.by_letters.reset(count, 0)
+        i: cython.Py_ssize_t
+        for i in range(self.tally.touched.size):
+            name: cython.int = cython.cast(cython.p_int, self.tally.touched.data)[i]
+            slot: cython.int = records[name].slot
+            # Of a label's touched names, the first speaks for all.
+            while records[name].is_alias and not accounts[name - 1].found:
+                name -= 1
+            if not records[name].is_alias:
+                verdict: Verdict = self.judge.verdict(slot)
+                if verdict.score >= self.by_letters.floor:
+                    self.by_letters.offer(verdict.score, verdict.order, slot)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _choose(self, limit: cython.int, shortlist: cython.int) -> cython.int:
+        nominated: cython.p_char = self.nominated.data
+        self.best.reset(limit, 0)
+        direct: cython.int = 0
+        i: cython.Py_ssize_t
+        for i in range(self.by_letters.size):
+            nominated[self.by_letters.slot(i)] = True
+            direct += self._consider(self.by_letters.slot(i))
+        if direct < limit and self.meaning is not None:
+            slots: cython.p_int = cython.cast(cython.p_int, self.near_slots.room(2 * shortlist))
+            cosines: cython.p_float = cython.cast(cython.p_float, self.near_cosines.room(2 * shortlist))
+            for i in range(self.vectors.nearest(self.meaning, self.visible, shortlist, slots, cosines)):
+                if not nominated[slots[i]]:
+                    self._consider(slots[i])
+        for i in range(self.by_letters.size):
+            nominated[self.by_letters.slot(i)] = False
+        self.best.sort()
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _consider(self, slot: cython.int) -> cython.bint:
+        """Offer a label to the results, and say whether it is a direct match."""
+        verdict: Verdict = self.judge.verdict(slot)
+        score: cython.double = self._score(slot, cython.address(verdict))
+        if verdict.is_certain or (score >= self.cutoff and not verdict.is_forbidden):
+            self.best.offer(score, verdict.order, slot)
+        return verdict.is_direct
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _score(self, slot: cython.int, verdict: cython.pointer[Verdict]) -> cython.double:
+        return verdict.score if verdict.is_direct else self.judge.blend(verdict, self._cosine(slot))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _cosine(self, slot: cython.int) -> cython.double:
+        return -INFINITY if self.meaning is None else self.vectors.cosine(slot, self.meaning)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _is_well_spelt(self) -> cython.bint:
+        """Whether the model knows every word of the query."""
+        if self.meaning is None:
+            return False
+        word: cython.int
+        for word in range(self.meaning.words.size):
+            if not self.meaning.words.word(word).known:
+                return False
+        return self.meaning.words.size > 0
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _alias_number(self, slot: cython.int, name: cython.int) -> cython.int:
+        """0 for the label itself."""
+        return name - cython.cast(cython.pointer[Label], self.names.labels.data)[slot].name

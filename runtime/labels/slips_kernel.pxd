@@ -1,0 +1,5 @@
+from runtime.labels.layout cimport Alignment, Piece
+
+
+cdef bint is_digit(unsigned int code) noexcept nogil
+cdef Alignment align(Piece* piece, unsigned int* term, int length, int limit, int open_limit, int toll) noexcept nogil

@@ -1,0 +1,29 @@
+cimport cython
+
+from runtime.labels.layout cimport MAX_WORDS, Account, Match, Posting
+from runtime.labels.matcher_kernel cimport Matcher
+from runtime.labels.names_kernel cimport Names
+from runtime.labels.pile_kernel cimport Pile
+from runtime.labels.query_kernel cimport Query
+
+
+@cython.final
+cdef class Tally:
+    cdef Names names
+    cdef Query query
+    cdef Matcher matcher
+    cdef const unsigned char* visible
+    cdef Pile accounts
+    cdef Pile touched
+    cdef Pile claims
+    cdef Pile marks
+    cdef int complete
+    cdef unsigned int known
+    cdef int holders[MAX_WORDS]
+
+    cdef int count(self, const unsigned char* visible, int wanted, int typos) except -1 nogil
+    cdef list spans(self, int name)
+    cdef int _clear(self) except -1 nogil
+    cdef int _credit_all(self, int field) except -1 nogil
+    cdef int _credit(self, int number, int field) except -1 nogil
+    cdef inline void _claim(self, Account* account, int number, Posting posting) noexcept nogil

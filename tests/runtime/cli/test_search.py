@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+MEMBERS = {"id": "team", "label": "Members", "aliases": ["Staff", "People"], "context": "Invite and remove"}
+FILES = {
+    "menu.csv": "\ufeffOur menu\r\n\r\nID;Title;Keywords;Description\r\n;Profile\r\n"
+    "team;Members;Staff, People;Invite and remove\r\n",
+    "menu.json": json.dumps(["Profile", MEMBERS]),
+    "menu.jsonl": '{"label": "Profile"}\n' + json.dumps(MEMBERS),
+}
+
+
+@pytest.fixture
+def search(run, tmp_path):
+    def run_search(name, content, *arguments):
+        (tmp_path / name).write_bytes(content.encode())
+        return run("riido", "search", name, "--model", "none", *arguments, cwd=tmp_path)
+
+    return run_search
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_format_gives_the_same_hit(search, name):
+    (hit,) = json.loads(search(name, FILES[name], "people", "--json").stdout)
+    assert (hit["id"], hit["label"], hit["match"], hit["spans"]) == ("team", "Members", "alias", [])
+
+
+def test_matched_letters_are_highlighted_and_control_characters_shown(search):
+    result = search("menu.txt", "Plan\nŒuvre \x1b[2J\n", "oeuv", "--color", "always")
+    assert result.stdout.endswith("prefix   \x1b[1;4mŒuv\x1b[0mre \\x1b[2J\n")
+
+
+def test_rows_that_share_a_label_are_both_found(search):
+    result = search("menu.csv", "label,context\nOpen,a file\nOpen,a folder\nOpen,a file\n", "open")
+    assert [line.split(maxsplit=2)[2] for line in result.stdout.splitlines()] == ["Open", "Open  [Open (2)]"]
+
+
+def test_no_match_is_not_an_error(search):
+    result = search("menu.txt", "Plan\n", "zxx")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "No label matches.\n")
+
+
+@pytest.mark.parametrize(
+    ("rows", "problem"), [("a,One\na,Two", "line 3: the id 'a'"), ("a,", "label is blank")]
+)
+def test_a_bad_row_is_named(search, rows, problem):
+    result = search("menu.csv", "id,label\n" + rows, "one")
+    assert result.returncode == 1 and problem in result.stderr

@@ -1,0 +1,50 @@
+"""The sieve and the alignment, through the index, against scans that are plainly right."""
+
+import random
+
+from runtime import LabelIndex
+
+
+def edit_distance(typed, meant):
+    rows = [list(range(len(meant) + 1))]
+    for i, letter in enumerate(typed, 1):
+        row = [i]
+        for j, other in enumerate(meant, 1):
+            row.append(min(rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (letter != other)))
+            if i > 1 and j > 1 and (typed[i - 2], letter) == (other, meant[j - 2]):
+                row[j] = min(row[j], rows[-2][j - 2] + 1)
+        rows.append(row)
+    return rows[-1][-1]
+
+
+def random_words(chance, count, letters="abcdeя"):
+    return sorted({"".join(chance.choices(letters, k=chance.randint(1, 26))) for _ in range(count)})
+
+
+def test_prefixes_and_infixes_are_those_of_a_scan():
+    chance = random.Random(0)
+    words = random_words(chance, 1500)
+    index = LabelIndex(words, None)
+    for word in chance.sample(words, 100):
+        query = word[: chance.randint(1, len(word))]
+        hits = index.search(query, len(words), cutoff=0)
+        assert {hit.id for hit in hits if hit.match in ("exact", "prefix")} == {
+            other for other in words if other.startswith(query)
+        }
+        if len(query) >= 3:
+            assert {hit.id for hit in hits} >= {other for other in words if 0 <= other.find(query) <= 17}
+
+
+def test_every_single_slip_is_forgiven_and_no_more_than_asked():
+    chance = random.Random(1)
+    words = [word for word in random_words(chance, 1200, "abcdefghklmnoprя") if len(word) >= 5]
+    index = LabelIndex(words, None)
+    for word in chance.sample(words, 300):
+        i = chance.randrange(len(word) - 1)
+        slip = chance.choice([word[i + 1], "z" + word[i + 1], "z" + word[i : i + 2], word[i + 1] + word[i]])
+        query = word[:i] + slip + word[i + 2 :]
+        assert word in [hit.id for hit in index.search(query, 100, typos=1)]
+        for typos in (1, 2):
+            for hit in index.search(query, 100, typos=typos):
+                ((start, stop),) = hit.spans
+                assert edit_distance(query, hit.label[start:stop]) <= typos
