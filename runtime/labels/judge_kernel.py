@@ -82,7 +82,7 @@ class Judge:
             other: Verdict = self._judge_name(name, label.rarity)
             if other.score > best.score or (other.is_forbidden and not best.is_certain):
                 best = other
-        best.order = best.order << PLACE_BITS | label.place
+        best.order = best.order << PLACE_BITS | cython.cast(cython.p_int, self.names.places.data)[slot]
         return best
 
     def blend(self, verdict: cython.pointer[Verdict], cosine: cython.double) -> cython.double:

@@ -43,7 +43,6 @@ cdef struct Letter:
 cdef struct Label:              # what a slot holds
     int name                    # its aliases are the names that follow
     int names
-    int place                   # in the catalog's order
     float rarity
 
 cdef struct Name:               # a label, or one alias

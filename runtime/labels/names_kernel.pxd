@@ -13,6 +13,7 @@ cdef class Names:
     cdef Pile records
     cdef Pile letters
     cdef Pile labels
+    cdef Pile places
     cdef Lexicon words
     cdef Lexicon phrases
     cdef Lexicon initials

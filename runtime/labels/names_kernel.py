@@ -37,6 +37,7 @@ class Names:
         self.records = Pile(cython.sizeof(Name))
         self.letters = Pile(cython.sizeof(Letter))
         self.labels = Pile(cython.sizeof(Label))
+        self.places = Pile(cython.sizeof(cython.int))
         self.words, self.phrases, self.initials = Lexicon(), Lexicon(), Lexicon()
 
     def add(
@@ -45,9 +46,8 @@ class Names:
         """Fill the next slot. `rarity` is from 0 for the most searched to 1, or negative if unknown."""
         slot: cython.int = self.labels.size
         name: cython.int = self._add_name(label, slot, False)
-        cython.cast(cython.pointer[Label], self.labels.push(1))[0] = Label(
-            name, 1 + len(aliases), place, rarity
-        )
+        cython.cast(cython.pointer[Label], self.labels.push(1))[0] = Label(name, 1 + len(aliases), rarity)
+        cython.cast(cython.p_int, self.places.push(1))[0] = place
         for alias in aliases:
             self._add_name(alias, slot, True)
         if context:

@@ -152,7 +152,10 @@ class Searcher:
         if direct < limit and self.meaning is not None:
             slots: cython.p_int = cython.cast(cython.p_int, self.near_slots.room(2 * shortlist))
             cosines: cython.p_float = cython.cast(cython.p_float, self.near_cosines.room(2 * shortlist))
-            for i in range(self.vectors.nearest(self.meaning, self.visible, shortlist, slots, cosines)):
+            places: cython.p_int = cython.cast(cython.p_int, self.names.places.data)
+            for i in range(
+                self.vectors.nearest(self.meaning, self.visible, places, shortlist, slots, cosines)
+            ):
                 if not nominated[slots[i]]:
                     self._consider(slots[i])
         for i in range(self.by_letters.size):
