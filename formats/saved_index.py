@@ -6,6 +6,7 @@ import os
 import struct
 from array import array
 from itertools import accumulate, pairwise
+from mmap import ACCESS_COPY, mmap
 
 import msgpack
 import xxhash
@@ -23,12 +24,13 @@ MAGIC = b"RIIDOIDX"
 FORMAT_VERSION = 1
 HEADER = struct.Struct("<8sIIQ")  # magic, format version, directory length, XXH3 of all that follows
 MAX_DIRECTORY_BYTES = 1 << 20
+ALIGNMENT = 8  # zeros fill out the directory and each section, so that a mapped file's numbers are aligned
 
 
 class Sections:
     """Named runs of bytes, checked for size as they are taken."""
 
-    def __init__(self, sections: dict[str, bytearray]) -> None:
+    def __init__(self, sections: dict[str, memoryview]) -> None:
         self._sections = sections
 
     def take(self, name: str, code: str, length: int | None = None) -> Any:
@@ -37,7 +39,7 @@ class Sections:
         item_size = struct.calcsize(code)
         if section is None or len(section) % item_size or length not in (None, len(section) // item_size):
             raise FormatError(f"section {name!r} is missing or has the wrong size")
-        return memoryview(section).cast(code)  # type: ignore[call-overload]
+        return section.cast(code)  # type: ignore[call-overload]
 
     def take_texts(self, name: str) -> list[str]:
         letters, ends = self.take(name, "B"), self.take(f"{name}.ends", "Q").tolist()
@@ -59,22 +61,24 @@ def write(path: FilePath, about: Mapping[str, object], sections: Mapping[str, An
     views = [memoryview(section) for section in sections.values()]
     lengths = [view.nbytes for view in views]
     directory = msgpack.packb({"about": about, "names": list(sections), "lengths": lengths})
-    checksum = xxhash.xxh3_64(directory)
-    for view in views:
-        checksum.update(view)
+    parts = [piece for view in [memoryview(directory), *views] for piece in (view, bytes(-view.nbytes % ALIGNMENT))]
+    checksum = xxhash.xxh3_64()
+    for part in parts:
+        checksum.update(part)
     header = HEADER.pack(MAGIC, FORMAT_VERSION, len(directory), checksum.intdigest())
-    write_atomically(path, [header, directory, *views], private=private)
+    write_atomically(path, [header, *parts], private=private)
 
 
-def read(path: FilePath) -> tuple[Fields, Sections]:
+def read(path: FilePath, *, mapped: bool = False) -> tuple[Fields, Sections]:
+    """:param mapped: spare the copy. The file must then not be overwritten in place while it is in use."""
     try:
         with open(path, "rb") as file:
-            return _read(file)
+            return _read(file, mapped)
     except OSError as error:
         raise InputError(f"cannot read {os.fspath(path)}: {reason(error)}") from None
 
 
-def _read(file: BinaryIO) -> tuple[Fields, Sections]:
+def _read(file: BinaryIO, mapped: bool) -> tuple[Fields, Sections]:
     header = file.read(HEADER.size)
     if len(header) < HEADER.size or not header.startswith(MAGIC):
         raise FormatError("it does not start like a saved index")
@@ -94,13 +98,16 @@ def _read(file: BinaryIO) -> tuple[Fields, Sections]:
         raise FormatError("its directory does not give each section one name and one length")
     if any(type(length) is not int or length < 0 for length in lengths):
         raise FormatError("its directory holds a length that is not a count")
-    if HEADER.size + directory_length + sum(lengths) != os.fstat(file.fileno()).st_size:
+    _, *starts, size = accumulate(
+        (length + -length % ALIGNMENT for length in [directory_length, *lengths]), initial=HEADER.size
+    )
+    if size != os.fstat(file.fileno()).st_size:
         raise FormatError("it is truncated or padded")
-    checksum = xxhash.xxh3_64(raw_directory)
-    sections = {name: bytearray(length) for name, length in zip(names, lengths, strict=True)}
-    for section in sections.values():
-        file.readinto(section)  # type: ignore[attr-defined]
-        checksum.update(section)
-    if checksum.intdigest() != expected_checksum:
+    content = memoryview(mmap(file.fileno() if mapped else -1, size, access=ACCESS_COPY))
+    if not mapped:
+        file.seek(0)
+        file.readinto(content)  # type: ignore[attr-defined]
+    if xxhash.xxh3_64_intdigest(content[HEADER.size :]) != expected_checksum:
         raise FormatError("its checksum does not match")
-    return about, Sections(sections)
+    spans = zip(names, starts, lengths, strict=True)
+    return about, Sections({name: content[start : start + length] for name, start, length in spans})

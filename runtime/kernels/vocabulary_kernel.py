@@ -49,11 +49,18 @@ class Vocabulary:
     @staticmethod
     def from_bytes(stored: bytes | memoryview) -> Vocabulary:
         vocabulary: Vocabulary = Vocabulary()
-        word: bytes
-        *words, _ = bytes(stored).split(b" ")
-        for word in words:
-            vocabulary.intern(word, len(word))
-        if vocabulary.size != len(words):
+        text: bytes = bytes(stored)
+        letters: cython.p_const_uchar = text
+        count = text.count(b" ")
+        vocabulary.letters, vocabulary.starts = zeros("B", len(text) + 1), zeros("i", count + 2)
+        vocabulary._rehash(max(64, 2 << count.bit_length()))
+        start: cython.Py_ssize_t = 0
+        end: cython.Py_ssize_t
+        for end in range(len(text)):
+            if letters[end] == ord(" "):
+                vocabulary.intern(letters + start, end - start)
+                start = end + 1
+        if vocabulary.size != count:
             raise FormatError("a stored vocabulary lists a word twice")
         return vocabulary
 
