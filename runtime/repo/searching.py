@@ -44,11 +44,16 @@ class Match(NamedTuple):
 
 
 class Repository:
-    """Every search first catches up with the files, so none is stale. Threads may share it."""
+    """Every search first catches up with the files, so none is stale. Threads may share it.
 
-    def __init__(self, folder: FilePath, model: Model | FilePath = "code") -> None:
+    :param short_lived: open the cache as quickly as possible, at some cost to each search.
+    """
+
+    def __init__(
+        self, folder: FilePath, model: Model | FilePath = "code", *, short_lived: bool = False
+    ) -> None:
         self.root = walking.resolve_root(folder)
-        self._tracker = Tracker(self.root, resolve(model, ["ranker", "encoder"]))
+        self._tracker = Tracker(self.root, resolve(model, ["ranker", "encoder"]), short_lived)
         self._lock = threading.Lock()
 
     def search(self, query: str, limit: int = 10) -> list[Match]:

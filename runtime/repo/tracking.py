@@ -24,12 +24,12 @@ _FEW_FILES = 50
 class Tracker:
     """:ivar store: what the files held at the last `refresh`."""
 
-    def __init__(self, root: str, model: Model) -> None:
+    def __init__(self, root: str, model: Model, short_lived: bool) -> None:
         self._root = root
         self._model = model
         self._cache = Cache(root, model)
         self._unsaved_bytes = 0
-        self.store = self._cache.load()
+        self.store = self._cache.load(short_lived)
 
     def refresh(self) -> None:
         stamps, tree_bytes = self._survey()

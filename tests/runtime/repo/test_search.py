@@ -176,6 +176,11 @@ def test_the_command_prints_files_as_inert_text(tree, run):
     )
 
 
+def test_the_command_highlights_the_querys_words(tree, run):
+    output = run("riido", "code", "retries", tree(FILES), "--color", "always").stdout
+    assert "def \x1b[1;4mretry\x1b[0m_request" in output
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [([" "], "blank"), (["x", "absent"], "not a folder"), (["x", "-n", "-1"], "limit is -1")],

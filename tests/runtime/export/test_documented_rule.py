@@ -1,0 +1,39 @@
+import json
+import random
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from runtime.text import normalise
+
+PIECES = [
+    *"aAsSzZ09_-. \n'",
+    "HTTP",
+    "URLs",
+    "Réponse",
+    "e\u0301",
+    "Straße",
+    "ΟΔΟΣ",
+    "İı",
+    "Łódź",
+    "Æ",
+    "Ёж",
+    "ＡＢｃ",
+]
+PIECES += ["設定", "がｶﾞ", "설정", "ไทย", "إِعدادات", "שָׁלוֹם", "सेटिंग", "🙂", "❤️", "™", "½", "ﬁ", "\u200b", "€"]
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_the_manuals_javascript_normalises_as_the_runtime_does():
+    manual = (Path(__file__).parents[3] / "docs/onnx.md").read_text(encoding="utf-8")
+    script = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1]
+    script += "console.log(JSON.stringify(JSON.parse(require('fs').readFileSync(0)).map(normalise)))"
+    draw = random.Random(0)
+    texts = ["".join(draw.choices(PIECES, k=draw.randrange(7))) for _ in range(3000)]
+    output = subprocess.run(
+        ["node", "-e", script], input=json.dumps(texts).encode(), capture_output=True, check=True
+    )
+    assert json.loads(output.stdout) == [normalise(text).decode() for text in texts]
