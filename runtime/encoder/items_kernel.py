@@ -12,6 +12,10 @@ from cython.cimports.runtime.encoder.words_kernel import dot
 from formats.errors import FormatError
 from runtime.kernels.buffers import grown, zeros
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.saved_index import Sections
+
 # A query column smaller than this share of the root mean square has no say in the scan.
 WEAK_COLUMN = cython.declare(cython.float, 0.6)
 
@@ -69,22 +73,24 @@ class ItemVectors:
         found = self.nearest(query, mask, order, limit, cython.address(slots[0]), cython.address(cosines[0]))
         return [(slots[index], cosines[index]) for index in range(found)]
 
-    def to_bytes(self) -> bytes:
-        """The codes, slot by slot; the rest follows from them."""
-        return cython.cast(cython.p_char, cython.address(self.codes[0]))[: self.size * self.width]
+    def sections(self) -> dict[str, object]:
+        return {
+            "vectors.codes": memoryview(self.codes)[: self.size * self.width],
+            "vectors.steps": memoryview(self.steps)[: self.size],
+            "vectors.signs": memoryview(self.signs)[: self.size * self.sign_words],
+        }
 
-    @staticmethod
-    def from_bytes(stored: cython.const[cython.uchar][::1], width: int) -> ItemVectors:
-        if len(stored) % width:
-            raise FormatError(f"stored vectors hold {len(stored)} bytes; expected a multiple of {width}")
-        items: ItemVectors = ItemVectors(width)
-        items.resize(len(stored) // width)
-        if items.size:
-            memcpy(cython.address(items.codes[0]), cython.address(stored[0]), len(stored))
+    def restore(self, saved: Sections, size: cython.Py_ssize_t) -> None:
+        """Adopt the saved vectors of `size` slots, without copying them."""
+        codes = saved.take("vectors.codes", "b", size * self.width)
+        signs = saved.take("vectors.signs", "Q", size * self.sign_words)
+        steps: cython.float[::1] = saved.take("vectors.steps", "f", size)
         slot: cython.Py_ssize_t
-        for slot in range(items.size):
-            items._index(slot)
-        return items
+        for slot in range(size):
+            if not 0 <= steps[slot] <= 1:
+                raise FormatError("section 'vectors.steps' holds a step outside 0 to 1")
+        if size:
+            self.codes, self.signs, self.steps, self.size = codes, signs, steps, size
 
     def _check(self, vector: TextVector) -> None:
         if vector.width != self.width:

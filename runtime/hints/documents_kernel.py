@@ -70,7 +70,7 @@ class Documents:
             "identifiers": self.identifiers.to_bytes(),
             "stem_of": memoryview(self.stem_of)[: self.words.size],
             "starts_upper": memoryview(self.starts_upper)[: self.texts.count],
-            "vectors": b"" if self.table is None else self.vectors.to_bytes(),
+            **({} if self.table is None else self.vectors.sections()),
             **self.texts.sections("texts"),
             **self.names.sections("names"),
             **self.declared.sections("declared"),
@@ -93,9 +93,7 @@ class Documents:
         self.bm25.set_places(places)
         if self.table is not None:
             self.word_vectors.extend(self.words.words())
-            self.vectors = ItemVectors.from_bytes(
-                saved.take("vectors", "B", count * self.table.width), self.table.width
-            )
+            self.vectors.restore(saved, count)
 
     @cython.cfunc
     @cython.exceptval(-2, check=False)

@@ -10,6 +10,7 @@ import pytest
 
 import runtime
 from formats.container import pack
+from formats.saved_index import Sections
 from formats.tensor import Tensor
 from runtime.encoder.items_kernel import ItemVectors
 from runtime.encoder.text_kernel import TextVector
@@ -114,6 +115,14 @@ def vector_of(encoder, text, query=False):
     vector = TextVector(encoder.table)
     vector.read(normalise(text), query)
     return vector
+
+
+def reopened(items, width, size):
+    copy = ItemVectors(width)
+    copy.restore(
+        Sections({name: memoryview(bytearray(view)) for name, view in items.sections().items()}), size
+    )
+    return copy
 
 
 def store(encoder, texts):
@@ -226,8 +235,8 @@ def test_the_scan_keeps_the_allowed_slots_with_fewest_differing_signs(width, lim
     encoder = load(random_body(meaning=width))
     texts = random_texts(700) * 2 + random_texts(6)[5:] * 40
     places = array("i", random.Random(0).sample(range(len(texts)), len(texts)))
-    items = ItemVectors.from_bytes(store(encoder, texts).to_bytes(), width)
-    codes = np.frombuffer(items.to_bytes(), np.int8).reshape(-1, width).astype(int)
+    items = reopened(store(encoder, texts), width, len(texts))
+    codes = np.array(items.sections()["vectors.codes"]).reshape(-1, width).astype(int)
     strong = abs(codes[5]) > int(0.6 * np.sqrt(np.mean(codes[5] ** 2)))
     distances = (((codes < 0) != (codes[5] < 0)) & strong).sum(axis=1)
     query = vector_of(encoder, texts[5])
@@ -243,9 +252,9 @@ def test_the_scan_keeps_the_allowed_slots_with_fewest_differing_signs(width, lim
 def test_an_empty_query_or_store_finds_nothing():
     encoder = load(random_body())
     assert store(encoder, TEXTS).search(vector_of(encoder, "?"), 5) == []
-    assert ItemVectors.from_bytes(b"", 64).search(vector_of(encoder, "read"), 5, b"") == []
+    assert reopened(ItemVectors(64), 64, 0).search(vector_of(encoder, "read"), 5, b"") == []
 
 
 def test_stored_vectors_of_another_width_are_refused():
-    with pytest.raises(runtime.FormatError, match="multiple of 64"):
-        ItemVectors.from_bytes(bytes(65), 64)
+    with pytest.raises(runtime.FormatError, match="wrong size"):
+        reopened(ItemVectors(64), 64, 1)
