@@ -1,0 +1,135 @@
+"""`riido-train ranker`, from a table of pairs to a signed model."""
+
+import csv
+import json
+import random
+
+import numpy as np
+import pytest
+from scipy.optimize import check_grad
+
+import runtime
+from runtime.hints.ranker import FEATURES
+from trainer.cli import main
+from trainer.ranker.examples import Examples
+from trainer.ranker.loss import Loss
+from trainer.ranker.plan import RankerPlan
+
+VERBS = ["read", "write", "send", "parse", "close", "merge", "sort", "count"]
+NOUNS = ["config", "invoice", "socket", "header", "image", "token", "report", "queue"]
+
+
+def pairs():
+    """Plain BM25 cannot see inside these camel-case names, and is misled by the bodies."""
+    draw = random.Random(0)
+    return [
+        (
+            f"{verb} the {noun}",
+            f"def {verb}{noun.title()}(x):\n    return {draw.choice(VERBS)}({draw.choice(NOUNS)})",
+        )
+        for verb in VERBS
+        for noun in NOUNS
+    ]
+
+
+def write_table(name, rows, header=("query", "document")):
+    with open(name, "w", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+
+
+def train(*flags, data="pairs.csv"):
+    return main(["ranker", data, "-o", "team.riido", *flags])
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_table("pairs.csv", pairs())
+    main(["keygen"])
+    return tmp_path
+
+
+@pytest.mark.parametrize("mode", ["fp32", "int8", "ternary_ptq", "ternary_ste"])
+def test_each_mode_learns_and_repeats_exactly(folder, capsys, mode):
+    assert train("--from", "none", "--mode", mode, "--no-length") == 0
+    assert {"BM25", "overlap"} <= set(capsys.readouterr().out.split())
+    model, first = runtime.load("team.riido"), (folder / "team.riido").read_bytes()
+    assert model.describe()["precision"] == mode.partition("_")[0] and "length" not in model.coefficients
+    index = runtime.HintIndex({document: document for _, document in pairs()}, model)
+    assert all(index.search(query)[0].id == document for query, document in pairs())
+    train("--from", "none", "--mode", mode, "--no-length")
+    assert (folder / "team.riido").read_bytes() == first
+
+
+def test_by_default_the_bundled_model_is_the_start_and_a_bar():
+    assert train("--mode", "fp32") == 0
+    model = runtime.load("team.riido")
+    figures = model.evaluation["validation"]
+    assert model.provenance["start_sha256"] == runtime.load("code").digest
+    assert figures["model"]["mrr"] >= figures["starting model"]["mrr"]
+
+
+def test_labelled_pairs_alone_can_teach(folder):
+    wrong = [(query, f"def unrelated{number}(): pass", "no") for number, (query, _) in enumerate(pairs())]
+    write_table("pairs.csv", [(*pair, "yes") for pair in pairs()] + wrong, ("query", "document", "relevant"))
+    (folder / "plan.toml").write_text('objective = "pairs"\nmodes = "fp32"')
+    assert train("--from", "none", "--plan", "plan.toml") == 0
+    assert runtime.load("team.riido").evaluation["validation"]["model"]["auc"] == 1
+
+
+def test_a_model_that_fails_is_kept_unsigned_beside_the_earlier_one(folder):
+    train("--from", "none", "--mode", "fp32")
+    earlier = (folder / "team.riido").read_bytes()
+    # Training rewards the long document that shares no word; validation wants the plain match.
+    (folder / "beir" / "qrels").mkdir(parents=True)
+    files = {
+        "corpus.jsonl": [{"_id": "short", "text": "alpha"}, {"_id": "long", "text": "x y z " * 20}],
+        "queries.jsonl": [{"_id": "1", "text": "alpha"}, {"_id": "2", "text": "alpha!"}],
+    }
+    for name, rows in files.items():
+        (folder / "beir" / name).write_text("\n".join(map(json.dumps, rows)))
+    for split, row in (("train", "1\tlong\t1"), ("dev", "2\tshort\t1")):
+        (folder / "beir" / "qrels" / f"{split}.tsv").write_text(f"query-id\tcorpus-id\tscore\n{row}")
+    assert train("--from", "none", "--mode", "fp32", data="beir") == 3
+    assert (folder / "team.riido").read_bytes() == earlier
+    assert (folder / "team.rejected.riido").exists() and (folder / "team.rejected.report.json").exists()
+    assert not (folder / "team.rejected.riido.minisig").exists()
+
+
+def test_without_a_key_nothing_is_fitted(folder, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "empty"))
+    assert train() == 1
+    assert "keygen" in capsys.readouterr().err and not list(folder.glob("team*"))
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        ("mode = 1", "unknown field 'mode'"),
+        ('modes = ["fp64"]', "one of fp32"),
+        ("depth = 0", "2 to"),
+        ("=", "TOML"),
+    ],
+)
+def test_a_bad_plan_names_its_fault(folder, capsys, plan, message):
+    (folder / "plan.toml").write_text(plan)
+    assert train("--plan", "plan.toml") == 1
+    assert message in capsys.readouterr().err
+
+
+def test_evaluate_sets_a_model_beside_the_controls(capsys):
+    capsys.readouterr()
+    assert main(["evaluate", "code", "pairs.csv", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)["pairs.csv"]
+    assert figures["model"]["mrr"] > 0.9 > figures["BM25"]["mrr"]
+
+
+def test_the_gradient_is_the_losss():
+    draw = np.random.default_rng(0)
+    rows, relevant = draw.normal(size=(12, len(FEATURES))), np.arange(12) % 3 == 0
+    examples = Examples(
+        rows, relevant, np.array([0, 5]), np.full(2, 0.5), rows, relevant, np.full(12, 1 / 12)
+    )
+    loss = Loss(examples, RankerPlan(), draw.normal(size=len(FEATURES)), pull=1)
+    point = draw.normal(size=len(FEATURES) + 2)
+    assert check_grad(lambda x: loss(x)[0], lambda x: loss(x)[1], point) < 1e-4
