@@ -15,7 +15,7 @@ PRECISIONS = ("fp32", "int8", "ternary")
 class RankerSchema:
     """A validated ranker body. Coefficient `i` is `weights[i] * scale`, for the feature `features[i]`.
 
-    :ivar floor: the score that a search result needs, unless it holds most of the query's words.
+    :ivar floor: with an encoder, the cosine that a search result needs unless it holds the query's words.
     :ivar encoder: the body of an encoder, still to be read, or None.
     """
 

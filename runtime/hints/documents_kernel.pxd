@@ -1,9 +1,10 @@
 cimport cython
 
 from runtime.encoder.items_kernel cimport ItemVectors
-from runtime.encoder.words_kernel cimport WordTable, WordVectors
+from runtime.encoder.words_kernel cimport WordTable
 from runtime.hints.bm25_kernel cimport Bm25
 from runtime.hints.corpus_kernel cimport Corpus
+from runtime.hints.portraits_kernel cimport Portrait
 from runtime.hints.postings_kernel cimport Postings
 from runtime.kernels.vocabulary_kernel cimport Vocabulary
 
@@ -21,10 +22,12 @@ cdef class Documents:
     cdef Postings postings
     cdef Bm25 bm25
     cdef WordTable table
-    cdef WordVectors word_vectors
+    cdef unsigned char[::1] portraits
+    cdef int[::1] batch_ids
     cdef ItemVectors vectors
     cdef object stemmer
 
     cdef int find_stem(self, bytes word) except -2
+    cdef Portrait* portrait(self, int word) noexcept nogil
     cdef int _learn_words(self, Py_ssize_t first) except -1
-    cdef int _embed(self, Py_ssize_t first) except -1
+    cdef int _embed(self, Py_ssize_t first_slot, Py_ssize_t first_word) except -1

@@ -9,9 +9,11 @@ from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors
 from cython.cimports.runtime.hints.bm25_kernel import Bm25
 from cython.cimports.runtime.hints.corpus_kernel import Corpus
+from cython.cimports.runtime.hints.portraits_kernel import Portrait, draw_meaning, draw_spelling
 from cython.cimports.runtime.hints.postings_kernel import Postings
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
+from runtime.encoder.text_kernel import MAX_TEXT_WORDS
 from runtime.hints.names import declared_name, identifier_keys
 from runtime.kernels.buffers import grown, zeros
 from runtime.kernels.checks_kernel import check_indexes
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from formats.saved_index import Sections
+
+PORTRAIT_BYTES = cython.declare(cython.Py_ssize_t, cython.sizeof(Portrait))
 
 
 @cython.final
@@ -37,13 +41,12 @@ class Documents:
             Corpus(self.identifiers),
         )
         self.stem_of = zeros("i", 0)
-        self.starts_upper = zeros("B", 0)
+        self.starts_upper, self.portraits, self.batch_ids = zeros("B", 0), zeros("B", 0), zeros("i", 0)
         self.postings = Postings(self.texts, self.names)
         self.bm25 = Bm25(self.postings)
         self.stemmer = Stemmer.Stemmer("english", 0)
         self.table = table
         if table is not None:
-            self.word_vectors = WordVectors(table)
             self.vectors = ItemVectors(table.width)
 
     def append(self, texts: list[str], places: Any) -> None:
@@ -61,7 +64,7 @@ class Documents:
         self.postings.catch_up(self.stem_of, self.stems.size)
         self.bm25.set_places(places)
         if self.table is not None:
-            self._embed(first_slot)
+            self._embed(first_slot, first_word)
 
     def sections(self) -> dict[str, object]:
         return {
@@ -69,6 +72,7 @@ class Documents:
             "stems": self.stems.to_bytes(),
             "identifiers": self.identifiers.to_bytes(),
             "stem_of": memoryview(self.stem_of)[: self.words.size],
+            "portraits": memoryview(self.portraits)[: self.words.size * PORTRAIT_BYTES],
             "starts_upper": memoryview(self.starts_upper)[: self.texts.count],
             **({} if self.table is None else self.vectors.sections()),
             **self.texts.sections("texts"),
@@ -85,6 +89,7 @@ class Documents:
         self.identifiers = self.declared.vocabulary = Vocabulary.from_bytes(saved.take("identifiers", "B"))
         self.stem_of = saved.take("stem_of", "i", self.words.size)
         check_indexes(self.stem_of, self.stems.size, "stem_of")
+        self.portraits = saved.take("portraits", "B", self.words.size * PORTRAIT_BYTES)
         self.starts_upper = saved.take("starts_upper", "B", count)
         self.texts.restore(saved, "texts", count)
         self.names.restore(saved, "names", count)
@@ -92,7 +97,6 @@ class Documents:
         self.postings.restore(saved, self.stem_of, self.stems.size)
         self.bm25.set_places(places)
         if self.table is not None:
-            self.word_vectors.extend(self.words.words())
             self.vectors.restore(saved, count)
 
     @cython.cfunc
@@ -103,27 +107,55 @@ class Documents:
         return self.stem_of[known] if known >= 0 else self.stems.get(self.stemmer.stemWord(word))
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def portrait(self, word: cython.int) -> cython.pointer[Portrait]:
+        return cython.cast(cython.pointer[Portrait], cython.address(self.portraits[word * PORTRAIT_BYTES]))
+
+    @cython.cfunc
     @cython.exceptval(-1, check=False)
     def _learn_words(self, first: cython.Py_ssize_t) -> cython.int:
         if self.words.size > self.stem_of.shape[0]:
             self.stem_of = grown(self.stem_of, self.words.size)
-        words = self.words.words(first)
-        word: cython.Py_ssize_t
+        if self.words.size * PORTRAIT_BYTES > self.portraits.shape[0]:
+            self.portraits = grown(self.portraits, self.words.size * PORTRAIT_BYTES)
+        word: cython.int
         stem: bytes
-        for word, stem in enumerate(self.stemmer.stemWords(words), first):
+        for word, stem in enumerate(self.stemmer.stemWords(self.words.words(first)), first):
             self.stem_of[word] = self.stems.intern(stem, len(stem))
-        if self.table is not None:
-            self.word_vectors.extend(words)
+            draw_spelling(self.portrait(word), self.words.letters_of(word), self.words.length_of(word))
         return 0
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
-    def _embed(self, first: cython.Py_ssize_t) -> cython.int:
-        vector: TextVector = TextVector(self.table)
+    def _embed(self, first_slot: cython.Py_ssize_t, first_word: cython.Py_ssize_t) -> cython.int:
+        """Add the new slots' vectors. Each word's is computed once, and kept only for this batch."""
+        if self.words.size > self.batch_ids.shape[0]:
+            self.batch_ids = grown(self.batch_ids, self.words.size)
+        vectors: WordVectors = WordVectors(self.table)
+        vectors.reserve(self.words.size - first_word)
+        word: cython.int
+        for word in range(first_word, self.words.size):
+            vectors.append(self.words.letters_of(word), self.words.length_of(word))
+            draw_meaning(self.portrait(word), vectors, vectors.size - 1)
+            self.batch_ids[word] = vectors.size
+        text: TextVector = TextVector(self.table)
         self.vectors.resize(self.texts.count)
+        ids: cython.int[::1] = zeros("i", MAX_TEXT_WORDS)
         slot: cython.Py_ssize_t
-        with cython.nogil:
-            for slot in range(first, self.texts.count):
-                vector.pool(self.word_vectors, self.texts.at(slot), self.texts.length(slot), False)
-                self.vectors.put(slot, vector)
+        i: cython.Py_ssize_t
+        for slot in range(first_slot, self.texts.count):
+            words: cython.p_const_int = self.texts.at(slot)
+            count: cython.Py_ssize_t = min(self.texts.length(slot), ids.shape[0])
+            for i in range(count):
+                if not self.batch_ids[words[i]]:
+                    vectors.reserve(vectors.size + 1)
+                    vectors.append(self.words.letters_of(words[i]), self.words.length_of(words[i]))
+                    self.batch_ids[words[i]] = vectors.size
+                ids[i] = self.batch_ids[words[i]] - 1
+            text.pool(vectors, cython.address(ids[0]), count, False)
+            self.vectors.put(slot, text)
+        for i in range(self.texts.starts[first_slot], self.texts.starts[self.texts.count]):
+            self.batch_ids[self.texts.words[i]] = 0
+        self.batch_ids[first_word : self.words.size] = 0
         return 0

@@ -8,35 +8,25 @@ import cython
 from cython.cimports.libc.math import logf
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.hints.documents_kernel import Documents
-from cython.cimports.runtime.hints.question_kernel import (
-    MAX_WORDS,
-    Question,
-    Trigrams,
-    shared_trigrams,
-    trigrams_of,
-)
+from cython.cimports.runtime.hints.portraits_kernel import compare
+from cython.cimports.runtime.hints.question_kernel import MAX_WORDS, Question
 
 from runtime.hints.ranker import FEATURES
 from runtime.kernels.buffers import zeros
 
 BM25 = cython.declare(cython.int, FEATURES.index("bm25"))
 COVERAGE = cython.declare(cython.int, FEATURES.index("coverage"))
-EARLY_COVERAGE = cython.declare(cython.int, FEATURES.index("early_coverage"))
-NAME_COVERAGE = cython.declare(cython.int, FEATURES.index("name_coverage"))
 NAME_PRECISION = cython.declare(cython.int, FEATURES.index("name_precision"))
 NAMES_IDENTIFIER = cython.declare(cython.int, FEATURES.index("names_identifier"))
 LEADS_WITH_NAME = cython.declare(cython.int, FEATURES.index("leads_with_name"))
 WORD_PAIRS = cython.declare(cython.int, FEATURES.index("word_pairs"))
-EARLY_SPELLING = cython.declare(cython.int, FEATURES.index("early_spelling"))
-NAME_SPELLING = cython.declare(cython.int, FEATURES.index("name_spelling"))
 LENGTH = cython.declare(cython.int, FEATURES.index("length"))
 COSINE = cython.declare(cython.int, FEATURES.index("cosine"))
-EARLY_MEANING = cython.declare(cython.int, FEATURES.index("early_meaning"))
-NAME_MEANING = cython.declare(cython.int, FEATURES.index("name_meaning"))
-NAME_EXPLAINED = cython.declare(cython.int, FEATURES.index("name_explained"))
-OPENING_EXPLAINED = cython.declare(cython.int, FEATURES.index("opening_explained"))
+# Each of these is the first of four: query in opening, opening in query, query in name, name in query.
+SPELT = cython.declare(cython.int, FEATURES.index("query_spelt_in_opening"))
+MEANT = cython.declare(cython.int, FEATURES.index("query_meant_in_opening"))
 
-OPENING_WORDS = cython.declare(cython.Py_ssize_t, 32)
+OPENING_WORDS = cython.declare(cython.Py_ssize_t, 48)
 # A word at position p counts 1 / (1 + p * FADING).
 FADING = cython.declare(cython.float, 0.03)
 REMEMBERED_WORDS = cython.declare(cython.int, 1024)
@@ -78,13 +68,8 @@ class Features:
     @cython.nogil
     @cython.exceptval(check=False)
     def compare(self, slot: cython.int) -> cython.void:
-        opening = cython.declare(cython.float[4])
-        name = cython.declare(cython.float[4])
-        self._compare_words(self.documents.texts.at(slot), self.documents.texts.length(slot), FADING, opening)
-        self._compare_words(self.documents.names.at(slot), self.documents.names.length(slot), 0, name)
-        self.values[EARLY_SPELLING], self.values[NAME_SPELLING] = opening[0], name[2]
-        self.values[EARLY_MEANING], self.values[NAME_MEANING] = opening[1], name[1]
-        self.values[OPENING_EXPLAINED], self.values[NAME_EXPLAINED] = opening[3], name[3]
+        self._compare_words(self.documents.texts.at(slot), self.documents.texts.length(slot), FADING, self.values)
+        self._compare_words(self.documents.names.at(slot), self.documents.names.length(slot), 0, self.values + 2)
 
     @cython.cfunc
     @cython.nogil
@@ -102,7 +87,6 @@ class Features:
                 if not seen >> asked & 1:
                     seen |= cython.cast(cython.ulonglong, 1) << asked
                     self.values[COVERAGE] += self.question.words[asked].share
-                    self.values[EARLY_COVERAGE] += self.question.words[asked].share / (1 + i * FADING)
                 if self.question.words[previous].followers >> asked & ~pair_starts >> previous & 1:
                     pair_starts |= cython.cast(cython.ulonglong, 1) << previous
                     pairs += 1
@@ -115,15 +99,10 @@ class Features:
     def _match_name(self, slot: cython.int) -> cython.void:
         words: cython.p_const_int = self.documents.names.at(slot)
         length: cython.Py_ssize_t = self.documents.names.length(slot)
-        seen: cython.ulonglong = 1
         matched: cython.int = 0
         i: cython.Py_ssize_t
         for i in range(length):
-            asked: cython.int = self.question.asked_as[self.documents.stem_of[words[i]]]
-            matched += asked > 0
-            if not seen >> asked & 1:
-                seen |= cython.cast(cython.ulonglong, 1) << asked
-                self.values[NAME_COVERAGE] += self.question.words[asked].share
+            matched += self.question.asked_as[self.documents.stem_of[words[i]]] > 0
         if not length or not self.documents.declared.length(slot):
             return
         self.values[NAME_PRECISION] = cython.cast(cython.float, matched) / length
@@ -151,7 +130,6 @@ class Features:
         size: cython.int = self.question.size
         best = cython.declare(cython.float[64])
         memset(best, 0, cython.sizeof(best))
-        memset(result, 0, 4 * cython.sizeof(cython.float))
         total: cython.float = 0
         position: cython.Py_ssize_t
         i: cython.int
@@ -162,14 +140,14 @@ class Features:
                 best[i] = max(best[i], likeness[3 + i] * fade)
             weight: cython.float = likeness[0] * fade * fade
             total += weight
-            result[2] += likeness[1] * weight
-            result[3] += likeness[2] * weight
+            result[SPELT + 1] += likeness[1] * weight
+            result[MEANT + 1] += likeness[2] * weight
         if total:
-            result[2] /= total
-            result[3] /= total
+            result[SPELT + 1] /= total
+            result[MEANT + 1] /= total
         for i in range(size):
-            result[0] += self.question.words[i + 1].share * best[i]
-            result[1] += self.question.words[i + 1].share * best[size + i]
+            result[SPELT] += self.question.words[i + 1].share * best[i]
+            result[MEANT] += self.question.words[i + 1].share * best[size + i]
 
     @cython.cfunc
     @cython.nogil
@@ -182,27 +160,17 @@ class Features:
         if self.remembered[place] == word:
             return row
         self.remembered[place] = word
-        start: cython.int = self.documents.words.starts[word]
-        trigrams: Trigrams = trigrams_of(
-            cython.address(self.documents.words.letters[start]), self.documents.words.starts[word + 1] - start
-        )
-        row[0], row[1], row[2] = self.documents.postings.idf(self.documents.stem_of[word]), 0, 0
-        same: cython.int = self.question.asked_as[self.documents.stem_of[word]]
+        stem: cython.int = self.documents.stem_of[word]
+        spelling: cython.p_float = row + 3
+        meaning: cython.p_float = spelling + size
+        compare(self.documents.portrait(word), self.question.portraits, size, spelling, meaning)
+        same: cython.int = self.question.asked_as[stem]
+        if same:
+            spelling[same - 1] = 1
+        row[0], row[1], row[2] = self.documents.postings.idf(stem), 0, 0
         i: cython.int
         for i in range(size):
-            spelling: cython.float = shared_trigrams(
-                cython.address(trigrams), cython.address(self.question.words[i + 1].trigrams)
-            )
-            meaning: cython.float = 0
-            if (
-                self.question.vector is not None
-                and self.question.words[i + 1].token < self.question.vector.words.size
-            ):
-                meaning = self.documents.word_vectors.similarity(
-                    word, self.question.vector.words, self.question.words[i + 1].token
-                )
-            if same == i + 1:
-                spelling = 1
-            row[3 + i], row[3 + size + i] = spelling * spelling, meaning
-            row[1], row[2] = max(row[1], spelling * spelling), max(row[2], meaning)
+            spelling[i] *= spelling[i]
+            meaning[i] = max(meaning[i], 0)
+            row[1], row[2] = max(row[1], spelling[i]), max(row[2], meaning[i])
         return row

@@ -20,7 +20,7 @@ _DECLARATION = re.compile(
         (?= [:({{<=\[] | (?: extends | implements | struct | interface ) \b )
       | (?! (?: if | for | while | switch | catch | func | function | return | pub | synchronized ) \b )
         ([\w$]++) \s*+ (?:
-            [=:] \s*+ (?: async \s*+ )?                                         # a function as a value
+            (?: (?: :[^=;()\n]*+ )? = | : ) \s*+ (?: async \s*+ )?             # a function as a value
             (?: function \b | (?: {_PARENTHESES} (?: :[^=\n]*+ )? | \w++ ) \s*+ => )
           | (?: <[^<>()]*+> )? {_PARENTHESES} (?: [\w\s,.<>\[\]|&:*]*+ ) \{{    # a signature, then a body
         )

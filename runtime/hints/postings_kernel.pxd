@@ -5,6 +5,7 @@ from runtime.hints.corpus_kernel cimport Corpus
 
 cdef struct Term:
     long long start
+    long long mentions
     int size
     int capacity
     int documents

@@ -121,6 +121,7 @@ class Postings:
             first: cython.int = term.last_slot != visit
             term.last_slot = visit
             term.documents += first * change
+            term.mentions += change
             distinct += first
         return distinct
 

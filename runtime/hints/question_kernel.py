@@ -1,22 +1,27 @@
-# build: wide
 # mypy: disable-error-code="attr-defined, has-type"
 """A query, read once into the form that the features need."""
 
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.math import pow
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.hints.bm25_kernel import Tally
 from cython.cimports.runtime.hints.documents_kernel import Documents
+from cython.cimports.runtime.hints.portraits_kernel import draw_meaning, draw_spelling
 
 from runtime.hints.names import identifier_keys
 from runtime.kernels.buffers import grown, zeros
 from runtime.text import normalise
 
 if not cython.compiled:  # These are declared in the .pxd.
-    Asked = Trigrams = cython.struct()
+    Asked = cython.struct()
     MAX_WORDS = 32
+
+# A stem's mentions in a document that has it: what is assumed, how firmly, and the most that counts.
+PRIOR_MENTIONS = cython.declare(cython.double, 1.2)
+PRIOR_DOCUMENTS = cython.declare(cython.double, 2)
+MAX_MENTIONS = cython.declare(cython.double, 2.5)
 
 
 @cython.final
@@ -24,7 +29,7 @@ if not cython.compiled:  # These are declared in the .pxd.
 class Question:
     """Scratch for one search at a time.
 
-    Words with one stem count once, weighed by rarity and by the encoder. BM25 takes them all, and the
+    Words with one stem count once, weighed by rarity, burstiness and the encoder. BM25 takes them all, and the
     other features the heaviest: `words[1:size + 1]`. `asked_as[stem]` is a stem's place there, or 0.
     """
 
@@ -54,7 +59,7 @@ class Question:
             key = stem if stem >= 0 else token
             stems.append(key)
             if key not in weights:
-                importance: cython.double = self._importance(place)
+                importance: cython.double = self._learned_weight(place) * self._burstiness(stem)
                 weight: cython.double = importance * self.documents.postings.idf(stem)
                 weights[key] = weight
                 self.total_weight += weight
@@ -81,9 +86,11 @@ class Question:
                 token: bytes = tokens[i]
                 self.size += 1
                 word: cython.pointer[Asked] = cython.address(self.words[self.size])
-                word.stem, word.token, word.followers = stem, i, 0
+                word.stem, word.followers = stem, 0
                 word.share = weights.pop(key) / (self.total_weight or 1)
-                word.trigrams = trigrams_of(token, len(token))
+                draw_spelling(self.portraits + self.size - 1, token, len(token))
+                if self.vector is not None and i < self.vector.words.size:
+                    draw_meaning(self.portraits + self.size - 1, self.vector.words, i)
                 if stem >= 0:
                     self.asked_as[stem] = self.size
             current: cython.int = self.asked_as[stem] if stem >= 0 else 0
@@ -108,46 +115,18 @@ class Question:
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _importance(self, token: cython.Py_ssize_t) -> cython.double:
+    def _learned_weight(self, token: cython.Py_ssize_t) -> cython.double:
         if self.vector is None or token >= self.vector.words.size:
             return 1
         return self.vector.words.word(token).norm * self.vector.words.word(token).query_weight
 
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def trigrams_of(word: cython.p_const_uchar, length: cython.Py_ssize_t) -> Trigrams:
-    """A word's byte trigrams, counting its start, hashed into 128 bits. `step` makes that a unit vector."""
-    trigrams = cython.declare(Trigrams)
-    trigrams.low = trigrams.high = 0
-    window: cython.uint = word[0] if length > 1 else 0
-    i: cython.Py_ssize_t
-    for i in range(1 if length > 1 else 0, min(length, 24)):
-        window = (window << 8 | word[i]) & 0xFFFFFF
-        bit: cython.uint = (window * cython.cast(cython.uint, 0x9E3779B1)) >> 25
-        trigrams.low |= cython.cast(cython.ulonglong, bit < 64) << (bit & 63)
-        trigrams.high |= cython.cast(cython.ulonglong, bit >= 64) << (bit & 63)
-    trigrams.step = 1 / sqrtf(max(_ones(trigrams.low) + _ones(trigrams.high), 1))
-    return trigrams
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def shared_trigrams(
-    left: cython.pointer[cython.const[Trigrams]], right: cython.pointer[cython.const[Trigrams]]
-) -> cython.float:
-    return (_ones(left.low & right.low) + _ones(left.high & right.high)) * left.step * right.step
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _ones(bits: cython.ulonglong) -> cython.int:
-    count: cython.int = 0
-    while bits:  # the compiler's idiom for a population count
-        bits &= bits - 1
-        count += 1
-    return count
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _burstiness(self, stem: cython.int) -> cython.double:
+        """Code repeats what it is about ("json") and mentions the rest once ("using"). About 0.6 to 1.2."""
+        mentions: cython.double = PRIOR_DOCUMENTS * PRIOR_MENTIONS
+        documents: cython.double = PRIOR_DOCUMENTS
+        if stem >= 0:
+            mentions += self.documents.postings.terms[stem].mentions
+            documents += self.documents.postings.terms[stem].documents
+        return pow(min(mentions / documents, MAX_MENTIONS) / 2, 0.75)

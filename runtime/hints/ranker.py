@@ -13,21 +13,27 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from runtime.encoder.model import Encoder
 
-# In the order in which `Question.describe` writes them. docs/hints.md says what each one measures.
+# In the order in which `features_kernel` writes them. docs/hints.md says what each one measures.
 WORD_FEATURES = (
     "bm25",
     "coverage",
-    "early_coverage",
-    "name_coverage",
+    "word_pairs",
     "name_precision",
     "names_identifier",
     "leads_with_name",
-    "word_pairs",
-    "early_spelling",
-    "name_spelling",
+    "query_spelt_in_opening",
+    "opening_spelt_in_query",
+    "query_spelt_in_name",
+    "name_spelt_in_query",
 )
 LENGTH_FEATURES = ("length",)
-MEANING_FEATURES = ("cosine", "early_meaning", "name_meaning", "name_explained", "opening_explained")
+MEANING_FEATURES = (
+    "cosine",
+    "query_meant_in_opening",
+    "opening_meant_in_query",
+    "query_meant_in_name",
+    "name_meant_in_query",
+)
 FEATURES = WORD_FEATURES + LENGTH_FEATURES + MEANING_FEATURES
 
 

@@ -28,9 +28,10 @@ if TYPE_CHECKING:
 BY_WORDS = cython.declare(cython.Py_ssize_t, 30)
 BY_MEANING = cython.declare(cython.Py_ssize_t, 90)
 FINALISTS = cython.declare(cython.Py_ssize_t, 20)
-# A document with this share of the query's words is a result, whatever its score.
-ENOUGH_COVERAGE = cython.declare(cython.float, 0.5)
+# A document with this share of the query's words is a result, whatever its cosine.
+ENOUGH_COVERAGE = cython.declare(cython.float, 0.3)
 COVERAGE = cython.declare(cython.int, FEATURES.index("coverage"))
+COSINE = cython.declare(cython.int, FEATURES.index("cosine"))
 
 
 @cython.final
@@ -86,11 +87,19 @@ class Search:
         for i in range(self.finalists.size):
             slot: cython.int = self.finalists.slot(i)
             score: cython.double = self.score(slot)
-            coverage: cython.float = self.features.values[COVERAGE]
-            has_evidence: cython.bint = coverage > 0 or self.question.vector is not None
-            if has_evidence and (score >= self.floor or coverage >= ENOUGH_COVERAGE):
+            if self.shows_evidence():
                 self.results.offer(score, self.documents.bm25.places[slot], slot)
         self.results.sort()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def shows_evidence(self) -> cython.bint:
+        """Whether the document just scored has anything to do with the query."""
+        coverage: cython.float = self.features.values[COVERAGE]
+        if self.question.vector is None:
+            return coverage > 0
+        return coverage >= ENOUGH_COVERAGE or self.features.values[COSINE] >= self.floor
 
     @cython.cfunc
     @cython.nogil

@@ -9,6 +9,8 @@ cdef class Vocabulary:
     cdef unsigned long long[::1] table
     cdef unsigned long long seed
 
+    cdef const unsigned char* letters_of(self, int word) noexcept nogil
+    cdef Py_ssize_t length_of(self, int word) noexcept nogil
     cdef int find(self, const unsigned char* word, Py_ssize_t length) noexcept nogil
     cdef int intern(self, const unsigned char* word, Py_ssize_t length) except -1
     cdef unsigned int _hash(self, const unsigned char* word, Py_ssize_t length) noexcept nogil

@@ -67,6 +67,18 @@ class Vocabulary:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def letters_of(self, word: cython.int) -> cython.p_const_uchar:
+        return cython.address(self.letters[self.starts[word]])
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def length_of(self, word: cython.int) -> cython.Py_ssize_t:
+        return self.starts[word + 1] - self.starts[word]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def find(self, word: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.int:
         entry: cython.ulonglong = self.table[self._probe(word, length, self._hash(word, length))]
         return cython.cast(cython.int, entry & 0x7FFFFFFF) - 1

@@ -13,8 +13,10 @@ from trainer.ranker.examples import Examples, Floats
 from trainer.ranker.loss import Loss
 from trainer.ranker.plan import Mode, RankerPlan
 
-# The floor lies this many standard deviations below the mean score of right answers.
-FLOOR_DEVIATIONS = 2.5
+# The floor may cost this share of the right answers that would be in the top ten.
+FLOOR_LOSS = 0.005
+# Easy examples say nothing about hard queries, so they cannot raise the floor above this cosine.
+MAX_FLOOR = 0.25
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,8 @@ def _straight_through(
 
 
 def _floor(examples: Examples, coefficients: Floats) -> float:
-    scores = np.where(examples.relevant, examples.rows @ coefficients, -np.inf)
-    right = np.maximum.reduceat(scores, examples.list_starts)
-    return float(right.mean() - FLOOR_DEVIATIONS * right.std())
+    scores, cosines = examples.rows @ coefficients, examples.rows[:, FEATURES.index("cosine")]
+    lists = np.split(np.arange(len(scores)), examples.list_starts[1:])
+    top_tens = np.concatenate([rows[np.argsort(-scores[rows], kind="stable")[:10]] for rows in lists])
+    found = cosines[top_tens[examples.relevant[top_tens]]]
+    return min(float(np.quantile(found, FLOOR_LOSS, method="lower")), MAX_FLOOR) if len(found) else 0.0

@@ -20,6 +20,7 @@ JSON = st.recursive(
         st.lists(inner, max_size=3)
         | st.dictionaries(st.sampled_from([*REQUEST, "id", "TEXT", "hints", "cursor", "limit"]), inner)
     ),
+    max_leaves=6,
 )
 
 

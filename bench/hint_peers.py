@@ -1,0 +1,97 @@
+"""The peers of `HintIndex`. Each is built from texts, and gives a function from a query to its top ten."""
+
+import os
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+Search = Callable[[str], object]
+
+LIMIT = 10
+TEACHER = "Xenova/all-MiniLM-L6-v2"
+WORD = re.compile(r"[^\W_]+")
+
+
+def bm25s_numba(texts: list[str]) -> Search:
+    """With a bare tokeniser, which is faster than its own."""
+    import bm25s
+
+    engine = bm25s.BM25(k1=1.2, b=0.75, backend="numba")
+    engine.index([WORD.findall(text.lower()) for text in texts], show_progress=False)
+    return lambda query: engine.retrieve(
+        [WORD.findall(query.lower())], k=LIMIT, show_progress=False, n_threads=0
+    )
+
+
+def tantivy_bm25(texts: list[str]) -> Search:
+    import tantivy
+
+    schema = tantivy.SchemaBuilder().add_text_field("text", index_option="freq").build()
+    index = tantivy.Index(schema)
+    writer = index.writer(num_threads=1)
+    for text in texts:
+        writer.add_document(tantivy.Document(text=text))
+    writer.commit()
+    index.reload()
+    searcher = index.searcher()
+
+    def search(query: str) -> object:
+        return searcher.search(
+            index.parse_query(" ".join(WORD.findall(query.lower())), ["text"]), LIMIT, count=False
+        )
+
+    return search
+
+
+def static_model() -> object:
+    """model2vec with MiniLM's tokeniser and a random 256-wide table: its speed does not depend on the values."""
+    from huggingface_hub import hf_hub_download
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
+    tokenizer.no_padding()
+
+    return StaticModel(_random_vectors(30522, 256), tokenizer, normalize=True)
+
+
+def dense(encode: Callable[[list[str]], np.ndarray], vectors: np.ndarray) -> Search:
+    return lambda query: np.argpartition(vectors @ encode([query])[0], -LIMIT)[-LIMIT:]
+
+
+def bm25s_with_model2vec(texts: list[str], model) -> Search:
+    by_words, by_meaning = bm25s_numba(texts), dense(model.encode, model.encode(texts))
+    return lambda query: (by_words(query), by_meaning(query))
+
+
+def large_pair(texts: list[str]) -> Search:
+    """The pair for timing queries only: random vectors spare it minutes of indexing."""
+    by_words, by_meaning = bm25s_numba(texts), dense(static_model().encode, _random_vectors(len(texts), 256))
+    return lambda query: (by_words(query), by_meaning(query))
+
+
+def minilm(count: int) -> Search:
+    """The float32 transformer on one thread, for timing queries only."""
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(hf_hub_download(TEACHER, "onnx/model.onnx"), options)
+    tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
+    tokenizer.no_padding()
+
+    def encode(texts: list[str]) -> np.ndarray:
+        ids = np.array([tokenizer.encode(texts[0]).ids])
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return session.run(None, inputs)[0].mean(axis=1)
+
+    return dense(encode, _random_vectors(count, 384))
+
+
+def _random_vectors(count: int, width: int) -> np.ndarray:
+    return np.random.default_rng(0).standard_normal((count, width), np.float32)
