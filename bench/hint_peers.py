@@ -45,7 +45,7 @@ def tantivy_bm25(texts: list[str]) -> Search:
 
 
 def static_model() -> object:
-    """model2vec with MiniLM's tokeniser and a random 256-wide table: its speed does not depend on the values."""
+    """model2vec with MiniLM's tokeniser and a random 256-wide table, which is as fast as any."""
     from huggingface_hub import hf_hub_download
     from model2vec import StaticModel
     from tokenizers import Tokenizer

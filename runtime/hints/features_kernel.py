@@ -68,8 +68,12 @@ class Features:
     @cython.nogil
     @cython.exceptval(check=False)
     def compare(self, slot: cython.int) -> cython.void:
-        self._compare_words(self.documents.texts.at(slot), self.documents.texts.length(slot), FADING, self.values)
-        self._compare_words(self.documents.names.at(slot), self.documents.names.length(slot), 0, self.values + 2)
+        self._compare_words(
+            self.documents.texts.at(slot), self.documents.texts.length(slot), FADING, self.values
+        )
+        self._compare_words(
+            self.documents.names.at(slot), self.documents.names.length(slot), 0, self.values + 2
+        )
 
     @cython.cfunc
     @cython.nogil

@@ -29,8 +29,8 @@ MAX_MENTIONS = cython.declare(cython.double, 2.5)
 class Question:
     """Scratch for one search at a time.
 
-    Words with one stem count once, weighed by rarity, burstiness and the encoder. BM25 takes them all, and the
-    other features the heaviest: `words[1:size + 1]`. `asked_as[stem]` is a stem's place there, or 0.
+    Words with one stem count once, weighed by rarity, burstiness and the encoder. BM25 takes them all, and
+    the other features the heaviest: `words[1:size + 1]`. `asked_as[stem]` is a stem's place there, or 0.
     """
 
     def __init__(self, documents: Documents) -> None:

@@ -3,7 +3,7 @@
 import os
 
 DIGESTS = {
-    "code": "52893b4b0bdf7aed19f3287cadd8c4051b50caf6e3d11e51b27b388a47edc209",
+    "code": "c0738b62dff2694c0ddcb1e4977ad2fd771e9e8d4556b17d53732a6bb027b29d",
 }
 
 
