@@ -1,0 +1,106 @@
+"""The bundled `code` model beside BM25, and what a lexical ranker reaches in each precision."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import runtime
+from bench.common import print_table, quality_arguments
+from formats.fields import Fields
+from runtime.hints.ranker import Ranker
+from trainer.data.beir import BeirFolder
+from trainer.data.dataset import Dataset
+from trainer.data.metrics import first_rank
+from trainer.data.splits import linked_groups
+from trainer.ranker.judging import judge, model_system
+from trainer.ranker.plan import RankerPlan
+from trainer.ranker.task import RankerTask
+from trainer.recipes.code_ranker import GO_SETS
+
+FOLDS = 5
+
+
+def read(folder: Path, split: str, queries: str = "queries.jsonl") -> Dataset:
+    beir = BeirFolder(folder, queries)
+    return Dataset(folder.name, beir.documents, [], beir.queries(split))
+
+
+def figures(model, datasets: list[Dataset]) -> dict[str, float]:
+    return judge(model_system(model), datasets, "dev").figures()
+
+
+def search_loss(model, datasets: list[Dataset]) -> float:
+    """How much lower the MRR of `search` is than that of scoring every document, both cut at ten."""
+    losses = []
+    for dataset in datasets:
+        index = runtime.HintIndex({key: document.whole for key, document in dataset.documents.items()}, model)
+        for query in dataset.dev:
+            whole, found = index.rank(query.text)[:10], [hit.id for hit in index.search(query.text)]
+            losses.append(1 / first_rank(whole, query.relevant) - 1 / first_rank(found, query.relevant))
+    return float(np.mean(losses))
+
+
+def bundled_model(hints: Path, split: str, model) -> None:
+    sets = {name: [read(hints / name, split)] for name in ("cosqa", "conala", "staqc")}
+    sets["go-*"] = [read(hints / name, split) for name in GO_SETS]
+    sets["go-*, names removed"] = [read(hints / name, split, "queries-noname.jsonl") for name in GO_SETS]
+    rows = []
+    for name, datasets in sets.items():
+        bm25, ours = figures(None, datasets), figures(model, datasets)
+        pairs = [f"{bm25[metric]:.3f} / {ours[metric]:.3f}" for metric in ("mrr", "recall@1", "recall@10")]
+        rows.append(
+            [name, *pairs, f"{bm25['pages']:.1f} / {ours['pages']:.1f}", search_loss(model, datasets)]
+        )
+    print_table(
+        [f"{split}: BM25 / code", "MRR", "Recall@1", "Recall@10", "Pages", "MRR lost by search"], rows
+    )
+
+
+def fitted(plan: RankerPlan, dataset: Dataset, encoder=None) -> Iterator[tuple[str, Ranker]]:
+    for candidate in RankerTask(plan, [dataset], encoder, None).candidates(ThreadPoolExecutor(1)):
+        yield candidate.name, Ranker(Fields(candidate.fit().body, "ranker"))
+
+
+def lexical_ranker(cosqa: Path, split: str) -> None:
+    """Fitted on CoSQA's dev queries and judged pairs."""
+    dataset = replace(read(cosqa, split), train=read(cosqa, "dev").dev + read(cosqa, "pairs-dev-clean").dev)
+    rows = [
+        (name, figures(model, [dataset])["mrr"]) for name, model in fitted(RankerPlan(pulls=(1.0,)), dataset)
+    ]
+    print_table(["lexical ranker on cosqa", f"{split} MRR"], rows)
+
+
+def labelled_pairs(cosqa: Path, encoder) -> None:
+    """Mean AUC over folds that keep linked pairs together."""
+    pairs = read(cosqa, "pairs-dev-clean")
+    folds = np.unique(linked_groups(pairs.dev), return_inverse=True)[1] % FOLDS
+    plan = RankerPlan(modes=("fp32",), objective="pairs", pulls=(1.0,), depth=2)
+    aucs: dict[str, list[float]] = {"BM25": [], "lexical ranker": [], "with the encoder": []}
+    for held_out in range(FOLDS):
+        train = [query for query, fold in zip(pairs.dev, folds, strict=True) if fold != held_out]
+        dev = [query for query, fold in zip(pairs.dev, folds, strict=True) if fold == held_out]
+        dataset = replace(pairs, train=train, dev=dev)
+        models = [None, *(next(fitted(plan, dataset, part))[1] for part in (None, encoder))]
+        for found, model in zip(aucs.values(), models, strict=True):
+            found.append(figures(model, [dataset])["auc"])
+    print_table(
+        ["cosqa's labelled pairs", "cross-validated AUC"],
+        [(name, float(np.mean(found))) for name, found in aucs.items()],
+    )
+
+
+def main() -> None:
+    parser = quality_arguments(__doc__)
+    parser.add_argument("--model", default="code", help="another ranker to measure, loaded unverified")
+    arguments = parser.parse_args()
+    model = runtime.load(arguments.model, unverified=True)
+    bundled_model(arguments.data / "hints", arguments.split, model)
+    lexical_ranker(arguments.data / "hints" / "cosqa", arguments.split)
+    labelled_pairs(arguments.data / "hints" / "cosqa", model.encoder)
+
+
+if __name__ == "__main__":
+    main()
