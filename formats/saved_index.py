@@ -61,7 +61,9 @@ def write(path: FilePath, about: Mapping[str, object], sections: Mapping[str, An
     views = [memoryview(section) for section in sections.values()]
     lengths = [view.nbytes for view in views]
     directory = msgpack.packb({"about": about, "names": list(sections), "lengths": lengths})
-    parts = [piece for view in [memoryview(directory), *views] for piece in (view, bytes(-view.nbytes % ALIGNMENT))]
+    parts = [
+        piece for view in [memoryview(directory), *views] for piece in (view, bytes(-view.nbytes % ALIGNMENT))
+    ]
     checksum = xxhash.xxh3_64()
     for part in parts:
         checksum.update(part)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 KINDS = {
     "ranker": ("runtime.hints.ranker", "Ranker"),
     "encoder": ("runtime.encoder.model", "Encoder"),
+    "gate": ("runtime.gate.model", "Gate"),
 }
 
 

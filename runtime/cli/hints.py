@@ -40,9 +40,10 @@ def _run(flags: Flags) -> int:
 
     flags.check()
     model = _load_model(flags) if flags.model else None
+    gate = _load_gate(flags, model) if flags.gate else None
     request = Request(_next_line(MAX_REQUEST_BYTES) if flags.session else _all_input())
     pager = Pager(
-        Orderer(request, model, identifier_hints=flags.identifier_hints, interleaved=flags.interleave)
+        Orderer(request, model, gate, identifier_hints=flags.identifier_hints, interleaved=flags.interleave)
     )
     if flags.cursor:
         _send(pager.page_at(flags.cursor, flags.limit))
@@ -67,15 +68,27 @@ def _load_model(flags: Flags) -> Any:
 
     file = ModelFile(flags.model)
     if not (file.content.startswith(hbin.MAGIC) or flags.model.endswith(".hbin")):
-        model = file.load(
-            public_key=flags.public_key or None, sha256=flags.sha256 or None, unverified=flags.unverified
-        )
-        return resolve(model, ["ranker", "encoder"])
+        return resolve(_trusted(file, flags.sha256, flags), ["ranker", "encoder"])
     if flags.sha256 != file.digest:
         raise InputError(
             f"{flags.model} has SHA-256 {file.digest}; an .hbin model needs --sha256 to match exactly"
         )
     return HbinModel(hbin.read_weights(file.content), file.digest)
+
+
+def _load_gate(flags: Flags, model: Any) -> Any:
+    from runtime.gate.model import identify
+    from runtime.loading import ModelFile, resolve
+
+    gate = resolve(_trusted(ModelFile(flags.gate), flags.gate_sha256, flags), ["gate"], "gate")
+    gate.require_helper(identify(model, interleaved=flags.interleave), "change the flags")
+    return gate
+
+
+def _trusted(file: Any, pin: str, flags: Flags) -> Any:
+    # Of a model and a gate, one may be pinned and the other signed.
+    key = "" if pin and flags.model and flags.gate else flags.public_key
+    return file.load(public_key=key or None, sha256=pin or None, unverified=flags.unverified)
 
 
 def _all_input() -> bytes:

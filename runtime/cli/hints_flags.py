@@ -11,10 +11,12 @@ order (default: BM25):
   --model MODEL        a bundled name (code), a .riido file, or an .hbin file with --sha256
   --interleave         let a .riido model's order take turns with BM25's
   --identifier-hints   let BM25 take turns with BM25 over split identifiers
+  --gate FILE          call that model or the identifier hints only where this gate expects a gain
 
 trust in a model file:
   --public-key KEY     trust this minisign key
   --sha256 DIGEST      require the model to have this digest
+  --gate-sha256 DIGEST require the gate to have this digest
   --unverified         load a .riido model that nobody vouches for
 
 pages:
@@ -43,7 +45,7 @@ class Flags:
     """Each attribute is a flag, and its default gives the flag's type."""
 
     def __init__(self, arguments: list[str]) -> None:
-        self.model = self.sha256 = self.public_key = self.cursor = ""
+        self.model = self.sha256 = self.public_key = self.cursor = self.gate = self.gate_sha256 = ""
         self.identifier_hints = self.interleave = self.unverified = self.session = False
         self.help = self.version = False
         self.limit = 0
@@ -58,6 +60,11 @@ class Flags:
             (self.model and self.identifier_hints, "--model and --identifier-hints cannot be combined"),
             (self.sha256 and not self.model, "--sha256 needs --model"),
             (self.interleave and not self.model, "--interleave needs --model"),
+            (self.gate_sha256 and not self.gate, "--gate-sha256 needs --gate"),
+            (
+                self.gate and not (self.model or self.identifier_hints),
+                "--gate needs the helper that it was trained for: --identifier-hints or --model",
+            ),
             (self.cursor and not self.limit, "--cursor needs a positive --limit"),
             (self.session and not self.limit, "--session needs a positive --limit"),
             (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from formats.errors import InputError, brief
@@ -29,13 +29,26 @@ class HintIndex(Catalog):
     """Documents by id, searchable from any number of threads. Of equal scores, the earlier document wins.
 
     :param model: a bundled name, a path, or a loaded ranker or encoder. None is plain BM25.
+    :param gate: a path or a loaded gate. Each query then gets plain BM25 unless the gate expects a gain from
+        the helper that it was trained for: `model`, or with `model=None` identifier hints or `helper`.
+    :param helper: with a gate, a function from a query and a list of texts to a score for each text.
     """
 
     _kind = "hints"
     _layout = LAYOUT
 
-    def __init__(self, documents: Documents = (), model: Model | FilePath | None = "code") -> None:
-        super().__init__({"model": resolve(model, ["ranker", "encoder"])}, {})
+    def __init__(
+        self,
+        documents: Documents = (),
+        model: Model | FilePath | None = "code",
+        *,
+        gate: Model | FilePath | None = None,
+        helper: Callable[[str, list[str]], Iterable[float]] | None = None,
+    ) -> None:
+        self._gate, self._helper = resolve(gate, ["gate"], "gate"), helper
+        if helper is not None and not (callable(helper) and self._gate and model is None):
+            raise InputError(f"helper is {brief(helper)}; expected a callable, with a gate and model=None")
+        super().__init__({"model": resolve(model, ["ranker", "encoder"]), "gate": self._gate}, {})
         self.add(documents)
 
     def add(self, documents: Documents | str, text: str | None = None) -> None:
@@ -54,16 +67,35 @@ class HintIndex(Catalog):
         with self._lock:
             mask = self._mask(allow)
             slots = [slot for slot in self._slots.values() if mask is None or mask[slot]]
+            if self._gate:
+                return [self._ids[slot] for slot in self._engine.order(query, slots, mask)]
             return [self._ids[slot] for slot in best_first(self._engine.scores(query), slots)]
 
     def explain(self, query: str, id: str) -> Explanation:
         check_search(query, 0, MAX_QUERY_CHARACTERS)
         with self._lock:
             slot = self._slot(id)
-            return Explanation(self._engine.scores(query)[slot], self._engine.explain(query, slot))
+            engine = self._engine.scoring_engine(query) if self._gate else self._engine
+            return Explanation(engine.scores(query)[slot], engine.explain(query, slot))
+
+    def calls_helper(self, query: str, *, allow: Iterable[str] | None = None) -> bool:
+        """The gate's decision for a query. None of the helper's work is done."""
+        check_search(query, 0, MAX_QUERY_CHARACTERS)
+        if not self._gate:
+            raise InputError("the index has no gate; pass gate= when making it")
+        with self._lock:
+            return self._engine.calls(query, self._mask(allow))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        with self._lock:
+            return type(self)._unpickle, (self._contents(), self._models | {"helper": self._helper})
 
     def _new_engine(self) -> Any:
-        return new_engine(self._models["model"])
+        if not self._gate:
+            return new_engine(self._models["model"])
+        from runtime.gate.engine import GatedEngine
+
+        return GatedEngine(self._gate, self._models["model"], self._helper)
 
 
 def _checked(documents: Any) -> dict[str, str]:

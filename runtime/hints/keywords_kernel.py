@@ -74,6 +74,9 @@ class KeywordEngine:
 
     def scores(self, query: str) -> list[float]:
         """The score of every slot."""
+        return self.score_array(query).tolist()
+
+    def score_array(self, query: str) -> Any:
         return self._scores(self._tokens(query))
 
     def explain(self, query: str, slot: int) -> dict[str, float]:
@@ -95,13 +98,13 @@ class KeywordEngine:
         return tally
 
     @cython.cfunc
-    def _scores(self, tokens: list[bytes]) -> list[float]:
+    def _scores(self, tokens: list[bytes]) -> Any:
         tally: Tally = self._tally(tokens)
         with cython.nogil:
             tally.score()
-        scores: list[Any] = memoryview(tally.scores)[: self.postings.count].tolist()
+        scores = memoryview(tally.scores)[: self.postings.count].tobytes()
         self.idle.append(tally)
-        return scores
+        return memoryview(scores).cast("d")
 
     @cython.cfunc
     def _terms(self) -> object:

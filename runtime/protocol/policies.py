@@ -5,6 +5,7 @@ from __future__ import annotations
 from formats.errors import InputError
 from runtime.hints.engines import best_first, engine_over
 from runtime.hints.merging import interleave
+from runtime.kernels.buffers import counting
 from runtime.text.tokens import split_tokens
 
 TYPE_CHECKING = False
@@ -37,9 +38,12 @@ class Orderer:
     """Orders one request's catalog for any query. The helper's index is built when it is first needed.
 
     :param model: a ranker, an encoder, an `HbinModel` or None.
+    :param gate: a gate for the helper, or None to call it on every query.
     """
 
-    def __init__(self, request: Request, model: Any, *, identifier_hints: bool, interleaved: bool) -> None:
+    def __init__(
+        self, request: Request, model: Any, gate: Any, *, identifier_hints: bool, interleaved: bool
+    ) -> None:
         if request.hinted is not None and (model or identifier_hints):
             raise InputError(
                 "the request has hints, which cannot be combined with --model or --identifier-hints"
@@ -50,10 +54,19 @@ class Orderer:
         self._interleaved = interleaved
         self._baseline = engine_over(request.texts, None)
         self._helper: Any = None
+        self._gate = gate
+        if gate:
+            from runtime.gate.features import GateFeatures
+
+            self._gate_features = GateFeatures()
+            self._gate_features.append(request.texts, counting(len(request.texts)))
 
     def rank(self, query: str) -> Ranking:
-        ranking = Ranking(query, self._baseline.scores(query))
-        if self.request.hinted is not None and query == self.request.query:
+        scores = self._baseline.score_array(query)
+        ranking = Ranking(query, scores.tolist())
+        if self._gate and not self._gate.calls(self._gate_features.of(query, scores)):
+            ranking.policy = "bm25_gate_skipped"
+        elif self.request.hinted is not None and query == self.request.query:
             ranking.policy, ranking.order = (
                 "hint_bm25_interleave",
                 interleave(self.request.hinted, ranking.order),

@@ -1,0 +1,128 @@
+"""What a gate knows of a query: its words, and where BM25 put the declarations that it seems to name."""
+
+from __future__ import annotations
+
+import math
+import re
+from array import array
+
+from runtime.gate.standings_kernel import Standings
+from runtime.hints.names import declared_name
+from runtime.text.tokens import plain_tokens, split_tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PAGE_SIZE = 20
+TOP_TEN_CREDIT = 2
+MAX_WORDS = 64
+MAX_CHARACTERS = 4096
+NAME_KEY_LETTERS = 3
+OPENING_BYTES = 80
+# The log odds that a declaration is the one meant rise with each of the query's words that it holds, most
+# of all in its signature. They fall if its name only starts like the query's first word.
+ODDS_PER_WORD, ODDS_PER_OPENING_WORD, ODDS_IF_INEXACT = 0.7, 1.5, -4
+# A query that names nothing may want a document at any depth, so it counts as naming one this deep.
+UNNAMED_RANK = 200
+
+_IDENTIFIER = re.compile(r"[\w$]+")
+
+
+class GateFeatures:
+    """Follows a catalog's slots as an engine does. It indexes declared names, and nothing of any helper's."""
+
+    def __init__(self) -> None:
+        self.texts: list[str] = []
+        self._names: list[str] = []
+        self._slots_by_key: dict[str, list[int]] = {}
+
+    def append(self, texts: list[str], places: Any) -> None:
+        names = list(map(declared_name, texts))
+        for slot, name in enumerate(names, len(self.texts)):
+            self._slots_by_key.setdefault(name[:NAME_KEY_LETTERS].lower(), []).append(slot)
+        self.texts += texts
+        self._names += names
+        self.places = places
+
+    def of(self, query: str, scores: Any, mask: bytearray | None = None) -> array[float]:
+        """The values of `model.FEATURES`, given BM25's `scores`. Slots outside `mask` have no say."""
+        standings = Standings(scores, self.places, mask)
+        subject, *others = _IDENTIFIER.findall(query)[:MAX_WORDS] or [""]
+        named = self._starting_like(subject, standings)
+        if not any(self._names[slot] == subject for slot in named):
+            named = set()
+        mentioned = self._declaring(others, standings)
+        ranks = standings.ranks(named | mentioned)
+
+        tokens, parts = plain_tokens(query).split(), split_tokens(query).split()
+        whole = set(tokens[:MAX_WORDS])
+        words = [word for word in set(parts[:MAX_WORDS]) if len(word) > 2]
+        suspects = [
+            (rank, *self._weigh(slot, subject, words, whole)) for slot, rank in ranks.items() if slot in named
+        ]
+
+        leaders = standings.leaders(PAGE_SIZE)
+        first, second, *_, last = [scores[slot] for slot in leaders] + [0.0] * (PAGE_SIZE - len(leaders))
+        covered = whole.intersection(self._tokens(leaders[0]).split()) if leaders else ()
+        return array(
+            "f",
+            [
+                *_expectations(suspects or [(UNNAMED_RANK, 0.0, True)]),
+                math.log(min((ranks[slot] for slot in mentioned), default=UNNAMED_RANK)),
+                len(tokens),
+                1 - len(tokens) / len(parts) if parts else 0,
+                first,
+                (first - second) / (1 + first),
+                last / first if first else 0,
+                len(covered) / max(len(whole), 1),
+            ],
+        )
+
+    def _starting_like(self, word: str, standings: Standings) -> set[int]:
+        start = word.lower()
+        near = self._slots_by_key.get(word[:NAME_KEY_LETTERS].lower(), ()) if word else ()
+        return {
+            slot for slot in near if self._names[slot].lower().startswith(start) and standings.shows(slot)
+        }
+
+    def _declaring(self, words: list[str], standings: Standings) -> set[int]:
+        """The declarations of those words that are written as identifiers, not as prose."""
+        return {
+            slot
+            for word in words
+            if "_" in word or word[1:] != word[1:].lower()
+            for slot in self._starting_like(word, standings)
+            if self._names[slot] == word
+        }
+
+    def _weigh(self, slot: int, subject: str, words: list[bytes], whole: set[bytes]) -> tuple[float, bool]:
+        """A declaration's log odds, and whether it holds a word of the query that BM25 could not match."""
+        text = b" %b " % self._tokens(slot)
+        held = [word for word in words if text.find(word) >= 0]
+        odds = (
+            ODDS_PER_WORD * len(held)
+            + ODDS_PER_OPENING_WORD * sum([text.find(word, 0, OPENING_BYTES) >= 0 for word in held])
+            + ODDS_IF_INEXACT * (self._names[slot] != subject)
+        )
+        return odds, any(word not in whole or text.find(b" %b " % word) < 0 for word in held)
+
+    def _tokens(self, slot: int) -> bytes:
+        return plain_tokens(self.texts[slot][:MAX_CHARACTERS])
+
+
+def _expectations(suspects: list[tuple[int, float, bool]]) -> tuple[float, float, float]:
+    """Over the declarations that may be meant: the stakes with and without a missed word, and the log rank.
+
+    A stake is what bringing a document to the top would gain. Where BM25 missed no word, a keyword helper
+    has nothing to lift it with, and its own picks push it down.
+    """
+    total = saving = harm = log_rank = 0.0
+    for rank, odds, has_missed_word in suspects:
+        weight = math.exp(odds)
+        stake = (rank - 1) // PAGE_SIZE + TOP_TEN_CREDIT * (rank > 10)
+        total += weight
+        saving += weight * stake * has_missed_word
+        harm += weight * stake * (not has_missed_word)
+        log_rank += weight * math.log(rank)
+    return saving / total, harm / total, log_rank / total
