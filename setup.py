@@ -83,6 +83,11 @@ class BuildKernels(build_ext):
     def copy_extensions_to_source(self) -> None:
         for kernel in self.extensions:
             Path(*kernel.name.split(".")).parent.mkdir(exist_ok=True)
+        # The build of a kernel that has gone, or is no longer wide, would shadow today's code.
+        current = {kernel.name for kernel in self.extensions}
+        for built in [*Path("runtime").rglob("*.abi3.so"), *Path("trainer").rglob("*.abi3.so")]:
+            if ".".join(built.parts).removesuffix(".abi3.so") not in current:
+                built.unlink()
         super().copy_extensions_to_source()
 
 
