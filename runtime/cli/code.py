@@ -1,6 +1,7 @@
 """`riido code`: search a repository."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -33,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gc.disable()  # The process is short, and its many tuples form no cycles.
     repository = Repository(arguments.folder, load_model(arguments.model, arguments), short_lived=True)
     matches = repository.search(arguments.query, arguments.limit)
     if arguments.json:

@@ -77,7 +77,7 @@ class Repository:
             return list(islice(matches, min(limit, MAX_RESULTS)))
 
     def _matches(self, query: str, handicaps: dict[int, float], shown: list[Match]) -> Iterator[Match]:
-        by_role = {role: self._tracker.store.search(query, MAX_RESULTS, [role]) for role in handicaps}
+        by_role = {role: self._tracker.store.search(query, MAX_RESULTS, role) for role in handicaps}
         best = sorted((score for found in by_role.values() for score, _, _ in found), reverse=True)[
             :MAX_RESULTS
         ]

@@ -5,7 +5,7 @@ would cost more than all the rest of a search.
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import msgpack
@@ -19,7 +19,7 @@ from runtime.model import Model
 from runtime.repo.entries import Entry
 
 # Raise the number whenever passages, their texts or the saved form change.
-_LAYOUT = f"1, release {runtime.__version__}, engine {LAYOUT}"
+_LAYOUT = f"2, release {runtime.__version__}, engine {LAYOUT}"
 _ABSENT = 0
 
 
@@ -32,8 +32,7 @@ class Store:
         self._about = {"kind": "repository", "layout": _LAYOUT, "model": model.digest}
         self._engine = new_engine(model)
         self._roles = bytearray()  # by slot
-        self._owners: list[tuple[int, str]] = []  # the first slot and path of each file ever added
-        self._first_slots: dict[str, int] = {}
+        self._first_slots: dict[str, int] = {}  # in rising order
 
     @property
     def has_gaps(self) -> bool:
@@ -50,14 +49,15 @@ class Store:
             self._engine.discard(slot)
             self._roles[slot] = _ABSENT
 
-    def search(self, query: str, limit: int, roles: Collection[int]) -> list[tuple[float, str, int]]:
-        """The score, path and number in its file of the best passages in files of these roles."""
-        mask = self._roles.translate(bytes(role in roles for role in range(256))) + b"\0"
+    def search(self, query: str, limit: int, role: int) -> list[tuple[float, str, int]]:
+        """The score, path and number in its file of the best passages in files of this role."""
+        mask = self._roles.translate(bytes(other == role for other in range(256))) + b"\0"
         slots: Any = list(range(len(self._roles)))
+        paths, firsts = list(self._first_slots), list(self._first_slots.values())
         found = []
         for slot, score in self._engine.search(query, limit, mask, slots):
-            first, path = self._owners[bisect_right(self._owners, slot, key=lambda owner: owner[0]) - 1]
-            found.append((score, path, slot - first))
+            file = bisect_right(firsts, slot) - 1
+            found.append((score, paths[file], slot - firsts[file]))
         return found
 
     def save(self, path: str) -> None:
@@ -86,5 +86,4 @@ class Store:
         for path, entry in entries:
             self.entries[path] = entry
             self._first_slots[path] = len(self._roles)
-            self._owners.append((len(self._roles), path))
             self._roles += bytes([entry.role]) * entry.passages
