@@ -68,9 +68,9 @@ class Documents:
 
     def sections(self) -> dict[str, object]:
         return {
-            "words": self.words.to_bytes(),
-            "stems": self.stems.to_bytes(),
-            "identifiers": self.identifiers.to_bytes(),
+            **self.words.sections("words"),
+            **self.stems.sections("stems"),
+            **self.identifiers.sections("identifiers"),
             "stem_of": memoryview(self.stem_of)[: self.words.size],
             "portraits": memoryview(self.portraits)[: self.words.size * PORTRAIT_BYTES],
             "starts_upper": memoryview(self.starts_upper)[: self.texts.count],
@@ -82,11 +82,9 @@ class Documents:
         }
 
     def restore(self, saved: Sections, count: int, places: Any) -> None:
-        self.words = self.texts.vocabulary = self.names.vocabulary = Vocabulary.from_bytes(
-            saved.take("words", "B")
-        )
-        self.stems = Vocabulary.from_bytes(saved.take("stems", "B"))
-        self.identifiers = self.declared.vocabulary = Vocabulary.from_bytes(saved.take("identifiers", "B"))
+        self.words.restore(saved, "words")
+        self.stems.restore(saved, "stems")
+        self.identifiers.restore(saved, "identifiers")
         self.stem_of = saved.take("stem_of", "i", self.words.size)
         check_indexes(self.stem_of, self.stems.size, "stem_of")
         self.portraits = saved.take("portraits", "B", self.words.size * PORTRAIT_BYTES)

@@ -49,13 +49,13 @@ class KeywordEngine:
     def sections(self) -> dict[str, object]:
         vocabulary: Vocabulary = self.texts.vocabulary
         return {
-            "words": vocabulary.to_bytes(),
+            **vocabulary.sections("words"),
             **self.texts.sections("texts"),
             **self.postings.sections(vocabulary.size),
         }
 
     def restore(self, saved: Sections, texts: list[str], places: Any) -> None:
-        self.texts.vocabulary = Vocabulary.from_bytes(saved.take("words", "B"))
+        self.texts.vocabulary.restore(saved, "words")
         self.texts.restore(saved, "texts", len(texts))
         self.postings.restore(saved, self._terms(), self.texts.vocabulary.size)
         self.bm25.set_places(places)

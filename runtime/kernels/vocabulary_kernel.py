@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from array import array
+
 import cython
 from cython.cimports.libc.string import memcpy
 
 from formats.errors import FormatError, InputError
 from runtime.kernels.buffers import grown, zeros
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.saved_index import Sections
 
 MAX_LETTERS = cython.declare(cython.Py_ssize_t, 2**31 - 1)
 
@@ -42,27 +48,34 @@ class Vocabulary:
             words.append(letters[self.starts[word] : self.starts[word + 1]])
         return words
 
-    def to_bytes(self) -> bytes:
-        """For words without spaces: all of them, each followed by one."""
-        return b" ".join([*self.words(), b""])
+    def sections(self, name: str) -> dict[str, object]:
+        """The table is saved too, since filling it again would be the slowest part of opening an index."""
+        return {
+            f"{name}.letters": memoryview(self.letters)[: self.starts[self.size] + 1],
+            f"{name}.starts": memoryview(self.starts)[: self.size + 1],
+            f"{name}.table": self.table,
+            f"{name}.seed": array("Q", [self.seed]),
+        }
 
-    @staticmethod
-    def from_bytes(stored: bytes | memoryview) -> Vocabulary:
-        vocabulary: Vocabulary = Vocabulary()
-        text: bytes = bytes(stored)
-        letters: cython.p_const_uchar = text
-        count = text.count(b" ")
-        vocabulary.letters, vocabulary.starts = zeros("B", len(text) + 1), zeros("i", count + 2)
-        vocabulary._rehash(max(64, 2 << count.bit_length()))
-        start: cython.Py_ssize_t = 0
-        end: cython.Py_ssize_t
-        for end in range(len(text)):
-            if letters[end] == ord(" "):
-                vocabulary.intern(letters + start, end - start)
-                start = end + 1
-        if vocabulary.size != count:
-            raise FormatError("a stored vocabulary lists a word twice")
-        return vocabulary
+    def restore(self, saved: Sections, name: str) -> None:
+        starts: cython.int[::1] = saved.take(f"{name}.starts", "i")
+        table: cython.ulonglong[::1] = saved.take(f"{name}.table", "Q")
+        size: cython.Py_ssize_t = starts.shape[0] - 1
+        capacity: cython.Py_ssize_t = table.shape[0]
+        damaged: cython.bint = size < 0 or capacity < max(64, 2 * size) or capacity & (capacity - 1) != 0
+        filled: cython.Py_ssize_t = 0
+        i: cython.Py_ssize_t
+        for i in range(size):
+            damaged |= starts[i] > starts[i + 1]
+        for i in range(capacity):
+            number: cython.Py_ssize_t = table[i] & 0x7FFFFFFF
+            filled += table[i] != 0
+            damaged |= (number > size) | ((number == 0) & (table[i] != 0))
+        if damaged or filled != size or starts[0] != 0:
+            raise FormatError(f"the vocabulary of section {name!r} is damaged")
+        self.letters = saved.take(f"{name}.letters", "B", starts[size] + cython.cast(cython.Py_ssize_t, 1))
+        self.seed = saved.take(f"{name}.seed", "Q", 1)[0]
+        self.starts, self.table, self.size = starts, table, size
 
     @cython.cfunc
     @cython.nogil

@@ -19,7 +19,7 @@ from runtime.model import Model
 from runtime.repo.entries import Entry
 
 # Raise the number whenever passages, their texts or the saved form change.
-_LAYOUT = f"2, release {runtime.__version__}, engine {LAYOUT}"
+_LAYOUT = f"1, release {runtime.__version__}, engine {LAYOUT}"
 _ABSENT = 0
 
 
