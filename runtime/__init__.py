@@ -17,14 +17,18 @@ if TYPE_CHECKING:
     from runtime.hints.index import HintIndex as HintIndex
     from runtime.labels.index import LabelIndex as LabelIndex
     from runtime.loading import load as load
+    from runtime.ngram.completion import Completion as Completion
+    from runtime.ngram.model import NgramModel as NgramModel
 
 _HOMES = {
+    "Completion": "runtime.ngram.completion",
     "FormatError": "formats.errors",
     "HintIndex": "runtime.hints.index",
     "Hit": "runtime.hints.hit",
     "InputError": "formats.errors",
     "LabelIndex": "runtime.labels.index",
     "MissingExtraError": "formats.errors",
+    "NgramModel": "runtime.ngram.model",
     "RiidoError": "formats.errors",
     "TrustError": "formats.errors",
     "export_onnx": "runtime.export",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # Each kind's module and class, imported when a file of that kind is loaded.
 KINDS = {
+    "ngram": ("runtime.ngram.model", "NgramModel"),
     "ranker": ("runtime.hints.ranker", "Ranker"),
     "encoder": ("runtime.encoder.model", "Encoder"),
     "gate": ("runtime.gate.model", "Gate"),

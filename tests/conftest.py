@@ -1,4 +1,6 @@
 import os
+import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -53,3 +55,43 @@ def tree(tmp_path):
         return root
 
     return write
+
+
+@pytest.fixture(scope="session")
+def prose():
+    """Made-up English with a skewed vocabulary and stock phrases: `prose(size, seed)`."""
+    words = re.findall("[a-z]+", (ROOT / "LICENSE").read_text().lower())
+
+    def write(size, seed=0):
+        rng, text = random.Random(seed), ""
+        while len(text) < size:
+            start = rng.randrange(len(words))
+            text += (
+                " ".join(words[start : start + rng.randint(1, 6)])
+                + rng.choice(["", "", "", ",", ".\n"])
+                + " "
+            )
+        return text[:size].encode()
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def train_ngram(tmp_path_factory):
+    """Train on files' contents in this process, and load the result: `train_ngram(text, budget=9000)`."""
+    import runtime
+    from trainer.job.run import run_job
+    from trainer.ngram.plan import NgramPlan
+    from trainer.ngram.task import NgramTask
+
+    def train(*contents, suffix=".txt", shard_bytes=1 << 20, executor=None, **settings):
+        folder = tmp_path_factory.mktemp("ngram")
+        paths = [folder / f"{number}{suffix}" for number in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        task = NgramTask(paths, NgramPlan(**settings), folder, shard_bytes=shard_bytes)
+        outcome = run_job(task, folder / "model.riido", None, executor=executor)
+        assert outcome.passed
+        return runtime.load(outcome.path, unverified=True)
+
+    return train

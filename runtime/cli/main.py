@@ -10,6 +10,8 @@ COMMANDS: Commands = {
     "mcp": ("runtime.cli.mcp", "serve repository search to a coding agent over stdio", "mcp"),
     "export-onnx": ("runtime.cli.export_onnx", "write a model as an ONNX graph", "onnx"),
     "search": ("runtime.cli.search", "find labels in a list, despite typos and by meaning", None),
+    "complete": ("runtime.cli.complete", "complete a query from a model of a query log", None),
+    "score": ("runtime.cli.score", "measure how predictable a text is, and find its odd spots", None),
     "inspect": ("runtime.cli.inspect", "show what a model holds and where it came from", None),
     "verify": ("runtime.cli.verify", "check that a model is whole and trusted", None),
 }

@@ -23,3 +23,14 @@ def grown(buffer: Any, size: int) -> Any:
     new = zeros(old.format, max(size, len(old) * 3 // 2))
     memoryview(new)[: len(old)] = old
     return new
+
+
+def untouched(code: str, size: int) -> Any:
+    """Zeros that take neither time nor memory until their pages are used. Large pages speed random reads."""
+    import mmap
+    from contextlib import suppress
+
+    pages = mmap.mmap(-1, size * array(code).itemsize, access=mmap.ACCESS_COPY)
+    with suppress(AttributeError, OSError):  # the system has none
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return memoryview(pages).cast(code)  # type: ignore[call-overload]

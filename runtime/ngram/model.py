@@ -1,0 +1,146 @@
+"""A loaded n-gram model. One model may serve many threads."""
+
+from __future__ import annotations
+
+from array import array
+from functools import partial
+
+from formats.errors import InputError, brief
+from formats.fields import Fields
+from formats.ngram import FACTOR_VALUES, ORDER, NgramBody
+from formats.tensor import Tensor
+from runtime.kernels.buffers import zeros
+from runtime.model import Model
+from runtime.ngram import stream
+from runtime.ngram.completion import Completion, Queries
+from runtime.ngram.reader_kernel import PIECE_BYTES, Reader
+from runtime.ngram.table_kernel import Table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Text = str | bytes | bytearray | memoryview
+MAX_COMPLETIONS = 1000
+
+
+class NgramModel(Model):
+    """Probabilities of bytes. Text is scored as UTF-8, and as if it followed a newline.
+
+    With `adapt`, a method also learns from the bytes that it has read in that call, and then forgets them.
+    """
+
+    kind = "ngram"
+    feature_version = 1
+
+    def __init__(self, body: Fields) -> None:
+        self.body = NgramBody.from_fields(body)
+        table = Table(self.body.trie)
+        self._readers = {
+            adapt: partial(Reader, table, factor_values(codes), adapt)
+            for adapt, codes in ((False, self.body.fixed), (True, self.body.adaptive))
+        }
+        for new_reader in self._readers.values():
+            new_reader()  # checks the number of factors
+        self._queries = Queries(self.body.log, self._readers[False]) if self.body.log else None
+
+    @property
+    def completes(self) -> bool:
+        """Whether it was trained on a query log, as `complete` and `log_probability` need."""
+        return self._queries is not None
+
+    def bits_per_byte(self, data: Text, adapt: bool = False) -> float:
+        """The mean cost of a byte; 0 for no bytes."""
+        text = _as_bytes(data)
+        return self._read(text, adapt, None) / max(len(text), 1)
+
+    def scores(self, data: Text, adapt: bool = False) -> array[float]:
+        """Each byte's cost in bits, which depends on the bytes before it alone."""
+        text = _as_bytes(data)
+        bits: array[float] = zeros("f", len(text))
+        self._read(text, adapt, memoryview(bits).cast("B").cast("f"))
+        return bits
+
+    def next_probabilities(self, context: Text, adapt: bool = False) -> NDArray[np.float64]:
+        """The probability of each of the 256 bytes after `context`."""
+        import numpy as np
+
+        text = _as_bytes(context)
+        reader = self._readers[bool(adapt)]()
+        reader.score(text if adapt else text[-ORDER:])
+        probabilities = np.empty(256)
+        base_share = reader.next_probabilities(probabilities)
+        return probabilities + base_share / 256
+
+    def rescore(self, data: Text) -> array[float]:
+        """How odd each byte is, in bits, given the counts of all the rest of the text, later bytes included.
+
+        High values point at typos and other one-offs. Their sum is not the length of any code.
+        """
+        text = _as_bytes(data)
+        oddness: array[float] = zeros("f", len(text))
+        reader, done = self._readers[True](), 0
+        while done < len(text):
+            done += reader.rescore(memoryview(text)[done:], memoryview(oddness)[done:])
+        return oddness
+
+    def compress(self, data: Text) -> bytes:
+        """An arithmetic code of the adapting probabilities, which this model decodes on any machine."""
+        return stream.compress(self._readers[True](), self.digest, _as_bytes(data))
+
+    def decompress(self, compressed: bytes | bytearray | memoryview) -> bytes:
+        return stream.decompress(self._readers[True](), self.digest, _as_bytes(compressed))
+
+    def complete(self, prefix: str, limit: int = 10) -> list[Completion]:
+        """The likeliest whole queries that start with `prefix`, whatever its case and spacing. Best first."""
+        queries = self._queries_for(prefix)
+        _as_bytes(prefix)
+        if type(limit) is not int or not 0 <= limit <= MAX_COMPLETIONS:
+            raise InputError(f"limit is {brief(limit)}; expected a whole number from 0 to {MAX_COMPLETIONS}")
+        return queries.complete(prefix, limit) if limit else []
+
+    def log_probability(self, query: str) -> float:
+        """The natural logarithm of the chance that a search is this query, whatever its case and spacing."""
+        return self._queries_for(query).log_probability(query)
+
+    def to_map(self) -> dict[str, object]:
+        return self.body.to_map()
+
+    def describe(self) -> dict[str, object]:
+        facts: dict[str, object] = {"order": ORDER, "n-grams": len(self.body.trie.symbols) - 1}
+        if self.body.log:
+            facts["queries"] = self.body.log.counts.shape[0]
+        return facts
+
+    def _read(self, text: bytes, adapt: bool, bits: memoryview[float] | None) -> float:
+        reader = self._readers[bool(adapt)]()
+        total = 0.0
+        for start in range(0, len(text), PIECE_BYTES):
+            total += reader.score(text[start : start + PIECE_BYTES], None if bits is None else bits[start:])
+        return total
+
+    def _queries_for(self, query: object) -> Queries:
+        if self._queries is None:
+            raise InputError(
+                f"{self.source or 'this model'} was trained on plain text; whole queries need a model "
+                "from a query log. Train one with `riido-train ngram --log`"
+            )
+        if not isinstance(query, str):
+            raise InputError(f"a query is {brief(query)}; expected a str")
+        return self._queries
+
+
+def factor_values(codes: Tensor) -> array[float]:
+    return array("f", [FACTOR_VALUES[code] for code in codes.data])
+
+
+def _as_bytes(data: object) -> bytes:
+    if isinstance(data, bytes | bytearray | memoryview):
+        return bytes(data)
+    if not isinstance(data, str):
+        raise InputError(f"the text is {brief(data)}; expected str or bytes")
+    try:
+        return data.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"the text has a lone surrogate at {error.start}; expected valid Unicode") from None

@@ -1,0 +1,150 @@
+"""The n-gram model's share of the training job."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from formats.errors import InputError
+from formats.ngram import NgramBody, QueryLog, Trie
+from runtime.ngram.model import NgramModel, factor_values
+from runtime.ngram.reader_kernel import Reader
+from runtime.ngram.table_kernel import Table
+from trainer.job.plan import digest_of
+from trainer.job.task import Body, Candidate, Fitted, Scores, Task
+from trainer.ngram import pruning, query_log
+from trainer.ngram.corpus import Corpus, read_files
+from trainer.ngram.counting import SHARD_BYTES, sorted_records
+from trainer.ngram.fitting import constant_factors, fit_factors
+from trainer.ngram.plan import NgramPlan
+from trainer.ngram.trie_kernel import TrieBuilder
+
+CONTROL_CONCENTRATION = 5.0
+# On less text than this, fitting can lose to the control by chance, so the control is a candidate too.
+SMALL_TEXT_BYTES = 100_000
+ROW_BYTES = 1000
+
+
+class NgramTask(Task):
+    """Counts twice over: without some slices of the text, to fit and judge on them, and with them, to ship.
+
+    :param scratch: an empty private folder, for the joined text and its sorted runs.
+    :param reserve: the files of the test split.
+    """
+
+    kind = "ngram"
+    metric = "bits_per_byte"
+    higher_is_better = False
+    compression_level = pruning.COMPRESSION_LEVEL
+    plan: NgramPlan
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        plan: NgramPlan,
+        scratch: Path,
+        reserve: Sequence[Path] = (),
+        shard_bytes: int = SHARD_BYTES,
+    ) -> None:
+        self.plan = plan
+        self.max_file_bytes = plan.budget
+        self.control = None if plan.concentration else _name(CONTROL_CONCENTRATION)
+        self._reserve = reserve
+        self._shard_bytes = shard_bytes
+        self._log: QueryLog | None = None
+        if plan.log:
+            counts = query_log.read_log(paths, plan.min_count)
+            self._log = query_log.pack_log(counts, plan.budget // 3)
+            self._corpus = Corpus(query_log.as_text(counts), scratch / "text", lines=True)
+            self.data_digest = digest_of(counts)
+        else:
+            self._corpus = Corpus(read_files(paths), scratch / "text")
+            self.data_digest = self._corpus.digest
+        held_out_bytes = min(plan.held_out_bytes, int(self._corpus.size * plan.validation_share))
+        self._held_out = self._corpus.spread_slices(held_out_bytes)
+        texts = [self._corpus.text_of(positions) for positions in self._held_out]
+        self._validation = texts[1::5]
+        self._fitting = [text for index, text in enumerate(texts) if index % 5 != 1]
+
+    def candidates(self, executor: Executor) -> list[Candidate]:
+        capacity = pruning.capacity(self.plan.budget)
+        builders = TrieBuilder(capacity, with_held_out=False), TrieBuilder(capacity, with_held_out=True)
+        for records in sorted_records(self._corpus, self._held_out, executor, self._shard_bytes):
+            for builder in builders:
+                builder.add(records)
+        for builder in builders:
+            builder.finish()
+        self._counts = builders[1]
+        room = self.plan.budget - pruning.factor_bytes(self.plan.budget)
+        self._control = pruning.prune(builders[0], room, self._with_constant_factors)
+        constant = Candidate(
+            _name(self.plan.concentration or CONTROL_CONCENTRATION), partial(Fitted, self._control.to_map())
+        )
+        if self.plan.concentration:
+            return [constant]
+        fitted = Candidate("fitted", partial(_fit, self._control, self._fitting, self.plan.budget))
+        return [fitted, constant] if self._corpus.size < SMALL_TEXT_BYTES else [fitted]
+
+    def judge(self, model: NgramModel, split: str) -> Scores:
+        texts = self._texts(split)
+        text = b"".join(texts)
+        return _scores(texts, bits_per_byte=model.scores(text), adapting=model.scores(text, adapt=True))
+
+    def controls(self, split: str) -> dict[str, Scores]:
+        texts = self._texts(split)
+        text = b"".join(texts)
+        trie = self._control.trie if split == "dev" else self._shipped.trie
+        bits = np.zeros(len(text), np.float32)
+        Reader(Table(trie), factor_values(constant_factors(False, CONTROL_CONCENTRATION)), False).score(
+            text, bits
+        )
+        return {"concentration 5": _scores(texts, bits_per_byte=bits)}
+
+    def finish(self, chosen: Candidate, model: NgramModel, executor: Executor) -> Body:
+        fitted = model.body
+        self._shipped = pruning.prune(
+            self._counts,
+            self.plan.budget,
+            lambda trie: NgramBody(trie, fitted.fixed, fitted.adaptive, fitted.log),
+        )
+        return self._shipped.to_map()
+
+    def _with_constant_factors(self, trie: Trie) -> NgramBody:
+        concentration = self.plan.concentration or CONTROL_CONCENTRATION
+        return NgramBody(
+            trie, constant_factors(False, concentration), constant_factors(True, concentration), self._log
+        )
+
+    def _texts(self, split: str) -> list[bytes]:
+        if split == "dev":
+            return self._validation
+        if self.plan.log:
+            return [b"".join(query_log.as_text(query_log.read_log(self._reserve, 1)))[1:]]
+        return [b"".join(read_files([path])) for path in self._reserve]
+
+
+def _name(concentration: float) -> str:
+    return f"concentration {concentration:g}"
+
+
+def _fit(body: NgramBody, texts: list[bytes], budget: int) -> Fitted:
+    table = Table(body.trie)
+    bases = [np.full(len(text), 1 / 256, np.float32) for text in texts]
+    rows = pruning.factor_bytes(budget) // 20
+    fixed, adaptive = (fit_factors(table, texts, bases, adapt, rows) for adapt in (False, True))
+    return Fitted(NgramBody(body.trie, fixed, adaptive, body.log).to_map())
+
+
+def _scores(texts: Sequence[bytes], **costs: Iterable[float]) -> Scores:
+    """A row is an equal stretch of the joined texts, grouped by the text in which it starts."""
+    ends = np.cumsum([len(text) for text in texts])
+    if not ends[-1]:
+        raise InputError("the test text is empty; expected some bytes to score")
+    starts = np.linspace(0, ends[-1], max(ends[-1] // ROW_BYTES, 1), endpoint=False).astype(int)
+    rows = {
+        metric: np.add.reduceat(np.asarray(bits, float), starts) * len(starts) / ends[-1]
+        for metric, bits in costs.items()
+    }
+    return Scores(rows, np.searchsorted(ends, starts, side="right").tolist())
