@@ -9,6 +9,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from runtime.repo.languages import PYTHON, Language
+from runtime.repo.walking import indent_before
 
 _COMMENTS = frozenset({"comment", "line_comment", "block_comment"})
 _ATTRIBUTES = frozenset({"attribute_item", "decorator"})
@@ -108,7 +109,6 @@ def _leads_to(comment: Node, following: int, source: bytes) -> bool:
     if comment.type not in _COMMENTS:
         return False
     start = comment.start_byte
-    ends_other_code = source[source.rfind(b"\n", 0, start) + 1 : start].strip()
     # Some grammars count the line's end as part of the comment, so start one byte early.
     line_ends = source.count(b"\n", comment.end_byte - 1, following)
-    return not ends_other_code and line_ends <= 1 + source.startswith(b"/**", start)
+    return indent_before(source, start) is not None and line_ends <= 1 + source.startswith(b"/**", start)

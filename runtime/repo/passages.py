@@ -12,8 +12,7 @@ STRIDE_LINES = 30
 MAX_FUNCTION_LINES = 80
 
 _WINDOW = re.compile(rb"((?:.*+\n?){%d})(?:.*+\n?){%d}" % (STRIDE_LINES, WINDOW_LINES - STRIDE_LINES))
-_BLANK_LINES = re.compile(rb"(?:[^\S\n]*+\n)*+")
-_HAS_WORDS = re.compile(rb"[\w\x80-\xff]{2}")
+_WORD = re.compile(rb"[\w\x80-\xff]{2}")
 
 
 def find_bounds(path: str, source: bytes, *, by_function: bool) -> bytes:
@@ -41,9 +40,10 @@ def _functions(path: str, source: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _windows(source: bytes, start: int, stop: int) -> Iterator[int]:
-    while _HAS_WORDS.search(source, start, stop):
-        blank = _BLANK_LINES.match(source, start, stop)
-        window = blank and _WINDOW.match(source, blank.end(), stop)
-        assert window  # Both patterns match the empty string.
-        yield from (window.start(), window.start() + len(window[0].rstrip()))
+    """Each window starts on the next line that has a word."""
+    while word := _WORD.search(source, start, stop):
+        start = max(start, source.rfind(b"\n", start, word.start()) + 1)
+        window = _WINDOW.match(source, start, stop)
+        assert window  # The pattern matches the empty string.
+        yield from (start, start + len(window[0].rstrip()))
         start = stop if window.end() == stop else window.end(1)

@@ -110,6 +110,6 @@ class Repository:
         for start, end in entry.ranges()[numbers] if entry.describes(source) else ():
             line += source.count(b"\n", counted_to, start)
             counted_to = start
-            before = source[source.rfind(b"\n", 0, start) + 1 : start]
-            text = (before * before.isspace() + source[start:end]).decode(errors="replace")
+            indent = walking.indent_before(source, start) or b""
+            text = (indent + source[start:end]).decode(errors="replace")
             yield Match(path, line, line + text.count("\n"), score, text)

@@ -23,6 +23,7 @@ _GENERATED_MARK = re.compile(
     rb"(?:auto(?:matically)?[ -]?)?generated)"
 )
 _HEADER_BYTES = 1500
+_MAX_INDENT_BYTES = 200
 
 
 def resolve_root(folder: str | os.PathLike[str]) -> str:
@@ -75,7 +76,13 @@ def read_source(root: str, path: str) -> bytes:
         return b""
     if b"\0" in content or secrets.holds_private_key(content):
         return b""
-    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def indent_before(source: bytes, position: int) -> bytes | None:
+    """The blank start of a line up to `position`, or None if other text stands there."""
+    before = source[max(position - _MAX_INDENT_BYTES, 0) : position].rpartition(b"\n")[2]
+    return None if before.strip() else before
 
 
 def is_test(path: str) -> bool:

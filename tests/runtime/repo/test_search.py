@@ -70,6 +70,11 @@ def test_every_word_of_a_file_is_in_a_passage(lines):
     assert not covered.split()
 
 
+def test_lines_without_words_make_no_passages():
+    source = b". \n" * 100_000 + b"word"
+    assert entries.describe("a.txt", source).ranges() == [(300_000, 300_004)]
+
+
 def test_tests_and_generated_files_come_last_unless_tests_are_asked_for(tree, model):
     generated = "# @generated\n" + RETRY
     repository = Repository(tree({"a.py": generated, "tests/b.py": RETRY, "z.py": RETRY}), model)

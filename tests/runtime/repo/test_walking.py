@@ -86,9 +86,9 @@ def test_links_pipes_environments_and_large_files_are_not_listed(tree, tmp_path)
 
 def test_reading_cleans_line_ends_and_withholds_binaries_and_keys(tree):
     key = "-----BEGIN PRIVATE KEY-----\\n" + "A" * 64
-    root = tree({"a": "\ufeffone\r\ntwo", "b": b"\x7fELF\0", "c": key, "d": "starts BEGIN PRIVATE KEY-----"})
+    root = tree({"a": "\ufeffa\r\nb\rc", "b": b"\x7fELF\0", "c": key, "d": "starts BEGIN PRIVATE KEY-----"})
     assert [walking.read_source(root, name)[:7] for name in "abcde"] == [
-        b"one\ntwo",
+        b"a\nb\nc",
         b"",
         b"",
         b"starts ",

@@ -6,7 +6,9 @@ MIN_QUERY_WORDS = 3
 MAX_QUERY_CHARACTERS = 300
 
 _STRING_QUOTES = re.compile(r"""\A[A-Za-z]{0,2}("{3}|'{3}|"|')\\?(.*)\1\Z""", re.DOTALL)
-_COMMENT_MARKERS = re.compile(r"^[ \t]*(?://[/!]*<?|/\*[*!]*<?|\*(?!/)|#+) ?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
+_COMMENT_MARKERS = re.compile(
+    r"^[ \t]*(?://[/!]*<?|/\*[*!]*<?|\*(?!/)|#+) ?|(?<!\*)\*++/[ \t]*$", re.MULTILINE
+)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 _RULE_OR_DIRECTIVE = re.compile(r"^(?:[-=~*#/^_ ]{3,}|go:\w+.*|\+\w+.*|nolint.*|eslint-.*)$", re.MULTILINE)
 _LEAD_TAG = re.compile(r"[@\\](?:brief|description|desc|summary)\s+|[@\\][acp] ")
