@@ -2,7 +2,7 @@
 
 cdef extern from * nogil:
     int trailing_zeros "__builtin_ctzll" (unsigned long long bits)
-    int count_bits "__builtin_popcount" (unsigned int bits)
+    int count_bits "__builtin_popcountll" (unsigned long long bits)
 
 cdef enum:
     # A letter's code: its folded character, its accent, and where it stands.
@@ -17,7 +17,8 @@ cdef enum:
     MAX_TERM = 64               # letters; a longer word is cut into several
     MAX_WORDS = 32              # of a query, one for each bit of a mask
     GRID_DEPTH = 20             # the letters of a term that the sieve sees
-    LANES = 8                   # 64-bit words in a row of the sieve
+    CLASSES = 32                # it knows a letter by its low five bits, which tell a to z apart
+    CHUNK = 128                 # 64-bit lanes of a row that it takes at a time
     LEVELS = 40                 # of quality, into which matches are sorted
     ONE_SLIP = 13               # the most that one slip costs, past the first letter
 
@@ -67,7 +68,6 @@ cdef struct Run:
 
 cdef struct Term:
     int first_code
-    unsigned int alphabet       # a bit for each class of letter that it has
     unsigned char length
     unsigned char head          # the length of its first word
     unsigned char gap_after_head
@@ -75,7 +75,7 @@ cdef struct Term:
 
 cdef struct Candidate:
     int term
-    int misses
+    bint is_close               # it misses one letter at most
 
 cdef struct Piece:              # one word of the query, or neighbours run together
     unsigned int* codes

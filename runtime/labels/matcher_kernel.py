@@ -7,6 +7,7 @@ from cython.cimports.runtime.labels.layout import (
     ACCENT,
     BEFORE_GAP,
     CHARACTER,
+    CLASSES,
     DOUBTFUL,
     ENDS_WORD,
     FORBIDDEN,
@@ -26,11 +27,11 @@ from cython.cimports.runtime.labels.layout import (
     Term,
     count_bits,
 )
-from cython.cimports.runtime.labels.lexicon_kernel import Lexicon, alphabet
+from cython.cimports.runtime.labels.lexicon_kernel import Lexicon
 from cython.cimports.runtime.labels.names_kernel import Names
 from cython.cimports.runtime.labels.pile_kernel import Pile
 from cython.cimports.runtime.labels.query_kernel import Query
-from cython.cimports.runtime.labels.slips_kernel import align, is_digit
+from cython.cimports.runtime.labels.slips_kernel import align, count_common, is_digit, mark_places
 
 # By the number of letters typed: what a word's slips may cost, the same while it is unfinished, and the
 # cost past which they are doubtful. The scale is that of `slips_kernel`, where a common slip is 4 to 9.
@@ -99,7 +100,7 @@ class Matcher:
         self, lexicon: Lexicon, piece: cython.pointer[Piece], skipped: cython.int, flaws: cython.int
     ) -> cython.int:
         """Terms that have the piece's very letters after their first `skipped`."""
-        lexicon.sieve(piece, skipped, 0, 0, self.candidates)
+        lexicon.sieve(piece, skipped, self.candidates)
         is_phrase: cython.bint = lexicon is self.names.phrases
         stop: cython.int = skipped + piece.length
         may_stop_short: cython.bint = piece.is_open or not is_digit(piece.codes[piece.length - 1])
@@ -139,29 +140,30 @@ class Matcher:
         is_phrase: cython.bint = lexicon is self.names.phrases
         limit: cython.int = LIMITS[size]
         open_limit: cython.int = OPEN_LIMITS[size] if piece.is_open and not is_known else 0
-        misses: cython.int = 1 if size < 6 else 2 if size < 9 else 3
+        misses: cython.int = 1 if size < 6 or is_phrase else 2 if size < 9 else 3
         if is_known or count_bits(piece.words) > 1:
             limit, open_limit, misses = min(limit, ONE_SLIP), min(open_limit, ONE_SLIP), 1
         if not limit:
             return 0
-        lexicon.sieve(piece, 0, 1 if limit <= ONE_SLIP or size < 5 else 2, misses, self.candidates)
-        typed: cython.uint = alphabet(piece.codes, piece.length)
+        lexicon.sieve_loosely(piece, 1 if limit <= ONE_SLIP or size < 5 else 2, misses, self.candidates)
+        places = cython.declare(cython.ulonglong[CLASSES])
+        mark_places(piece, places)
+        strays: cython.int = 2 if limit <= ONE_SLIP else limit // 6 + 1  # letters that only one side has
         i: cython.Py_ssize_t
         for i in range(self.candidates.size):
             term: cython.pointer[Term] = _term(lexicon, self.candidates, i)
-            if term.length < piece.length - 3 or (
-                is_phrase and term.head + 2 * term.gap_after_head > piece.length
-            ):
+            if term.length < piece.length - 3 or (is_phrase and term.head + 2 * term.gap_after_head > piece.length):
                 continue
-            may_be_open: cython.bint = open_limit and _misses(self.candidates, i) <= 1
-            if is_phrase:
-                if _misses(self.candidates, i) > 1:
-                    continue
-            elif not may_be_open and (
-                term.length > piece.length + 3 or count_bits(term.alphabet ^ typed) > limit // 7 + 1
-            ):
-                continue
+            # Letters in common are far quicker to count than an alignment is to find.
             codes: cython.p_uint = _codes(lexicon, term)
+            may_stop_short: cython.bint = is_phrase or (open_limit and _is_close(self.candidates, i))
+            if term.length > piece.length + 3 and not may_stop_short:
+                continue
+            common: cython.int = count_common(places, codes, min(term.length, piece.length + 3))
+            if piece.length + term.length - 2 * common > strays and not (
+                may_stop_short and piece.length - common <= 1 + (size > 8)
+            ):
+                continue
             found: Alignment = align(piece, codes, term.length, limit, open_limit, 0)
             if not found.length or not found.edits or (is_phrase and found.length <= term.head):
                 continue
@@ -228,8 +230,8 @@ def _term(lexicon: Lexicon, candidates: Pile, i: cython.Py_ssize_t) -> cython.po
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _misses(candidates: Pile, i: cython.Py_ssize_t) -> cython.int:
-    return cython.cast(cython.pointer[Candidate], candidates.data)[i].misses
+def _is_close(candidates: Pile, i: cython.Py_ssize_t) -> cython.bint:
+    return cython.cast(cython.pointer[Candidate], candidates.data)[i].is_close
 
 
 @cython.cfunc

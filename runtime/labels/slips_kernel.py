@@ -1,7 +1,8 @@
+# build: wide
 """The cheapest run of typing slips that turns a term into what was typed. Likely slips cost less."""
 
 import cython
-from cython.cimports.runtime.labels.layout import CHARACTER, ENDS_WORD, MAX_TERM, Alignment, Piece
+from cython.cimports.runtime.labels.layout import CHARACTER, CLASSES, ENDS_WORD, MAX_TERM, Alignment, Piece, count_bits
 
 KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 VOWELS = "aeiouy"
@@ -45,6 +46,25 @@ _fill_replacing()
 
 def is_digit(code: cython.uint) -> cython.bint:
     return ord("0") <= code & CHARACTER <= ord("9")
+
+
+def mark_places(piece: cython.pointer[Piece], places: cython.p_ulonglong) -> cython.void:
+    """For each class of letter, a mask of where the piece has it."""
+    i: cython.int
+    for i in range(CLASSES):
+        places[i] = 0
+    for i in range(piece.length):
+        places[piece.codes[i] % CLASSES] |= cython.cast(cython.ulonglong, 1) << i
+
+
+def count_common(places: cython.p_ulonglong, term: cython.p_uint, length: cython.int) -> cython.int:
+    """The length of the longest subsequence in both the term and the marked piece, by bit-parallel addition."""
+    unused: cython.ulonglong = ~cython.cast(cython.ulonglong, 0)
+    j: cython.int
+    for j in range(length):
+        shared: cython.ulonglong = unused & places[term[j] % CLASSES]
+        unused = (unused + shared) | (unused - shared)
+    return count_bits(~unused)
 
 
 def align(

@@ -1,0 +1,78 @@
+"""Label search beside its peers: `python -m bench.labels_quality DATA --split dev`."""
+
+import math
+from functools import partial
+from statistics import fmean
+
+import runtime
+from bench.common import print_table, quality_arguments
+from bench.label_peers import RapidFuzz, SymSpellBm25, Tantivy
+from trainer.data.beir import BeirFolder
+
+# Sets of misspelt or unfinished labels run with the defaults; sets that need meaning keep every suggestion.
+CUTOFFS = {"real-typos": None, "prefixes": None, "settings": 0, "apps": 0, "clinc150": 0, "banking77": 0}
+MODELS = ["labels", "labels-32k", None]
+PEERS = {"SymSpell + bm25s": SymSpellBm25, "tantivy": Tantivy, "RapidFuzz": RapidFuzz}
+
+
+class Ours:
+    def __init__(self, items, model, cutoff):
+        self.index, self.cutoff = runtime.LabelIndex(items, model), cutoff
+
+    def search(self, query):
+        return [hit.id for hit in self.index.search(query, cutoff=self.cutoff)]
+
+
+def items_of(documents, ids=None):
+    return [{"id": key, "label": documents[key].title, "context": documents[key].text} for key in ids or documents]
+
+
+def ndcg_at_5(found, relevant):
+    gains = [1 / math.log2(place + 2) for place in range(5)]
+    return sum(gain for gain, key in zip(gains, found, strict=False) if key in relevant) / sum(gains[: len(relevant)])
+
+
+def answers(build, documents, queries):
+    engines = {menu: build(items_of(documents, menu)) for menu in {query.menu for query in queries}}
+    return [(engines[query.menu].search(query.text), query.relevant) for query in queries]
+
+
+def top_1(pairs):
+    return fmean(bool(found) and found[0] in relevant for found, relevant in pairs if relevant)
+
+
+def ranking_row(build, documents, queries):
+    pairs = answers(build, documents, [query for query in queries if query.relevant])
+    return f"{top_1(pairs):.3f} / {fmean(ndcg_at_5(*pair) for pair in pairs):.3f}"
+
+
+def print_no_match_table(data, split, models):
+    """How often CLINC150's out-of-scope queries get an answer from menus of many sizes."""
+    clinc = BeirFolder(data / "labels/clinc150")
+    queries = clinc.queries(split)
+    strays = [query.text for query in queries if not query.relevant]
+    commands = items_of(BeirFolder(data / "labels/real-typos").documents)
+    rows = []
+    for name, model in models.items():
+        pairs = answers(partial(Ours, model=model, cutoff=None), clinc.documents, queries)
+        menus = [commands[:5], commands[:50], items_of(clinc.documents), commands]
+        answered = [fmean(map(bool, runtime.LabelIndex(menu, model).search_many(strays))) for menu in menus]
+        rows.append([name, *answered, top_1(pairs)])
+    print_table(["answered", "5 labels", "50", "150 intents", "4,043", "in-scope top-1"], rows)
+
+
+def main():
+    arguments = quality_arguments(__doc__).parse_args()
+    models = {f"LabelIndex, {name or 'no model'}": name and runtime.load(name) for name in MODELS}
+    rows = {name: [name] for name in [*models, *PEERS]}
+    for set_name, cutoff in CUTOFFS.items():
+        folder = BeirFolder(arguments.data / "labels" / set_name)
+        builders = {name: partial(Ours, model=model, cutoff=cutoff) for name, model in models.items()} | PEERS
+        for name, build in builders.items():
+            rows[name].append(ranking_row(build, folder.documents, folder.queries(arguments.split)))
+    print_table(["top-1 / nDCG@5", *CUTOFFS], rows.values())
+    print_no_match_table(arguments.data, arguments.split, models)
+
+
+if __name__ == "__main__":
+    main()
