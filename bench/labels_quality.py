@@ -24,12 +24,16 @@ class Ours:
 
 
 def items_of(documents, ids=None):
-    return [{"id": key, "label": documents[key].title, "context": documents[key].text} for key in ids or documents]
+    return [
+        {"id": key, "label": documents[key].title, "context": documents[key].text} for key in ids or documents
+    ]
 
 
 def ndcg_at_5(found, relevant):
     gains = [1 / math.log2(place + 2) for place in range(5)]
-    return sum(gain for gain, key in zip(gains, found, strict=False) if key in relevant) / sum(gains[: len(relevant)])
+    return sum(gain for gain, key in zip(gains, found, strict=False) if key in relevant) / sum(
+        gains[: len(relevant)]
+    )
 
 
 def answers(build, documents, queries):

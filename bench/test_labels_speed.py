@@ -37,7 +37,13 @@ def latencies(engines, queries, rounds=3):
 def report(title, times):
     figures = {name: (np.mean(row), np.median(row), np.percentile(row, 99)) for name, row in times.items()}
     rows = [
-        [name, *(f"{figure:,.0f} ({figure / own:.1f}x)" for figure, own in zip(row, figures["LabelIndex"], strict=True))]
+        [
+            name,
+            *(
+                f"{figure:,.0f} ({figure / own:.1f}x)"
+                for figure, own in zip(row, figures["LabelIndex"], strict=True)
+            ),
+        ]
         for name, row in figures.items()
     ]
     print_table([title, "mean, µs", "median", "99th percentile"], rows)
@@ -46,13 +52,19 @@ def report(title, times):
 @pytest.fixture(scope="module")
 def packages(data):
     with zstandard.open(data / "labels/packages/corpus.jsonl.zst", "rt", encoding="utf-8") as lines:
-        return [{"id": row["_id"], "label": row["title"], "context": row["text"]} for row in map(json.loads, lines)]
+        return [
+            {"id": row["_id"], "label": row["title"], "context": row["text"]}
+            for row in map(json.loads, lines)
+        ]
 
 
 def test_misspelt_queries(data):
     folder = BeirFolder(data / "labels/real-typos")
     items = items_of(folder.documents)
-    engines = ours(items) | {"SymSpell + bm25s": SymSpellBm25(items), "tantivy, lean": Tantivy(items, lean=True)}
+    engines = ours(items) | {
+        "SymSpell + bm25s": SymSpellBm25(items),
+        "tantivy, lean": Tantivy(items, lean=True),
+    }
     report("real-typos", latencies(engines, [query.text for query in folder.queries("test")], rounds=7))
 
 
@@ -60,7 +72,11 @@ def test_misspelt_queries(data):
 def test_every_keystroke(packages, field):
     """People type a package's name, or the first 30 characters of its description."""
     typed = [item[field][:30] for item in random.Random(1).sample(packages, 30)]
-    peers = {"tantivy": Tantivy(packages), "tantivy, lean": Tantivy(packages, lean=True), "RapidFuzz": RapidFuzz(packages)}
+    peers = {
+        "tantivy": Tantivy(packages),
+        "tantivy, lean": Tantivy(packages, lean=True),
+        "RapidFuzz": RapidFuzz(packages),
+    }
     keystrokes = [text[:end] for text in typed for end in range(1, len(text) + 1)]
     report(f"packages, {field}", latencies(ours(packages) | peers, keystrokes, rounds=2))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 
 import cython
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcmp, memcpy
 
 from formats.errors import FormatError, InputError
 from runtime.kernels.buffers import grown, zeros
@@ -125,7 +125,12 @@ class Vocabulary:
         mixer: cython.ulonglong = 0x9E3779B97F4A7C15
         state: cython.ulonglong = self.seed
         i: cython.Py_ssize_t
-        for i in range(length):
+        eight: cython.ulonglong = 0
+        for i in range(length // 8):
+            memcpy(cython.address(eight), word + 8 * i, 8)
+            state = (state ^ eight) * mixer
+            state ^= state >> 32
+        for i in range(length - length % 8, length):
             state = (state ^ word[i]) * mixer
         return cython.cast(cython.uint, state >> 32)
 
@@ -144,6 +149,10 @@ class Vocabulary:
                 start: cython.Py_ssize_t = self.starts[following - 1]
                 if self.starts[following] - start == length:
                     same: cython.Py_ssize_t = 0
+                    while same + 8 <= length and not memcmp(
+                        cython.address(self.letters[start + same]), word + same, 8
+                    ):
+                        same += 8
                     while same < length and self.letters[start + same] == word[same]:
                         same += 1
                     if same == length:

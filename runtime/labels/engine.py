@@ -4,7 +4,7 @@ from typing import Any
 
 from runtime.encoder.items_kernel import ItemVectors
 from runtime.encoder.model import Encoder
-from runtime.labels.entries import Entry
+from runtime.labels.entries_kernel import Entry
 from runtime.labels.meanings_kernel import append_meanings
 from runtime.labels.names_kernel import Names
 from runtime.labels.searcher_kernel import Searcher

@@ -8,7 +8,7 @@ from formats.errors import FormatError, InputError, brief
 from formats.files import FilePath
 from runtime.catalog import Catalog, check_search
 from runtime.labels.engine import LabelEngine
-from runtime.labels.entries import MAX_CHARACTERS, Entry, Item, checked_item, entries_by_id
+from runtime.labels.entries_kernel import MAX_CHARACTERS, Entry, Item, checked_item, entries_by_id
 from runtime.labels.hit import Explanation, Hit
 from runtime.labels.searcher_kernel import Searcher
 from runtime.loading import resolve

@@ -47,11 +47,11 @@ UNTYPED = cython.declare(cython.double, 3)  # the penalty, beside the cost of sl
 
 # Word evidence, fitted on the dev splits of the label sets.
 LONG_WORD = cython.declare(cython.double, 5)  # a shorter word weighs less
-IN_CONTEXT = cython.declare(cython.double, 0.6)  # what a word counts for there
-ROUGH = cython.declare(cython.double, 0.5)  # and when it is unfinished or misspelt
-LABEL_SHARE = cython.declare(cython.double, 0.3)  # the part of the evidence that needs the whole label typed
-LABEL_IN_QUERY = cython.declare(cython.double, 0.3)  # the evidence of a whole label inside a long query
-WORD_EVIDENCE = cython.declare(cython.double, 0.5)  # how far full evidence lifts a cosine toward 1
+IN_CONTEXT = cython.declare(cython.double, 0.8)  # what a word counts for there
+ROUGH = cython.declare(cython.double, 0.6)  # and when it is unfinished or misspelt
+LABEL_SHARE = cython.declare(cython.double, 0.2)  # the part of the evidence that needs the whole label typed
+LABEL_IN_QUERY = cython.declare(cython.double, 0.4)  # the evidence of a whole label inside a long query
+WORD_EVIDENCE = cython.declare(cython.double, 0.6)  # how far full evidence lifts a cosine toward 1
 
 
 @cython.final

@@ -28,6 +28,12 @@ cdef enum:
     IN_CONTEXT = 1
 
 cdef enum:
+    # Which matches a pass credits, and to which names.
+    LEADERS                     # the whole query, to the likeliest names that it begins
+    MAJOR
+    MINOR                       # a short word, unless whole and in a name, to names that have a longer one
+
+cdef enum:
     # How a match falls short.
     UNFINISHED = 1
     TYPO = 2
@@ -52,11 +58,13 @@ cdef struct Name:               # a label, or one alias
     int letters
     int characters
     Py_ssize_t text_hash
-    bint is_alias
-    bint has_digits
+    float obscurity             # orders the names that a query begins: their rarity, or else their length
+    unsigned char is_alias
+    unsigned char has_digits
 
 cdef struct Posting:
     int name
+    int slot
     int offset                  # where the term starts in the name, in letters and in words
     unsigned char word          # at most MAX_WORDS
     unsigned char glued_before  # as "Pal" and "Pay" are in "PayPal"
@@ -83,6 +91,7 @@ cdef struct Piece:              # one word of the query, or neighbours run toget
     int offset
     unsigned int words          # a mask
     bint is_open                # the user may still be typing it
+    bint is_short               # of three letters at most, beside a longer word
 
 cdef struct Alignment:
     int cost
@@ -99,6 +108,7 @@ cdef struct Match:              # a piece of the query, read as (part of) a term
     int words                   # of the term that it touches
     int cost
     int flaws
+    bint is_short               # the piece is
     int following               # the next match of the same quality
 
 cdef struct Account:            # what one search has found in one name; masks are of query words

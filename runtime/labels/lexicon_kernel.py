@@ -10,10 +10,10 @@ from cython.cimports.libc.string import memcpy
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from cython.cimports.runtime.labels.layout import (
     BEFORE_GAP,
-    ENDS_WORD,
-    GRID_DEPTH,
     CHUNK,
     CLASSES,
+    ENDS_WORD,
+    GRID_DEPTH,
     Candidate,
     Piece,
     Posting,
@@ -22,7 +22,6 @@ from cython.cimports.runtime.labels.layout import (
     trailing_zeros,
 )
 from cython.cimports.runtime.labels.pile_kernel import Pile
-
 
 
 @cython.final
@@ -55,7 +54,9 @@ class Lexicon:
             first: cython.int = chunk * CHUNK
             lanes: cython.int = min(CHUNK, used - first)
             row: cython.p_ulonglong = self._row(piece.codes[0], skipped) + first
-            following: cython.p_ulonglong = self._row(piece.codes[piece.length > 1], skipped + (piece.length > 1))
+            following: cython.p_ulonglong = self._row(
+                piece.codes[piece.length > 1], skipped + (piece.length > 1)
+            )
             for lane in range(lanes):
                 left[lane] = row[lane] & following[first + lane]
             for i in range(2, min(piece.length, GRID_DEPTH - skipped)):
@@ -96,7 +97,9 @@ class Lexicon:
                 right: cython.p_ulonglong = self._row(piece.codes[i], i + 1) + first
                 far_right: cython.p_ulonglong = self._row(piece.codes[i], i + reach) + first
                 for lane in range(lanes):
-                    has: cython.ulonglong = far_left[lane] | left[lane] | here[lane] | right[lane] | far_right[lane]
+                    has: cython.ulonglong = (
+                        far_left[lane] | left[lane] | here[lane] | right[lane] | far_right[lane]
+                    )
                     three[lane] = three[lane] & has | two[lane]
                     two[lane] = two[lane] & has | one[lane]
                     one[lane] = one[lane] & has | none[lane]
@@ -155,7 +158,11 @@ class Lexicon:
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _list_terms(
-    wanted: cython.p_ulonglong, close: cython.p_ulonglong, lanes: cython.int, first: cython.int, candidates: Pile
+    wanted: cython.p_ulonglong,
+    close: cython.p_ulonglong,
+    lanes: cython.int,
+    first: cython.int,
+    candidates: Pile,
 ) -> cython.int:
     out: cython.pointer[Candidate] = cython.cast(cython.pointer[Candidate], candidates.room(64 * lanes))
     count: cython.int = 0

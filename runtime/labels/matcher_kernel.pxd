@@ -13,12 +13,12 @@ cdef class Matcher:
     cdef Query query
     cdef Pile candidates
     cdef Pile matches
-    cdef int firsts[LEVELS]
-    cdef int lasts[LEVELS]
+    cdef int firsts[2 * LEVELS]
+    cdef int lasts[2 * LEVELS]
 
-    cdef int find_as_typed(self) except -1 nogil
+    cdef void clear(self) noexcept nogil
+    cdef int find_as_typed(self, Piece* piece) except -1 nogil
     cdef int find_with_slips(self, unsigned int known, int typos) except -1 nogil
     cdef int _find_letters(self, Lexicon lexicon, Piece* piece, int skipped, int flaws) except -1 nogil
     cdef int _find_typos(self, Lexicon lexicon, Piece* piece, bint is_known, int typos) except -1 nogil
     cdef Match* _add(self, Lexicon lexicon, Term* term, Piece* piece, int length, int level) except NULL nogil
-    cdef void _clear_levels(self) noexcept nogil

@@ -52,29 +52,32 @@ MIN_JOINED = cython.declare(cython.int, 4)  # "s a" does not begin "Save"
 @cython.final
 @cython.cclass
 class Matcher:
-    """The matches of each level are a list from `firsts[level]`, linked by `following` and ended by -1."""
+    """The matches of each level are a list from `firsts[level]`, linked by `following` and ended by -1.
+
+    The first LEVELS hold the matches as typed, and as many more those with slips.
+    """
 
     def __init__(self, names: Names, query: Query) -> None:
         self.names, self.query = names, query
         self.candidates = Pile(cython.sizeof(Candidate))
         self.matches = Pile(cython.sizeof(Match))
 
-    def find_as_typed(self) -> cython.int:
+    def clear(self) -> cython.void:
         self.matches.size = 0
-        self._clear_levels()
-        i: cython.int
-        for i in range(self.query.piece_count):
-            piece: cython.pointer[Piece] = self.query.pieces + i
-            self._find_letters(self.names.words, piece, 0, 0)
-            if piece.length > 1:
-                self._find_letters(self.names.phrases, piece, 0, 0)
-                if piece.words == self.query.all_words:
-                    self._find_letters(self.names.initials, piece, 0, INITIALS)
+        level: cython.int
+        for level in range(2 * LEVELS):
+            self.firsts[level] = -1
+
+    def find_as_typed(self, piece: cython.pointer[Piece]) -> cython.int:
+        self._find_letters(self.names.words, piece, 0, 0)
+        if piece.length > 1:
+            self._find_letters(self.names.phrases, piece, 0, 0)
+            if piece.words == self.query.all_words:
+                self._find_letters(self.names.initials, piece, 0, INITIALS)
         return 0
 
     def find_with_slips(self, known: cython.uint, typos: cython.int) -> cython.int:
-        """Start the lists again with typos and infixes. The `known` words were found whole, as typed."""
-        self._clear_levels()
+        """Typos and infixes, for every piece. The `known` words were found whole, as typed."""
         i: cython.int
         skipped: cython.int
         for i in range(self.query.piece_count):
@@ -127,9 +130,8 @@ class Matcher:
                 cost += SHORTENING
             # Of two unfinished words that could claim the same word of a name, the longer goes first.
             level: cython.int = cost + (0 if is_finished else 4 - min(piece.length, 3))
-            match: cython.pointer[Match] = self._add(
-                lexicon, term, piece, piece.length, level + (LEVELS if flaws == INITIALS else 0)
-            )
+            level = LEVELS - 1 if flaws == INITIALS else level + (LEVELS if flaws == INFIX else 0)
+            match: cython.pointer[Match] = self._add(lexicon, term, piece, piece.length, level)
             match.skipped, match.cost, match.flaws = skipped, cost, shortfall
         return 0
 
@@ -152,7 +154,9 @@ class Matcher:
         i: cython.Py_ssize_t
         for i in range(self.candidates.size):
             term: cython.pointer[Term] = _term(lexicon, self.candidates, i)
-            if term.length < piece.length - 3 or (is_phrase and term.head + 2 * term.gap_after_head > piece.length):
+            if term.length < piece.length - 3 or (
+                is_phrase and term.head + 2 * term.gap_after_head > piece.length
+            ):
                 continue
             # Letters in common are far quicker to count than an alignment is to find.
             codes: cython.p_uint = _codes(lexicon, term)
@@ -168,7 +172,7 @@ class Matcher:
             if not found.length or not found.edits or (is_phrase and found.length <= term.head):
                 continue
             cost: cython.int = found.cost + (BLEMISH if is_phrase and term.gap_after_head else 0)
-            match: cython.pointer[Match] = self._add(lexicon, term, piece, found.length, cost)
+            match: cython.pointer[Match] = self._add(lexicon, term, piece, found.length, LEVELS + cost)
             match.cost = cost
             match.flaws = TYPO | (0 if codes[found.length - 1] & ENDS_WORD else UNFINISHED)
             if is_known or cost > DOUBTS[size]:
@@ -198,23 +202,18 @@ class Matcher:
             )
             match.posting_counts[i] = term.postings[i].size
         match.asked, match.offset, match.length = piece.words, piece.offset, length
-        match.words, match.following = 1, -1
+        match.words, match.is_short, match.following = 1, piece.is_short, -1
         codes: cython.p_uint = _codes(lexicon, term)
         for i in range(term.head - 1, length - 1):
             match.words += codes[i] & ENDS_WORD != 0
 
-        level = min(level, LEVELS - 1)
+        level = min(level, 2 * LEVELS - 1)
         if self.firsts[level] < 0:
             self.firsts[level] = number
         else:
             cython.cast(cython.pointer[Match], self.matches.data)[self.lasts[level]].following = number
         self.lasts[level] = number
         return match
-
-    def _clear_levels(self) -> cython.void:
-        level: cython.int
-        for level in range(LEVELS):
-            self.firsts[level] = -1
 
 
 @cython.cfunc

@@ -1,4 +1,4 @@
-"""One vector for each label: its own words, and with less weight its aliases and context."""
+"""One vector for each label: its own words, its aliases and its context."""
 
 import cython
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
@@ -6,11 +6,12 @@ from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
-from runtime.labels.entries import Entry
+from runtime.labels.entries_kernel import Entry
 from runtime.text import normalise
 
 ALIAS_WEIGHT = cython.declare(cython.float, 1.0)
-CONTEXT_WEIGHT = cython.declare(cython.float, 0.8)
+# A context weighs as its words do, so it speaks for a name such as "Krita", up to this many times the label.
+MAX_CONTEXT_WEIGHT = cython.declare(cython.float, 2.5)
 
 
 def append_meanings(vectors: ItemVectors, table: WordTable, entries: list[Entry]) -> None:
@@ -21,14 +22,25 @@ def append_meanings(vectors: ItemVectors, table: WordTable, entries: list[Entry]
     vectors.resize(slot + len(entries))
     for text, aliases, context in entries:
         reader.read(text, label)
+        label_length: cython.float = _length(label)
         if aliases:
             reader.read(" ".join(aliases), other)
             label.blend(other, ALIAS_WEIGHT)
         if context:
             reader.read(context, other)
-            label.blend(other, CONTEXT_WEIGHT)
+            label.blend(other, min(MAX_CONTEXT_WEIGHT, _length(other) / label_length) if label_length else 1)
         vectors.put(slot, label)
         slot += 1
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _length(vector: TextVector) -> cython.float:
+    """Of the sum of the words, before it became a unit vector. The largest column gives the scale."""
+    column: cython.int = 0
+    while column < vector.width and -127 < vector.codes[column] < 127:
+        column += 1
+    return vector.sums[column] / (vector.codes[column] * vector.step) if column < vector.width else 0
 
 
 @cython.final

@@ -18,6 +18,7 @@ cdef class Names:
     cdef Lexicon phrases
     cdef Lexicon initials
 
-    cdef int _add_name(self, str text, int slot, bint is_alias) except -1
+    cdef int _add_name(self, str text, int slot, bint is_alias, float rarity) except -1
+    cdef Posting _first_posting(self, int name) noexcept
     cdef int _post_words(self, Letter* letters, int count, int field, int name) except -1
     cdef int _post_initials(self, Letter* letters, int count, int name) except -1

@@ -45,11 +45,11 @@ class Names:
     ) -> None:
         """Fill the next slot. `rarity` is from 0 for the most searched to 1, or negative if unknown."""
         slot: cython.int = self.labels.size
-        name: cython.int = self._add_name(label, slot, False)
+        name: cython.int = self._add_name(label, slot, False, rarity)
         cython.cast(cython.pointer[Label], self.labels.push(1))[0] = Label(name, 1 + len(aliases), rarity)
         cython.cast(cython.p_int, self.places.push(1))[0] = place
         for alias in aliases:
-            self._add_name(alias, slot, True)
+            self._add_name(alias, slot, True, rarity)
         if context:
             kept: cython.Py_ssize_t = self.letters.size
             count: cython.int = read_letters(context, self.letters)
@@ -58,12 +58,16 @@ class Names:
             )
             self.letters.size = kept
 
-    def _add_name(self, text: str, slot: cython.int, is_alias: cython.bint) -> cython.int:
+    def _add_name(
+        self, text: str, slot: cython.int, is_alias: cython.bint, rarity: cython.float
+    ) -> cython.int:
         name: cython.int = self.records.size
         first: cython.int = self.letters.size
         count: cython.int = read_letters(text, self.letters)
         record: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.records.push(1))
-        record[0] = Name(slot, first, count, len(text), hash(text), is_alias, False)
+        record[0] = Name(
+            slot, first, count, len(text), hash(text), rarity if rarity >= 0 else count, is_alias, False
+        )
         letters: cython.pointer[Letter] = cython.cast(cython.pointer[Letter], self.letters.data) + first
         i: cython.int
         for i in range(count):
@@ -77,7 +81,7 @@ class Names:
     ) -> cython.int:
         codes = cython.declare(cython.uint[MAX_TERM])
         most_words: cython.int = NAME_PHRASE_WORDS if field == IN_NAME else CONTEXT_PHRASE_WORDS
-        posting: Posting = Posting(name, 0, 0, False, False)
+        posting: Posting = self._first_posting(name)
         while posting.offset < count:
             head: cython.int = 0
             length: cython.int = 0
@@ -114,8 +118,12 @@ class Names:
                 length += 1
         if length > 1:
             codes[length - 1] |= ENDS_WORD
-            self.initials.post(codes, length, IN_NAME, Posting(name, 0, 0, False, False))
+            self.initials.post(codes, length, IN_NAME, self._first_posting(name))
         return 0
+
+    def _first_posting(self, name: cython.int) -> Posting:
+        slot: cython.int = cython.cast(cython.pointer[Name], self.records.data)[name].slot
+        return Posting(name, slot, 0, 0, False, False)
 
 
 def is_initial(letters: cython.pointer[Letter], i: cython.int) -> cython.bint:

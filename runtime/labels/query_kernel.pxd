@@ -10,8 +10,10 @@ cdef class Query:
     cdef Pile codes
     cdef int starts[MAX_WORDS + 1]
     cdef int word_count
+    cdef int longest_word
     cdef unsigned int all_words
     cdef unsigned int numbers
+    cdef bint has_short_word
     cdef bint is_cut
     cdef bint is_open
     cdef int characters

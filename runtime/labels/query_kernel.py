@@ -1,5 +1,5 @@
 # mypy: disable-error-code="attr-defined"
-"""A query's words, and the pieces to look up: each word, each pair run together, and the whole."""
+"""A query's words, and the pieces to look up: the whole, each word and each pair run together."""
 
 import cython
 from cython.cimports.runtime.labels.layout import (
@@ -14,6 +14,8 @@ from cython.cimports.runtime.labels.layout import (
 from cython.cimports.runtime.labels.letters_kernel import read_letters
 from cython.cimports.runtime.labels.pile_kernel import Pile
 from cython.cimports.runtime.labels.slips_kernel import is_digit
+
+SHORT_WORD = cython.declare(cython.int, 3)
 
 
 @cython.final
@@ -32,12 +34,14 @@ class Query:
         self._split(cython.cast(cython.pointer[Letter], self.letters.data), count)
         self.characters, self.text_hash = len(text), hash(text)
         self.is_open = not text.endswith(" ")
-        self.piece_count = 0
+        self.piece_count = self.longest_word = self.has_short_word = 0
         word: cython.int
-        if self.word_count > 2:
-            self._add_piece(0, self.word_count)
         for word in range(self.word_count):
-            if word + 1 < self.word_count:
+            self.longest_word = max(self.longest_word, self.starts[word + 1] - self.starts[word])
+        if self.word_count:
+            self._add_piece(0, self.word_count)
+        for word in range(self.word_count if self.word_count > 1 else 0):
+            if self.word_count > max(2, word + 1):
                 self._add_piece(word, word + 2)
             # One syllable of a longer run says too little: 수정 is not 정수.
             if not (self._is_glued(word) or self._is_glued(word + 1)):
@@ -71,8 +75,10 @@ class Query:
             words: cython.uint = (one << stop) - (one << first)
             codes: cython.p_uint = cython.cast(cython.p_uint, self.codes.data) + offset
             is_open: cython.bint = self.is_open and stop == self.word_count
-            self.pieces[self.piece_count] = Piece(codes, length, offset, words, is_open)
+            is_short: cython.bint = length <= SHORT_WORD < self.longest_word and not codes[0] & UNSPACED
+            self.pieces[self.piece_count] = Piece(codes, length, offset, words, is_open, is_short)
             self.piece_count += 1
+            self.has_short_word |= is_short
 
     def _is_glued(self, word: cython.int) -> cython.bint:
         """Whether the word and the one before it are syllables of one run."""

@@ -3,6 +3,7 @@
 
 import cython
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.runtime.encoder.features_kernel import hash_word
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import WordTable
@@ -12,11 +13,12 @@ from cython.cimports.runtime.labels.layout import CHARACTER, Account, Label, Nam
 from cython.cimports.runtime.labels.names_kernel import Names
 from cython.cimports.runtime.labels.pile_kernel import Pile
 from cython.cimports.runtime.labels.query_kernel import Query
+from cython.cimports.runtime.labels.spans_kernel import matched_spans
 from cython.cimports.runtime.labels.tally_kernel import Tally
 
 from runtime import text as model_text
 from runtime.labels import hit
-from runtime.labels.entries import Entry
+from runtime.labels.entries_kernel import Entry
 
 # Words and signs each nominate this many labels, or thrice the limit, for a full score.
 SHORTLIST = cython.declare(cython.int, 32)
@@ -40,9 +42,12 @@ class Searcher:
     best: TopK
     near_slots: Pile
     near_cosines: Pile
+    marks: Pile
     nominated: Pile  # a byte for each slot
     visible: cython.p_uchar
     cutoff: cython.double
+    words: bytes  # the query, as the model reads it
+    is_answered: cython.bint  # by its letters, so that nothing is suggested
 
     def __init__(self, names: Names, vectors: ItemVectors | None, table: WordTable | None) -> None:
         self.names, self.vectors, self.query = names, vectors, Query()
@@ -50,7 +55,8 @@ class Searcher:
         self.judge = Judge(names, self.query, self.tally)
         self.meaning = None if table is None else TextVector(table)
         self.by_letters, self.best = TopK(), TopK()
-        self.near_slots, self.near_cosines, self.nominated = Pile(4), Pile(4), Pile(1)
+        self.near_slots, self.near_cosines = Pile(4), Pile(4)
+        self.marks, self.nominated = Pile(1), Pile(1)
 
     def run(
         self,
@@ -66,18 +72,25 @@ class Searcher:
         shortlist: cython.int = min(max(SHORTLIST, 3 * limit), visible_count)
         self.by_letters.reserve(shortlist)
         self.best.reserve(limit)
+        self.tally.leaders.reserve(limit)
         self.nominated.push(self.names.labels.size - self.nominated.size)
         self.query.read(text)
-        words: bytes = b"" if self.meaning is None else normalise(text)
-        letters: cython.p_uchar = words
-        size: cython.Py_ssize_t = len(words)
+        self.words = b"" if self.meaning is None else normalise(text)
+        is_well_spelt: cython.bint = self._knows_every_word()
+        letters: cython.p_uchar = self.words
+        size: cython.Py_ssize_t = len(self.words)
         with cython.nogil:
             self.tally.count(self.visible, limit, typos)
-            wants_more: cython.bint = self.tally.complete < limit
-            if self.meaning is not None:
-                self.meaning.embed(letters, size if wants_more else 0, True)
-            self.judge.prepare(visible_count, self._is_well_spelt())
-            self._nominate_by_letters(shortlist if wants_more else limit)
+            self.judge.prepare(visible_count, is_well_spelt)
+            is_full: cython.bint = self.tally.complete >= limit
+            # An unfinished or misspelt query that has found its label means nothing else.
+            self.is_answered = (is_full or (cutoff > 0 and not is_well_spelt)) and self._nominate_by_letters(
+                limit if is_full else shortlist, self.query.all_words
+            )
+            if not self.is_answered:
+                self._nominate_by_letters(shortlist, 0)
+                if self.meaning is not None:
+                    self.meaning.embed(letters, size, True)
             self._choose(limit, shortlist)
 
     def hits(self, ids: list[str], entries: list[Entry]) -> list[hit.Hit]:
@@ -86,7 +99,11 @@ class Searcher:
         for i in range(self.best.size):
             slot: cython.int = self.best.slot(i)
             verdict: Verdict = self.judge.verdict(slot)
-            spans = () if self._alias_number(slot, verdict.name) else tuple(self.tally.spans(verdict.name))
+            spans = (
+                ()
+                if self._alias_number(slot, verdict.name)
+                else matched_spans(self.tally, verdict.name, self.marks)
+            )
             fields = ids[slot], entries[slot][0], self.best.scores[i], MATCHES[verdict.kind], spans
             hits.append(new_tuple(Hit, fields))
         return hits
@@ -105,38 +122,50 @@ class Searcher:
             place = "label, roughly" if account.rough >> word & 1 else "label"
             place = "context" if account.in_context >> word & 1 else place
             words.append(("".join(letters), place if account.found >> word & 1 else "nowhere"))
-        has_meaning = self.meaning is not None and self.meaning.step > 0
+        cosine = None
+        if self.meaning is not None:
+            self.meaning.read(self.words, True)
+            cosine = self.vectors.cosine(slot, self.meaning)
+        has_meaning = cosine is not None and self.meaning.step > 0 and not self.is_answered
         is_match = not verdict.is_forbidden and (account.found != 0 or has_meaning)
         score = self._score(slot, cython.address(verdict)) if is_match else 0.0
         return hit.Explanation(
             score=score,
             match=MATCHES[verdict.kind] if is_match else None,
             text=(entry[0], *entry[1])[self._alias_number(slot, verdict.name)],
-            spans=tuple(self.tally.spans(verdict.name)),
+            spans=matched_spans(self.tally, verdict.name, self.marks),
             words=tuple(words),
-            cosine=None if self.meaning is None else self._cosine(slot),
+            cosine=cosine,
             cutoff=self.cutoff,
-            shown=bool(is_match and (verdict.is_certain or score >= self.cutoff)),
+            shown=bool(is_match and self._is_shown(cython.address(verdict), score)),
         )
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _nominate_by_letters(self, count: cython.int) -> cython.void:
+    def _nominate_by_letters(self, count: cython.int, needed: cython.uint) -> cython.bint:
+        """Choose among the labels that have the `needed` words, and say whether any is a direct match."""
+        has_direct: cython.bint = False
         records: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data)
         accounts: cython.pointer[Account] = cython.cast(cython.pointer[Account], self.tally.accounts.data)
         self.by_letters.reset(count, 0)
         i: cython.Py_ssize_t
         for i in range(self.tally.touched.size):
             name: cython.int = cython.cast(cython.p_int, self.tally.touched.data)[i]
+            if needed & ~accounts[name].found:
+                continue
             slot: cython.int = records[name].slot
-            # Of a label's touched names, the first speaks for all.
-            while records[name].is_alias and not accounts[name - 1].found:
+            # Of a label's names that qualify, the first speaks for all.
+            while records[name].is_alias and (
+                needed & ~accounts[name - 1].found or not accounts[name - 1].found
+            ):
                 name -= 1
             if not records[name].is_alias:
                 verdict: Verdict = self.judge.verdict(slot)
+                has_direct |= verdict.is_direct
                 if verdict.score >= self.by_letters.floor:
                     self.by_letters.offer(verdict.score, verdict.order, slot)
+        return has_direct
 
     @cython.cfunc
     @cython.nogil
@@ -149,7 +178,7 @@ class Searcher:
         for i in range(self.by_letters.size):
             nominated[self.by_letters.slot(i)] = True
             direct += self._consider(self.by_letters.slot(i))
-        if direct < limit and self.meaning is not None:
+        if direct < limit and self.meaning is not None and not self.is_answered:
             slots: cython.p_int = cython.cast(cython.p_int, self.near_slots.room(2 * shortlist))
             cosines: cython.p_float = cython.cast(cython.p_float, self.near_cosines.room(2 * shortlist))
             places: cython.p_int = cython.cast(cython.p_int, self.names.places.data)
@@ -170,34 +199,35 @@ class Searcher:
         """Offer a label to the results, and say whether it is a direct match."""
         verdict: Verdict = self.judge.verdict(slot)
         score: cython.double = self._score(slot, cython.address(verdict))
-        if verdict.is_certain or (score >= self.cutoff and not verdict.is_forbidden):
+        if self._is_shown(cython.address(verdict), score):
             self.best.offer(score, verdict.order, slot)
         return verdict.is_direct
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def _is_shown(self, verdict: cython.pointer[Verdict], score: cython.double) -> cython.bint:
+        return verdict.is_certain or (score >= self.cutoff and not (self.is_answered or verdict.is_forbidden))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _score(self, slot: cython.int, verdict: cython.pointer[Verdict]) -> cython.double:
-        return verdict.score if verdict.is_direct else self.judge.blend(verdict, self._cosine(slot))
+        if verdict.is_direct:
+            return verdict.score
+        has_meaning: cython.bint = self.meaning is not None and not self.is_answered
+        return self.judge.blend(
+            verdict, self.vectors.cosine(slot, self.meaning) if has_meaning else -INFINITY
+        )
 
     @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _cosine(self, slot: cython.int) -> cython.double:
-        return -INFINITY if self.meaning is None else self.vectors.cosine(slot, self.meaning)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _is_well_spelt(self) -> cython.bint:
-        """Whether the model knows every word of the query."""
-        if self.meaning is None:
-            return False
-        word: cython.int
-        for word in range(self.meaning.words.size):
-            if not self.meaning.words.word(word).known:
+    @cython.exceptval(-1, check=False)
+    def _knows_every_word(self) -> cython.int:
+        word: bytes
+        for word in self.words.split():
+            if self.meaning.words.table.find(hash_word(word, len(word))) < 0:
                 return False
-        return self.meaning.words.size > 0
+        return len(self.words) > 0
 
     @cython.cfunc
     @cython.exceptval(check=False)

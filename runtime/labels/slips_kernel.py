@@ -2,7 +2,15 @@
 """The cheapest run of typing slips that turns a term into what was typed. Likely slips cost less."""
 
 import cython
-from cython.cimports.runtime.labels.layout import CHARACTER, CLASSES, ENDS_WORD, MAX_TERM, Alignment, Piece, count_bits
+from cython.cimports.runtime.labels.layout import (
+    CHARACTER,
+    CLASSES,
+    ENDS_WORD,
+    MAX_TERM,
+    Alignment,
+    Piece,
+    count_bits,
+)
 
 KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 VOWELS = "aeiouy"

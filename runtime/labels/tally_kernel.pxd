@@ -1,5 +1,6 @@
 cimport cython
 
+from runtime.kernels.top_kernel cimport TopK
 from runtime.labels.layout cimport MAX_WORDS, Account, Match, Posting
 from runtime.labels.matcher_kernel cimport Matcher
 from runtime.labels.names_kernel cimport Names
@@ -16,14 +17,14 @@ cdef class Tally:
     cdef Pile accounts
     cdef Pile touched
     cdef Pile claims
-    cdef Pile marks
+    cdef TopK leaders
     cdef int complete
     cdef unsigned int known
     cdef int holders[MAX_WORDS]
 
     cdef int count(self, const unsigned char* visible, int wanted, int typos) except -1 nogil
-    cdef list spans(self, int name)
     cdef int _clear(self) except -1 nogil
-    cdef int _credit_all(self, int field) except -1 nogil
-    cdef int _credit(self, int number, int field) except -1 nogil
+    cdef bint _has_enough_leaders(self, int wanted) noexcept nogil
+    cdef int _credit_levels(self, int first, int stop, int field, int stage) except -1 nogil
+    cdef int _credit(self, int number, int field, int stage) except -1 nogil
     cdef inline void _claim(self, Account* account, int number, Posting posting) noexcept nogil

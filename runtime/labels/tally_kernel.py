@@ -6,27 +6,31 @@ A word of the query counts once for a name, and a word of the name serves one wo
 """
 
 import cython
+from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.stdlib import abs as distance
+from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.labels.layout import (
     DOUBTFUL,
     IN_CONTEXT,
     IN_NAME,
     INFIX,
     INITIALS,
+    LEADERS,
     LEVELS,
+    MAJOR,
     MAX_WORDS,
+    MINOR,
     TYPO,
     UNFINISHED,
     Account,
     Claim,
-    Letter,
     Match,
     Name,
     Posting,
     trailing_zeros,
 )
 from cython.cimports.runtime.labels.matcher_kernel import Matcher
-from cython.cimports.runtime.labels.names_kernel import Names, is_initial
+from cython.cimports.runtime.labels.names_kernel import Names
 from cython.cimports.runtime.labels.pile_kernel import Pile
 from cython.cimports.runtime.labels.query_kernel import Query
 
@@ -48,41 +52,27 @@ class Tally:
         self.accounts = Pile(cython.sizeof(Account))
         self.touched = Pile(cython.sizeof(cython.int))
         self.claims = Pile(cython.sizeof(Claim))
-        self.marks = Pile(1)
+        self.leaders = TopK()
 
     def count(self, visible: cython.p_const_uchar, wanted: cython.int, typos: cython.int) -> cython.int:
+        """Stops as soon as nothing more could reach the `wanted` best. `leaders` must have room for them."""
         self.visible = visible
         self._clear()
-        self.matcher.find_as_typed()
-        self._credit_all(IN_NAME)
-        if self.complete < wanted:  # or else nothing that follows could reach the results
-            self._credit_all(IN_CONTEXT)
-            self.matcher.find_with_slips(self.known, typos)
-            self._credit_all(IN_NAME)
-            self._credit_all(IN_CONTEXT)
-        return 0
-
-    def spans(self, name: cython.int) -> list:  # type: ignore[type-arg]
-        """The (start, stop) ranges of the name's text that were matched, in order."""
-        record: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data) + name
-        letters: cython.pointer[Letter] = cython.cast(cython.pointer[Letter], self.names.letters.data)
-        letters += record.first_letter
-        claims: cython.pointer[Claim] = cython.cast(cython.pointer[Claim], self.claims.data)
-        number: cython.int = cython.cast(cython.pointer[Account], self.accounts.data)[name].last_claim
-        self.marks.size = 0
-        marks: cython.p_char = cython.cast(cython.p_char, self.marks.push(record.letters))
-        i: cython.int
-        while number:
-            match: cython.pointer[Match] = cython.cast(cython.pointer[Match], self.matcher.matches.data)
-            match += claims[number].match
-            left: cython.int = match.length
-            for i in range(claims[number].offset, record.letters):
-                if not match.flaws & INITIALS or is_initial(letters, i):
-                    marks[i], left = True, left - 1
-                    if not left:
-                        break
-            number = claims[number].before.last_claim
-        return _marked_spans(letters, marks, record.letters)
+        piece: cython.int
+        for piece in range(self.query.piece_count):
+            self.matcher.find_as_typed(self.query.pieces + piece)
+            if piece == 0 and self._has_enough_leaders(wanted):
+                return self._credit_levels(0, LEVELS, IN_NAME, LEADERS)
+        self._credit_levels(0, LEVELS, IN_NAME, MAJOR)
+        self._credit_levels(0, LEVELS, IN_NAME, MINOR)
+        if self.complete >= wanted:
+            return 0
+        self._credit_levels(0, LEVELS, IN_CONTEXT, MAJOR)
+        self.matcher.find_with_slips(self.known, typos)
+        self._credit_levels(LEVELS, 2 * LEVELS, IN_NAME, MAJOR)
+        self._credit_levels(LEVELS, 2 * LEVELS, IN_CONTEXT, MAJOR)
+        self._credit_levels(0, 2 * LEVELS, IN_NAME, MINOR)
+        return self._credit_levels(0, 2 * LEVELS, IN_CONTEXT, MINOR)
 
     def _clear(self) -> cython.int:
         blank: Account = Account(0, 0, 0, 0, 0, 0, 0, 0, 0)
@@ -91,6 +81,7 @@ class Tally:
         for i in range(self.touched.size):
             accounts[cython.cast(cython.p_int, self.touched.data)[i]] = blank
         self.touched.size = self.complete = self.known = 0
+        self.matcher.clear()
         self.claims.size = 1  # claim 0 stands for none
         self.accounts.push(self.names.records.size - self.accounts.size)
         self.touched.room(self.names.records.size)
@@ -98,22 +89,47 @@ class Tally:
             self.holders[i] = 0
         return 0
 
-    def _credit_all(self, field: cython.int) -> cython.int:
+    def _has_enough_leaders(self, wanted: cython.int) -> cython.bint:
+        """Whether that many labels begin with the query. The least obscure of them are then the `leaders`."""
+        records: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data)
+        self.leaders.reset(wanted, -INFINITY)
+        number: cython.Py_ssize_t
+        i: cython.int
+        for number in range(self.matcher.matches.size):
+            match: cython.pointer[Match] = (
+                cython.cast(cython.pointer[Match], self.matcher.matches.data) + number
+            )
+            if match.cost or match.flaws > UNFINISHED or match.asked != self.query.all_words:
+                continue
+            for i in range(match.posting_counts[IN_NAME]):
+                posting: cython.pointer[Posting] = match.postings[IN_NAME] + i
+                if posting.offset == 0 and self.visible[posting.slot]:
+                    name: cython.pointer[Name] = records + posting.name
+                    if -name.obscurity > self.leaders.floor and not name.is_alias:
+                        self.leaders.offer(-name.obscurity, 0, 0)
+        return self.leaders.size == wanted and not self.query.is_cut
+
+    def _credit_levels(
+        self, first: cython.int, stop: cython.int, field: cython.int, stage: cython.int
+    ) -> cython.int:
+        if stage == MINOR and not self.query.has_short_word:
+            return 0
         matches: cython.pointer[Match] = cython.cast(cython.pointer[Match], self.matcher.matches.data)
         level: cython.int
-        for level in range(LEVELS):
+        for level in range(first, stop):
             number: cython.int = self.matcher.firsts[level]
             while number >= 0:
                 match: cython.pointer[Match] = matches + number
-                is_weak: cython.bint = match.flaws & (DOUBTFUL | INFIX) or (
-                    match.flaws & UNFINISHED and (match.flaws & TYPO or match.length < MIN_CONTEXT_PREFIX)
+                is_minor: cython.bint = match.is_short and (match.flaws or field == IN_CONTEXT)
+                is_due: cython.bint = is_minor == (stage == MINOR) and (
+                    field == IN_NAME or _suits_context(match)
                 )
-                if match.posting_counts[field] and not (field == IN_CONTEXT and is_weak):
-                    self._credit(number, field)
+                if is_due and match.posting_counts[field]:
+                    self._credit(number, field, stage)
                 number = match.following
         return 0
 
-    def _credit(self, number: cython.int, field: cython.int) -> cython.int:
+    def _credit(self, number: cython.int, field: cython.int, stage: cython.int) -> cython.int:
         match: cython.pointer[Match] = cython.cast(cython.pointer[Match], self.matcher.matches.data) + number
         records: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data)
         self.claims.room(match.posting_counts[field])
@@ -121,10 +137,18 @@ class Tally:
         i: cython.int
         for i in range(match.posting_counts[field]):
             posting: Posting = match.postings[field][i]
-            if not self.visible[records[posting.name].slot]:
+            if not self.visible[posting.slot]:
                 continue
+            name: cython.pointer[Name] = records + posting.name
             account: cython.pointer[Account] = cython.cast(cython.pointer[Account], self.accounts.data)
             account += posting.name
+            if stage == MINOR and not account.found:
+                holders += 1
+                continue
+            if stage == LEADERS and (
+                posting.offset or (-name.obscurity < self.leaders.floor and name.letters > match.length)
+            ):
+                continue
             found: cython.uint = account.found
             if field == IN_NAME:
                 self._claim(account, number, posting)
@@ -138,9 +162,7 @@ class Tally:
                 self.known |= match.asked
             holders += account.found & ~found != 0
             if found != account.found == self.query.all_words and account.flaws <= UNFINISHED:
-                self.complete += not (
-                    records[posting.name].is_alias or account.in_context or self.query.is_cut
-                )
+                self.complete += not (name.is_alias or account.in_context or self.query.is_cut)
 
         asked: cython.uint = match.asked
         while asked:
@@ -206,18 +228,11 @@ def _enter(account: cython.pointer[Account], match: cython.pointer[Match], cost:
 
 
 @cython.cfunc
-def _marked_spans(letters: cython.pointer[Letter], marks: cython.p_char, count: cython.int) -> list:  # type: ignore[type-arg]
-    spans = []
-    start: cython.int = 0
-    stop: cython.int = 0
-    i: cython.int
-    for i in range(count):
-        if marks[i]:
-            if letters[i].start > stop:
-                if stop:
-                    spans.append((start, stop))
-                start = letters[i].start
-            stop = letters[i].stop
-    if stop:
-        spans.append((start, stop))
-    return spans
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _suits_context(match: cython.pointer[Match]) -> cython.bint:
+    """Contexts have so many words that a loose match would be found in most."""
+    if match.flaws & UNFINISHED:
+        return match.flaws == UNFINISHED and match.length >= MIN_CONTEXT_PREFIX
+    return not match.flaws & (DOUBTFUL | INFIX)

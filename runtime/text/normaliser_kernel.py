@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable
 
 import cython
+from cython.cimports.cpython.unicode import PyUnicode_AsEncodedString
 from cython.cimports.libc.stdlib import free, malloc
 
 from runtime.kernels.buffers import grown, zeros
@@ -56,7 +57,7 @@ class Normaliser:
 
     @cython.cfunc
     def _normalise(self, text: object, origins: object) -> bytes:
-        encoded: bytes = text.encode("utf-32", "surrogatepass")  # type: ignore[attr-defined]
+        encoded: bytes = PyUnicode_AsEncodedString(text, "utf-32", "surrogatepass")
         start: cython.p_char = encoded
         codes: cython.p_uint = cython.cast(cython.p_uint, start) + 1  # past the byte-order mark
         count: cython.Py_ssize_t = len(encoded) // 4 - 1

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import cython
+
 from formats.errors import InputError, brief
 
 Item = str | Mapping[str, Any]
@@ -18,14 +20,23 @@ def entries_by_id(items: Iterable[Item] | Item) -> dict[str, Entry]:
         items = [items]
     elif isinstance(items, bytes) or not isinstance(items, Iterable):
         raise InputError(f"the items are {brief(items)}; expected a list of strings or dicts")
-    return dict(map(checked_item, items))
+    entries = {}
+    for item in items:
+        item_id, entry = checked_item(item)
+        entries[item_id] = entry
+    return entries
 
 
+@cython.ccall
 def checked_item(item: Item) -> tuple[str, Entry]:
     if isinstance(item, str):
         label = _checked_text(item, "label", item)
         return label, (label, (), "")
-    if not isinstance(item, dict | Mapping) or "label" not in item or not FIELDS.issuperset(item):
+    if (
+        not (type(item) is dict or isinstance(item, Mapping))
+        or "label" not in item
+        or not FIELDS.issuperset(item)
+    ):
         found = f"has the keys {brief(list(item))}" if isinstance(item, Mapping) else f"is {brief(item)}"
         raise InputError(
             f"an item {found}; expected a string, or a dict with label and optionally id, aliases and context"
@@ -38,10 +49,11 @@ def checked_item(item: Item) -> tuple[str, Entry]:
             raise InputError(
                 f"the aliases of {brief(item_id)} are {brief(aliases)}; expected a list of strings"
             )
-        aliases = tuple(_checked_text(alias, "alias", item) for alias in aliases)
+        aliases = tuple([_checked_text(alias, "alias", item) for alias in aliases])
     return item_id, (label, aliases, _checked_text(item.get("context") or "", "context", item))
 
 
+@cython.cfunc
 def _checked_text(text: object, field: str, item: Item) -> str:
     if not isinstance(text, str):
         raise InputError(f"the {field} of {brief(item)} is {brief(text)}; expected a string")
