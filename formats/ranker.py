@@ -25,7 +25,7 @@ class RankerSchema:
             raise fields.refusal("features", f"{len(self.features)} names", "1 to 16 different ones")
         self.weights = fields.tensor("weights", PRECISIONS, [len(self.features)])
         self.scale = fields.number("scale", 0.0, 1e6)
-        self.floor = fields.number("floor")
+        self.floor = fields.number("floor", -1.0, 1.0)
         self.encoder = fields.map("encoder") if "encoder" in fields else None
 
     def coefficients(self) -> dict[str, float]:

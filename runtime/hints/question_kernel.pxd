@@ -4,6 +4,7 @@ from runtime.encoder.text_kernel cimport TextVector
 from runtime.hints.bm25_kernel cimport Tally
 from runtime.hints.documents_kernel cimport Documents
 from runtime.hints.portraits_kernel cimport Portrait
+from runtime.hints.trigrams_kernel cimport TrigramBag
 
 
 cdef enum:
@@ -21,6 +22,7 @@ cdef class Question:
     cdef Documents documents
     cdef Tally tally
     cdef TextVector vector
+    cdef TrigramBag trigrams
     cdef unsigned char[::1] asked_as
     cdef Asked words[33]
     cdef Portrait portraits[32]
@@ -30,6 +32,7 @@ cdef class Question:
     cdef int[::1] identifiers
     cdef int identifier_count
     cdef bint is_one_identifier
+    cdef bint has_subject
     cdef bint starts_upper
 
     cdef int read(self, object query) except -1

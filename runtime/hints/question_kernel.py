@@ -4,11 +4,12 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.math import pow
+from cython.cimports.libc.math import pow, sqrt
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.hints.bm25_kernel import Tally
 from cython.cimports.runtime.hints.documents_kernel import Documents
 from cython.cimports.runtime.hints.portraits_kernel import draw_meaning, draw_spelling
+from cython.cimports.runtime.hints.trigrams_kernel import TrigramBag
 
 from runtime.hints.names import identifier_keys
 from runtime.kernels.buffers import grown, zeros
@@ -22,6 +23,7 @@ if not cython.compiled:  # These are declared in the .pxd.
 PRIOR_MENTIONS = cython.declare(cython.double, 1.2)
 PRIOR_DOCUMENTS = cython.declare(cython.double, 2)
 MAX_MENTIONS = cython.declare(cython.double, 2.5)
+DAMPING = cython.declare(cython.double, 0.75)
 
 
 @cython.final
@@ -37,6 +39,7 @@ class Question:
         self.documents = documents
         self.tally = Tally(documents.bm25)
         self.vector = None if documents.table is None else TextVector(documents.table)
+        self.trigrams = TrigramBag()
         self.asked_as = zeros("B", 0)
         self.identifiers = zeros("i", MAX_WORDS)
 
@@ -48,10 +51,12 @@ class Question:
         if self.vector is not None:
             self.vector.embed(text, len(text), True)
         self.tally.begin(len(tokens))
+        self.trigrams.clear()
         stems = []
         weights = {}  # by stem id; a word that no document holds stands for itself
         self.total_weight = 0
         place: cython.Py_ssize_t
+        token: bytes
         for place, token in enumerate(tokens):
             stem: cython.int = self.documents.find_stem(token)
             if stem >= 0 and self.documents.postings.terms[stem].documents == 0:
@@ -59,10 +64,11 @@ class Question:
             key = stem if stem >= 0 else token
             stems.append(key)
             if key not in weights:
-                importance: cython.double = self._learned_weight(place) * self._burstiness(stem)
-                weight: cython.double = importance * self.documents.postings.idf(stem)
-                weights[key] = weight
-                self.total_weight += weight
+                importance: cython.double = pow(self._learned_weight(place) * self._burstiness(stem), DAMPING)
+                rarity: cython.double = self.documents.postings.idf(stem)
+                weights[key] = importance * rarity
+                self.total_weight += importance * rarity
+                self.trigrams.add(token, len(token), importance * sqrt(rarity))
                 self.tally.ask(stem, importance)
         self._keep(tokens, stems, weights)
         return self._read_identifiers(query)
@@ -105,6 +111,7 @@ class Question:
     def _read_identifiers(self, query: object) -> cython.int:
         keys = identifier_keys(query).split()
         self.is_one_identifier = len(keys) == 1
+        self.has_subject = len(keys) > 1 and keys[1].endswith(b"s")  # "Close stops...", not "close a file"
         self.starts_upper = query.lstrip()[:1].isupper()
         self.identifier_count = min(len(keys), MAX_WORDS)
         i: cython.int
@@ -123,10 +130,10 @@ class Question:
     @cython.cfunc
     @cython.exceptval(check=False)
     def _burstiness(self, stem: cython.int) -> cython.double:
-        """Code repeats what it is about ("json") and mentions the rest once ("using"). About 0.6 to 1.2."""
+        """Code repeats what it is about ("json") and mentions the rest once ("using"). From 0.5 to 1.25."""
         mentions: cython.double = PRIOR_DOCUMENTS * PRIOR_MENTIONS
         documents: cython.double = PRIOR_DOCUMENTS
         if stem >= 0:
             mentions += self.documents.postings.terms[stem].mentions
             documents += self.documents.postings.terms[stem].documents
-        return pow(min(mentions / documents, MAX_MENTIONS) / 2, 0.75)
+        return min(mentions / documents, MAX_MENTIONS) / 2

@@ -21,12 +21,11 @@ WORD_FEATURES = (
     "name_precision",
     "names_identifier",
     "leads_with_name",
+    "trigrams",
     "query_spelt_in_opening",
-    "opening_spelt_in_query",
-    "query_spelt_in_name",
     "name_spelt_in_query",
 )
-LENGTH_FEATURES = ("length",)
+LENGTH_FEATURES = ("length", "shortness")
 MEANING_FEATURES = (
     "cosine",
     "query_meant_in_opening",

@@ -19,7 +19,7 @@ Floats = NDArray[np.float64]
 class Examples:
     """Lists of candidates for one query each, and pairs that were judged one by one.
 
-    Each data set's lists have the same total weight, and so have its pairs.
+    A data set's lists share its weight, whatever their number, and so do its pairs.
     """
 
     rows: Floats  # every list's rows, list after list
@@ -31,19 +31,19 @@ class Examples:
     pair_weights: Floats
 
 
-def collect(datasets: Sequence[Dataset], finder: Ranker, depth: int) -> Examples:
+def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranker, depth: int) -> Examples:
     """Each training query's answers among the `depth` documents that `finder` would confuse them with."""
     lists, pairs, list_weights, pair_weights = [], [], [], []
-    for dataset in datasets:
+    for dataset, weight in zip(datasets, weights, strict=True):
         catalog = FeatureCatalog(dataset, finder)
         answered = [query for query in dataset.train if query.relevant]
         lists += [catalog.candidates(query, depth) for query in progress(answered, "Features")]
-        list_weights += [1 / max(len(answered), 1)] * len(answered)
+        list_weights += [weight / max(len(answered), 1)] * len(answered)
         if any(query.irrelevant for query in dataset.train):
             judged = [catalog.judged(query) for query in dataset.train]
             pairs += judged
             count = sum(len(relevant) for _, relevant in judged)
-            pair_weights += [1 / count] * count
+            pair_weights += [weight / count] * count
     starts = np.cumsum([0, *(len(relevant) for _, relevant in lists)])[:-1]
     return Examples(*_stacked(lists), starts, _shares(list_weights), *_stacked(pairs), _shares(pair_weights))
 

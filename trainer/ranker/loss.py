@@ -6,6 +6,10 @@ from scipy.special import expit
 from trainer.ranker.examples import Examples, Floats
 from trainer.ranker.plan import RankerPlan
 
+# The listwise loss is (1 - p^q) / q, which is cross-entropy at q = 0. Like reciprocal rank it is bounded, so
+# queries whose label is hopeless or wrong do not steer the fit.
+FORGIVENESS = 0.4
+
 
 class Loss:
     """A listwise loss, cross-entropy on judged pairs, and a pull toward `prior`.
@@ -36,13 +40,16 @@ class Loss:
         return loss, gradient
 
     def _listwise(self, parameters: Floats) -> tuple[float, Floats]:
-        """Minus the log of the share that a softmax over each list gives to its right answers."""
+        """Falls as a softmax over each list gives more of its mass to the right answers."""
         examples = self._examples
         scores = examples.rows @ parameters[:-2]
         log_all, shares = self._softmax(scores)
         log_right, wanted_shares = self._softmax(np.where(examples.relevant, scores, -np.inf))
-        slopes = (shares - wanted_shares) * examples.list_weights[self._list_of]
-        return float(examples.list_weights @ (log_all - log_right)), np.append(slopes @ examples.rows, [0, 0])
+        credit = np.exp(FORGIVENESS * (log_right - log_all))
+        slopes = (shares - wanted_shares) * (examples.list_weights * credit)[self._list_of]
+        return float(examples.list_weights @ (1 - credit)) / FORGIVENESS, np.append(
+            slopes @ examples.rows, [0, 0]
+        )
 
     def _softmax(self, scores: Floats) -> tuple[Floats, Floats]:
         peaks = np.maximum.reduceat(scores, self._examples.list_starts)

@@ -14,7 +14,8 @@ class RankerPlan(Plan):
 
     modes: tuple[Mode, ...] = ("fp32", "int8", "ternary_ptq", "ternary_ste")
     objective: Literal["both", "listwise", "pairs"] = "both"
-    pair_weight: float = 1.0
+    pair_weight: float = 0.25
+    weights: tuple[float, ...] = ()
     length_features: bool = True
     pulls: tuple[float, ...] = (0.01, 1.0)
     depth: int = 60
@@ -27,6 +28,7 @@ class RankerPlan(Plan):
         for field in ("pulls", "rates"):
             values = getattr(self, field)
             self.require(field, bool(values) and min(values) > 0, "one or more numbers above 0")
+        self.require("weights", all(weight > 0 for weight in self.weights), "numbers above 0")
         self.require("modes", bool(self.modes), "at least one mode")
         self.require("seeds", bool(self.seeds) and min(self.seeds) >= 0, "one or more whole numbers from 0")
         self.require("pair_weight", self.pair_weight > 0, "a number above 0")

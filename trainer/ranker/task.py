@@ -19,7 +19,8 @@ from trainer.ranker.examples import collect
 from trainer.ranker.fitting import Problem, fit, ranker_body
 from trainer.ranker.plan import RankerPlan
 
-NO_FLOOR = -1e30
+NO_FLOOR = -1.0
+FINDER_WEIGHTS = {"cosine": 8.0, "trigrams": 3.0} | dict.fromkeys(LENGTH_FEATURES, 0.0)
 
 
 class RankerTask(Task):
@@ -33,6 +34,7 @@ class RankerTask(Task):
     def __init__(
         self, plan: RankerPlan, datasets: Sequence[Dataset], encoder: Encoder | None, start: Ranker | None
     ) -> None:
+        plan.require("weights", len(plan.weights) in (0, len(datasets)), "one for each DATA")
         self.plan = plan
         self._datasets = datasets
         self._encoder = encoder.to_map() if encoder else None
@@ -49,17 +51,19 @@ class RankerTask(Task):
             raise InputError("the objective is pairs, but no training pair is marked as not relevant")
 
     def candidates(self, executor: Executor) -> list[Candidate]:
-        # Rivals are found with equal weights, so that they do not depend on the model being improved.
-        equal = np.array([name not in LENGTH_FEATURES for name in FEATURES], float)
+        # Rivals are found with fixed weights, so that they do not depend on the model being improved.
+        weights = np.array([FINDER_WEIGHTS.get(name, 1.0) for name in FEATURES])
         finder = Ranker(
-            Fields(ranker_body(equal, 1.0, "fp32", NO_FLOOR, self._used, self._encoder), "ranker")
+            Fields(ranker_body(weights, 1.0, "fp32", NO_FLOOR, self._used, self._encoder), "ranker")
         )
-        examples = collect(self._datasets, finder, self.plan.depth)
+        examples = collect(
+            self._datasets, self.plan.weights or [1] * len(self._datasets), finder, self.plan.depth
+        )
         problem = Problem(examples, self.plan, self._used, self._prior, self._encoder)
         candidates = []
         for mode, pull in product(self.plan.modes, self.plan.pulls):
             name = f"{mode}, pull {pull:g}"
-            if mode != "ternary_ste":  # a convex problem, which needs no rate and no seed
+            if mode != "ternary_ste":  # fitted by L-BFGS, which needs no rate and no seed
                 candidates.append(Candidate(name, partial(fit, problem, mode, pull, 0.0, 0)))
                 continue
             for rate, seed in product(self.plan.rates, self.plan.seeds):

@@ -18,7 +18,8 @@ from trainer.job.run import run_job
 from trainer.ranker.plan import RankerPlan
 from trainer.ranker.task import RankerTask
 
-PLAN = RankerPlan(modes=("fp32",), pulls=(0.01,), pair_weight=0.5)
+# Real queries count for more than doc comments, which are easy and come in three sets.
+PLAN = RankerPlan(modes=("fp32",), pulls=(0.01,), weights=(2.0, 0.75, 0.75, 0.5, 0.5, 0.5))
 GO_SETS = ("go-containerd", "go-docker", "go-etcd")
 
 

@@ -49,7 +49,7 @@ def catalog(size, seed=0):
 
 def ranker(**coefficients):
     weights = Tensor.from_array("fp32", list(coefficients.values())).to_map()
-    body = {"features": list(coefficients), "weights": weights, "scale": 1.0, "floor": -1e9}
+    body = {"features": list(coefficients), "weights": weights, "scale": 1.0, "floor": 0.0}
     return from_bytes(container.pack("ranker", 1, body))
 
 
