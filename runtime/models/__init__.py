@@ -3,7 +3,7 @@
 import os
 
 DIGESTS = {
-    "code": "c0738b62dff2694c0ddcb1e4977ad2fd771e9e8d4556b17d53732a6bb027b29d",
+    "code": "c86dce2277639732fe4633826fdd90c01fbf8cca163c3c003a169d92fb8e9f4a",
 }
 
 
