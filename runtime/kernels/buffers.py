@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+LARGE_BYTES = 1 << 22
+
 
 def zeros(code: str, size: int) -> Any:
     return array(code, [0]) * size
@@ -20,7 +22,7 @@ def counting(size: int) -> Any:
 def grown(buffer: Any, size: int) -> Any:
     """A zero-padded copy with room for `size` items. It grows by half at least, so appends stay linear."""
     old = memoryview(buffer)
-    new = zeros(old.format, max(size, len(old) * 3 // 2))
+    new = (untouched if old.nbytes > LARGE_BYTES else zeros)(old.format, max(size, len(old) * 3 // 2))
     memoryview(new)[: len(old)] = old
     return new
 
