@@ -1,0 +1,155 @@
+"""An encoder's share of the training job, on pairs from an open catalog such as a repository."""
+
+import copy
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from formats.errors import InputError
+from runtime.encoder.model import Encoder
+from trainer.data.dataset import Dataset
+from trainer.encoder.bags import Bags, Ints
+from trainer.encoder.fitting import Lessons, Schedule, fit
+from trainer.encoder.packing import pack
+from trainer.encoder.plan import DEFAULT_BUDGET, MAX_BUDGET, EncoderPlan
+from trainer.encoder.start import Projection, extended, fresh_student
+from trainer.encoder.student import Student
+from trainer.encoder.teacher import Teacher
+from trainer.job.plan import digest_of
+from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
+from trainer.ranker import judging
+
+# Without a budget, a starting model may grow by this share, for new words.
+GROWTH = 0.1
+# The share of the steps, at the end, that see rounded rows.
+STRAIGHT_THROUGH = {"after": 0.0, "straight_through": 0.4}
+
+
+class EncoderTask(Task):
+    """:param start: the model to adapt, whose shape is kept. It is a candidate too."""
+
+    kind = "encoder"
+    metric = "mrr"
+    control = judging.OVERLAP
+    plan: EncoderPlan
+    start: Encoder | None
+
+    def __init__(self, plan: EncoderPlan, datasets: Sequence[Dataset], start: Encoder | None) -> None:
+        self.plan, self.start = plan, start
+        self._datasets = datasets
+        self._budget = plan.budget or DEFAULT_BUDGET
+        if start:
+            self._budget = plan.budget or max(min(int(start.nbytes * (1 + GROWTH)), MAX_BUDGET), start.nbytes)
+            _check_start(start, plan, self._budget)
+        self._teacher = Teacher(plan.teacher) if plan.teacher else None
+        self.data_digest = digest_of(
+            [self._teacher and self._teacher.digest, *(data.digest for data in datasets)]
+        )
+
+    def candidates(self, executor: Executor) -> list[Candidate]:
+        student, lessons = self.prepare(np.random.default_rng(self.plan.seeds[0]))
+        candidates = []
+        for rate, rounding, seed in product(self.plan.rates, self.plan.roundings, self.plan.seeds):
+            # A starting model's axes are not the teacher's, so only the teacher's rankings can be used.
+            schedule = replace(self.plan.schedule, teacher_pull=0.0) if self.start else self.plan.schedule
+            run = partial(
+                _fit, student, lessons, schedule, rate, STRAIGHT_THROUGH[rounding], seed, self._cutoff()
+            )
+            candidates.append(Candidate(f"rate {rate:g}, rounding {rounding}", run, seed))
+        return candidates
+
+    def prepare(self, generator: np.random.Generator) -> tuple[Student, Lessons]:
+        """The student before training, and what it learns from."""
+        texts, lessons = _lessons(self._datasets)
+        spread = _word_spread(lessons)
+        common = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread >= self.plan.min_word_spread)]
+        start = Student.unpack(self.start) if self.start else None
+        shape = start.shape if start else self.plan.fresh_shape()
+        projection = None
+        if self._teacher:
+            vectors = self._teacher.embed(texts)
+            projection = Projection(self._teacher, vectors, shape.meaning_width, generator)
+            lessons = replace(lessons, targets=projection(vectors), target_rows=np.arange(len(texts)))
+        room = shape.words_within(self._budget)
+        if start:
+            new = common[start.rows_of(lessons.bags.hashes[common]) < 0][: room - len(start.hashes)]
+            return extended(start, lessons.bags, new), lessons
+        words = [lessons.bags.words[word] for word in common[:room]]
+        return fresh_student(shape, words, lessons.bags, projection, generator), lessons
+
+    def judge(self, model: Encoder, split: str) -> Scores:
+        return judging.judge(judging.model_system(model), self._datasets, split)
+
+    def controls(self, split: str) -> dict[str, Scores]:
+        return judging.controls(self._datasets, split)
+
+    def checks(self, model: Encoder, scores: Scores) -> list[Check]:
+        return [Check("learned bytes", model.nbytes, self._budget, at_least=False)]
+
+    def _cutoff(self) -> Body:
+        schema = self.start and self.start.schema
+        return {"cutoff": schema.cutoff, "cutoff_growth": schema.cutoff_growth} if schema else {}
+
+
+def _fit(
+    start: Student,
+    lessons: Lessons,
+    schedule: Schedule,
+    rate: float,
+    straight_through: float,
+    seed: int,
+    cutoff: Body,
+) -> Fitted:
+    student = copy.deepcopy(start)
+    curve = fit(
+        student, lessons, schedule, np.random.default_rng(seed), rate=rate, straight_through=straight_through
+    )
+    return Fitted(pack(student, **cutoff), curve)
+
+
+def _lessons(datasets: Sequence[Dataset]) -> tuple[list[str], Lessons]:
+    """Every training query with each of its relevant documents, and the distinct texts among them."""
+    texts: dict[str, int] = {}
+    pairs = [
+        [texts.setdefault(text, len(texts)) for text in (query.text, data.documents[document].whole)]
+        + [number]
+        for number, data in enumerate(datasets)
+        for query in data.train
+        for document in query.relevant
+    ]
+    if len(pairs) < 2:
+        raise InputError(
+            f"{len(pairs)} pairs are left for training; an encoder needs at least 2, so add more"
+        )
+    queries, documents, topics = np.array(pairs).T
+    return list(texts), Lessons(
+        bags=Bags.of(texts),
+        queries=queries,
+        documents=documents,
+        groups=documents,
+        topics=topics,
+        chances=np.ones(len(pairs)),
+    )
+
+
+def _word_spread(lessons: Lessons) -> Ints:
+    """How many pairs have each word, where pairs that share a document, or a query, count as one.
+
+    A secret in one document stays rare however many queries lead to it, and the other way round.
+    """
+    both = lessons.bags.select(np.concatenate([lessons.queries, lessons.documents]))
+    return np.minimum(both.spread(np.tile(lessons.queries, 2)), both.spread(np.tile(lessons.documents, 2)))
+
+
+def _check_start(start: Encoder, plan: EncoderPlan, budget: int) -> None:
+    schema = start.schema
+    for name, found, fits in (
+        ("budget", f"{start.nbytes:,} learned bytes", start.nbytes <= budget),
+        ("precision", f"{schema.words.dtype} tables", plan.precision in (None, schema.words.dtype)),
+        ("width", f"width {schema.meaning_width}", plan.width in (None, schema.meaning_width)),
+    ):
+        plan.require(name, fits, f"one that suits the starting model, which has {found}; or pass --from none")
