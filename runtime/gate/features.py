@@ -15,14 +15,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 PAGE_SIZE = 20
-TOP_TEN_CREDIT = 2
 MAX_WORDS = 64
 MAX_CHARACTERS = 4096
 NAME_KEY_LETTERS = 3
 OPENING_BYTES = 80
-# The log odds that a declaration is the one meant rise with each of the query's words that it holds, most
-# of all in its signature. They fall if its name only starts like the query's first word.
-ODDS_PER_WORD, ODDS_PER_OPENING_WORD, ODDS_IF_INEXACT = 0.7, 1.5, -4
+# The log odds that a declaration is the one meant rise with its BM25 score, with the query's words that it
+# holds inside identifiers, and with those in its signature. They fall if its name only starts like the word.
+ODDS_PER_SCORE, ODDS_PER_MISSED_WORD, ODDS_PER_OPENING_WORD, ODDS_IF_INEXACT = 0.25, 0.8, 1.3, -4
 # A query that names nothing may want a document at any depth, so it counts as naming one this deep.
 UNNAMED_RANK = 200
 
@@ -58,9 +57,13 @@ class GateFeatures:
         tokens, parts = plain_tokens(query).split(), split_tokens(query).split()
         whole = set(tokens[:MAX_WORDS])
         words = [word for word in set(parts[:MAX_WORDS]) if len(word) > 2]
-        suspects = [
-            (rank, *self._weigh(slot, subject, words, whole)) for slot, rank in ranks.items() if slot in named
-        ]
+        suspects = []
+        for slot, rank in ranks.items():
+            if slot in named:
+                missed, in_opening = self._count(slot, words, whole)
+                odds = ODDS_PER_SCORE * scores[slot] + ODDS_PER_MISSED_WORD * missed
+                odds += ODDS_PER_OPENING_WORD * in_opening + ODDS_IF_INEXACT * (self._names[slot] != subject)
+                suspects.append((odds, rank, missed > 0))
 
         leaders = standings.leaders(PAGE_SIZE)
         first, second, *_, last = [scores[slot] for slot in leaders] + [0.0] * (PAGE_SIZE - len(leaders))
@@ -68,7 +71,7 @@ class GateFeatures:
         return array(
             "f",
             [
-                *_expectations(suspects or [(UNNAMED_RANK, 0.0, True)]),
+                *_expectations(suspects or [(0.0, UNNAMED_RANK, True)]),
                 math.log(min((ranks[slot] for slot in mentioned), default=UNNAMED_RANK)),
                 len(tokens),
                 1 - len(tokens) / len(parts) if parts else 0,
@@ -96,31 +99,31 @@ class GateFeatures:
             if self._names[slot] == word
         }
 
-    def _weigh(self, slot: int, subject: str, words: list[bytes], whole: set[bytes]) -> tuple[float, bool]:
-        """A declaration's log odds, and whether it holds a word of the query that BM25 could not match."""
+    def _count(self, slot: int, words: list[bytes], whole: set[bytes]) -> tuple[int, int]:
+        """Of the `words` that a text holds: how many BM25 missed, and how many are in its opening."""
         text = b" %b " % self._tokens(slot)
-        held = [word for word in words if text.find(word) >= 0]
-        odds = (
-            ODDS_PER_WORD * len(held)
-            + ODDS_PER_OPENING_WORD * sum([text.find(word, 0, OPENING_BYTES) >= 0 for word in held])
-            + ODDS_IF_INEXACT * (self._names[slot] != subject)
-        )
-        return odds, any(word not in whole or text.find(b" %b " % word) < 0 for word in held)
+        missed = in_opening = 0
+        for word in words:
+            if (start := text.find(word)) >= 0:
+                missed += word not in whole or text.find(b" %b " % word) < 0
+                in_opening += start + len(word) <= OPENING_BYTES
+        return missed, in_opening
 
     def _tokens(self, slot: int) -> bytes:
         return plain_tokens(self.texts[slot][:MAX_CHARACTERS])
 
 
-def _expectations(suspects: list[tuple[int, float, bool]]) -> tuple[float, float, float]:
-    """Over the declarations that may be meant: the stakes with and without a missed word, and the log rank.
+def _expectations(suspects: list[tuple[float, int, bool]]) -> tuple[float, float, float]:
+    """Over the likely declarations: the stakes with and without a missed word, and the log rank.
 
-    A stake is what bringing a document to the top would gain. Where BM25 missed no word, a keyword helper
-    has nothing to lift it with, and its own picks push it down.
+    A stake is about what bringing a document to the top would gain. Where BM25 missed no word, a keyword
+    helper has nothing to lift it with, and its own picks push it down.
     """
     total = saving = harm = log_rank = 0.0
-    for rank, odds, has_missed_word in suspects:
-        weight = math.exp(odds)
-        stake = (rank - 1) // PAGE_SIZE + TOP_TEN_CREDIT * (rank > 10)
+    best_odds = max(suspects)[0]
+    for odds, rank, has_missed_word in suspects:
+        weight = math.exp(odds - best_odds)
+        stake = 1 + rank / PAGE_SIZE if rank > 10 else 0
         total += weight
         saving += weight * stake * has_missed_word
         harm += weight * stake * (not has_missed_word)

@@ -20,13 +20,16 @@ Result = TypeVar("Result")
 def local_executor(files: int) -> Iterator[Executor]:
     """Processes on this machine, or one thread if there are too few files to repay starting them."""
     workers = min(os.cpu_count() or 1, MAX_WORKERS, files // SHARD_FILES)
-    # Forking would be quicker, but is unsafe in a server that has threads.
-    spawn = multiprocessing.get_context("spawn")
-    executor = ProcessPoolExecutor(workers, spawn, _follow_parent) if workers > 1 else ThreadPoolExecutor(1)
+    executor = process_pool(workers) if workers > 1 else ThreadPoolExecutor(1)
     try:
         yield executor
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def process_pool(workers: int) -> Executor:
+    # Forking would be quicker, but is unsafe in a server that has threads.
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
 
 
 def map_files(work: Callable[[str], Result], paths: Sequence[str], executor: Executor) -> Iterator[Result]:

@@ -1,40 +1,135 @@
-"""`riido-train evaluate`: a model beside its controls, on data that it need not have seen."""
+"""`riido-train evaluate`: a model of any kind beside its controls, on data that it need not have seen."""
 
 import argparse
 import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from formats.errors import InputError
+from formats.gate import CALLABLE, IDENTIFIER_HINTS, INTERLEAVED_MODEL
 from runtime.cli.commands import add_trust_flags, load_model
+from runtime.cli.exits import printable
+from runtime.loading import load, resolve
+from trainer.data.dataset import Dataset, questions_digest
 from trainer.data.reading import DATA_HELP, read_unsplit
 from trainer.job import report
-from trainer.ranker import judging
+from trainer.job.checkpoints import Checkpoints
+from trainer.job.command import add_reserve_flags
+from trainer.job.receipts import Reserve
+from trainer.job.report import MODEL
+from trainer.job.task import Scores
 
-EXAMPLE = "riido-train evaluate code mined/\nriido-train evaluate team.riido pairs.csv --json"
+EXAMPLE = """riido-train evaluate code mined/
+riido-train evaluate gate.riido other-repository/ --helper code
+riido-train evaluate text.riido held-out.txt --json"""
+
+
+class Evaluation(NamedTuple):
+    """One model on one DATA argument: its main metric, the rows' digest, and the work still to do."""
+
+    metric: str
+    digest: str
+    measure: Callable[[], dict[str, Scores]]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a bundled name or a .riido file")
-    parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help=DATA_HELP)
+    parser.add_argument(
+        "data",
+        nargs="+",
+        type=Path,
+        metavar="DATA",
+        help=f"{DATA_HELP}; for an n-gram model, a text or a log",
+    )
     parser.add_argument("--split", default="dev", help="which qrels/SPLIT.tsv of a folder (default: dev)")
-    parser.add_argument("--final", action="store_true", help="measure on the reserved test split")
+    parser.add_argument("--helper", metavar="MODEL", help="for a gate, the model that it was trained for")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    add_reserve_flags(parser)
     add_trust_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.split == "test" and not arguments.final:
+    if Path(arguments.split).name.lower() == "test" and not arguments.final:
         raise InputError("the test split is reserved for a finished model; pass --final to read it")
-    model = load_model(arguments.model, arguments, "ranker", "encoder")
-    split = "test" if arguments.final else arguments.split
-    results = {}
-    for path in arguments.data:
-        datasets = [read_unsplit(path, split)]
-        systems = {
-            "model": judging.judge(judging.model_system(model), datasets, "dev"),
-            **judging.controls(datasets, "dev"),
-        }
-        results[str(path)] = {name: scores.figures() for name, scores in systems.items()}
-    tables = (report.table(path, figures) for path, figures in results.items())
-    print(json.dumps(results, indent=2) if arguments.json else "\n\n".join(tables))
+    model = load_model(arguments.model, arguments)
+    evaluations = {str(path): _KINDS[model.kind](model, path, arguments) for path in arguments.data}
+    digests = {path: evaluation.digest for path, evaluation in evaluations.items()}
+    reserve = Reserve(digests, reused=arguments.reused) if arguments.final else None
+    results = {path: evaluation.measure() for path, evaluation in evaluations.items()}
+    is_reused = False
+    if reserve:
+        receipt = reserve.receipt(model.digest, model.provenance)
+        reserve.record(receipt)
+        is_reused = receipt["reused"]
+
+    titles = {path: f"{path} (reused)" if is_reused else path for path in results}
+    if arguments.json:
+        print(json.dumps({titles[path]: report.figures_of(results[path]) for path in results}, indent=2))
+        return 0
+    for path, systems in results.items():
+        print(report.table(printable(titles[path]), report.figures_of(systems)))
+        print(*report.comparisons(report.differences_of(systems), evaluations[path].metric), "", sep="\n")
     return 0
+
+
+def _ranker(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
+    from trainer.ranker import judging
+
+    data = _read(path, arguments)
+    return Evaluation(
+        "mrr",
+        questions_digest(data.dev),
+        lambda: {
+            MODEL: judging.judge(judging.model_system(model), [data], "dev"),
+            **judging.controls([data], "dev"),
+        },
+    )
+
+
+def _gate(gate: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
+    from runtime.gate.model import identify
+    from trainer.gate import judging
+    from trainer.gate.observing import Observer
+    from trainer.gate.plan import GatePlan
+
+    if gate.helper.kind == CALLABLE:
+        raise InputError("this gate's helper is a Python callable; measure it with train_gate(final=True)")
+    helper = None
+    if arguments.helper not in (None, IDENTIFIER_HINTS):  # the gate vouches for it, by its digest
+        helper = resolve(
+            load(arguments.helper, sha256=gate.helper.name or None), ["ranker", "encoder"], "helper"
+        )
+    gate.require_helper(
+        identify(helper, interleaved=gate.helper.kind == INTERLEAVED_MODEL), "change --helper"
+    )
+    data, credit = _read(path, arguments), GatePlan().top_ten_credit
+
+    def measure() -> dict[str, Scores]:
+        observed = Observer(gate.helper, helper, Checkpoints()).observe([data], ["dev"])
+        scores = judging.judge([gate] * len(observed.ranks), observed, credit)
+        return {
+            MODEL: scores,
+            **judging.fixed_controls(observed, credit),
+            judging.GAP_RULE: judging.gap_rule(scores, observed, credit),
+        }
+
+    return Evaluation("gain", questions_digest(data.dev), measure)
+
+
+def _ngram(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
+    from trainer.ngram import judging
+
+    texts = judging.read_texts([path], log=model.completes)
+    return Evaluation(
+        "bits_per_byte",
+        judging.digests([path], texts)[str(path)],
+        lambda: {MODEL: judging.judge(model, texts), **judging.controls(model.body.trie, texts)},
+    )
+
+
+def _read(path: Path, arguments: argparse.Namespace) -> Dataset:
+    return read_unsplit(path, "test" if arguments.final else arguments.split)
+
+
+_KINDS = {"ranker": _ranker, "encoder": _ranker, "gate": _gate, "ngram": _ngram}

@@ -7,9 +7,9 @@ from pathlib import Path
 from formats.errors import InputError
 from runtime.cli.exits import printable
 from runtime.repo.walking import resolve_root
-from runtime.repo.workers import local_executor
 from trainer.data.mining.folder import write_beir
 from trainer.data.mining.pairs import minable_paths, mine_paths
+from trainer.job.executors import add_executor_flags, open_executor
 
 EXAMPLE = "riido-train mine ~/src/shop -o pairs\nriido-train ranker pairs -o shop.riido"
 
@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="a new BEIR folder (default: DIR's name plus -pairs)",
     )
+    add_executor_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise InputError(f"{output} already exists; remove it, or name a new folder with -o")
     paths = minable_paths(root)
-    with local_executor(len(paths)) as executor:
+    with open_executor(arguments.scheduler, arguments.jobs) as executor:
         pairs = mine_paths(root, paths, executor)
     if not pairs:
         raise InputError(

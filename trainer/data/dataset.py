@@ -50,5 +50,14 @@ class Dataset:
         return self.read_reserve()
 
     @property
+    def reserve_digest(self) -> str:
+        """Of the reserved questions alone, whatever their order and ids and the rest of the data."""
+        return questions_digest(self.split("test"))
+
+    @property
     def digest(self) -> str:
         return digest_of([list(self.documents.items()), self.train, self.dev])
+
+
+def questions_digest(queries: list[Query]) -> str:
+    return digest_of(sorted({query.text for query in queries}))

@@ -5,9 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from formats.errors import InputError
+from runtime import models
 from runtime.cli.commands import add_trust_flags, load_model
+from runtime.loading import load
 from trainer.job import report
-from trainer.job.run import check_output, run_job
+from trainer.job.executors import add_executor_flags, open_executor
+from trainer.job.run import beside, check_output, run_job
 from trainer.job.task import Task
 from trainer.signing import find_secret_key
 
@@ -19,8 +23,14 @@ def add_job_flags(parser: argparse.ArgumentParser, data_help: str) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help="the model to write")
     parser.add_argument("--plan", type=Path, metavar="PLAN.toml", help="settings; each has a good default")
     parser.add_argument("--key", help="the secret key (default: RIIDO_SECRET_KEY, or the one from keygen)")
-    parser.add_argument("--final", action="store_true", help="also report on the reserved test split")
+    add_reserve_flags(parser)
+    add_executor_flags(parser)
     add_trust_flags(parser)
+
+
+def add_reserve_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--final", action="store_true", help="score the reserved test split, once")
+    parser.add_argument("--reused", action="store_true", help="with --final, score it again and say so")
 
 
 def add_start_flag(parser: argparse.ArgumentParser) -> None:
@@ -41,10 +51,33 @@ def train(arguments: argparse.Namespace, make_task: Callable[[], Task]) -> int:
     """Run a job. Whatever can be refused at once is checked before the data is read."""
     key = find_secret_key(arguments.key)
     check_output(arguments.output)
-    outcome = run_job(make_task(), arguments.output, key, final=arguments.final)
+    if arguments.reused and not arguments.final:
+        raise InputError("--reused marks a second look at reserved data; it needs --final")
+    with open_executor(arguments.scheduler, arguments.jobs) as executor:
+        task = make_task()
+        outcome = run_job(
+            task,
+            arguments.output,
+            key,
+            final=arguments.final,
+            reused=arguments.reused,
+            previous=_previous(task, arguments),
+            executor=executor,
+        )
+    if outcome.reused_steps:
+        print(f"Resumed an interrupted job, reusing {outcome.reused_steps:,} of its steps")
     print(report.summary(outcome.report), end="\n\n")
+    print(f"Report: {beside(outcome.path, 'report.html')}")
     if not outcome.passed:
         print(f"The model failed a gate, and is kept unsigned as {outcome.path}")
         return GATE_FAILED
     print(f"Wrote {outcome.path}, signed with key {key.public.name}")
     return 0
+
+
+def _previous(task: Task, arguments: argparse.Namespace) -> Any:
+    """The plan's previous model. Its path starts at the plan's folder, and --sha256 pins another file."""
+    source = task.plan.gates.previous
+    if source and source not in models.DIGESTS:
+        source = str(arguments.plan.parent / source)
+    return source and load(source, public_key=arguments.public_key, unverified=arguments.unverified)

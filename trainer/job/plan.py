@@ -16,11 +16,33 @@ from runtime.tables import read_text
 
 
 @dataclass(frozen=True, kw_only=True)
+class Gates:
+    """A plan's conditions for signing, mostly by metric. docs/training.md describes each field."""
+
+    floors: dict[str, float] = dataclasses.field(default_factory=dict)
+    ceilings: dict[str, float] = dataclasses.field(default_factory=dict)
+    control: str | None = None
+    margins: dict[str, float] = dataclasses.field(default_factory=dict)
+    previous: str | None = None
+    tolerances: dict[str, float] = dataclasses.field(default_factory=dict)
+    max_bytes: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.tolerances and not self.previous:
+            raise InputError("plan.gates has tolerances but no previous model; name one as `previous`")
+        if self.max_bytes is not None and self.max_bytes < 1:
+            raise InputError(f"plan.gates.max_bytes is {self.max_bytes}; expected a size above 0")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plan:
     """What every kind's plan has. A kind adds its own fields, and checks them in `__post_init__`."""
 
     split_seed: int = 0
     validation_share: float = 0.2
+    primary: str | None = None
+    primary_seed: int | None = None
+    gates: Gates = dataclasses.field(default_factory=Gates)
 
     def __post_init__(self) -> None:
         self.require("validation_share", 0 < self.validation_share < 1, "above 0 and below 1")
@@ -73,4 +95,6 @@ def _convert(value: Any, kind: Any, name: str) -> Any:
     elif value in arguments if origin is Literal else type(value) is kind:
         return value
     expected = "one of " + ", ".join(map(str, arguments)) if origin is Literal else kind.__name__
+    if origin is dict or dataclasses.is_dataclass(kind):
+        expected = "a table"
     raise InputError(f"{name} is {brief(value)}; expected {expected}")

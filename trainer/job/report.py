@@ -1,19 +1,17 @@
 """A job's report: aggregates and digests, never rows of the data."""
 
-from __future__ import annotations
-
 import dataclasses
-import json
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from formats.files import write_atomically
+import numpy as np
+
 from runtime.model import Model
-from trainer.job.task import Check, Task
+from trainer.job.task import Check, Scores, Task
+from trainer.job.trials import Trial
+from trainer.job.uncertainty import CONFIDENCE, differences, seed_spread
 
-if TYPE_CHECKING:
-    from trainer.job.run import Trial
+MODEL = "model"
 
 Figures = Mapping[str, Mapping[str, float]]
 
@@ -23,40 +21,63 @@ def build(
     model: Model,
     chosen: Trial,
     trials: list[Trial],
-    results: Mapping[str, Figures],
+    results: Mapping[str, Mapping[str, Scores]],
     checks: list[Check],
 ) -> dict[str, Any]:
+    """:param results: for each split, the scores of the model and of the systems beside it."""
     return {
         "kind": task.kind,
+        "passed": all(check.passed for check in checks),
         "sha256": model.digest,
         "bytes": model.size,
         "provenance": model.provenance,
         "plan": dataclasses.asdict(task.plan),
         "metric": task.metric,
+        "higher_is_better": task.higher_is_better,
         "chosen": chosen.candidate.name,
-        "results": results,
         "gates": [{**dataclasses.asdict(check), "passed": bool(check.passed)} for check in checks],
+        "samples": {
+            split: {"rows": len(systems[MODEL].groups), "groups": len(set(systems[MODEL].groups))}
+            for split, systems in results.items()
+        },
+        "results": {split: figures_of(systems) for split, systems in results.items()},
+        "confidence": CONFIDENCE,
+        "differences": {split: differences_of(systems) for split, systems in results.items()},
+        "seed_spread": seed_spread(
+            (trial.candidate.name, trial.scores.figures()[task.metric]) for trial in trials
+        ),
+        "curves": {
+            title: {column: _plain(values) for column, values in columns.items()}
+            for title, columns in chosen.scores.curves.items()
+        },
         "candidates": [
             {
                 "name": trial.candidate.name,
                 "seed": trial.candidate.seed,
+                "chosen": trial is chosen,
                 "bytes": trial.model.size,
                 "figures": trial.scores.figures(),
-                "curve": [float(loss) for loss in trial.fitted.curve],
+                "curve": _plain(trial.fitted.curve),
             }
             for trial in trials
         ],
     }
 
 
-def write(report: Mapping[str, Any], model_path: Path) -> None:
-    write_atomically(model_path.with_suffix(".report.json"), json.dumps(report, indent=2).encode() + b"\n")
+def figures_of(systems: Mapping[str, Scores]) -> dict[str, dict[str, float]]:
+    return {name: scores.figures() for name, scores in systems.items()}
+
+
+def differences_of(systems: Mapping[str, Scores]) -> dict[str, Any]:
+    return differences(systems[MODEL], {name: scores for name, scores in systems.items() if name != MODEL})
 
 
 def summary(report: Mapping[str, Any]) -> str:
     lines = [f"Chosen: {report['chosen']}"]
     for split, figures in report["results"].items():
-        lines += ["", table(split, figures)]
+        is_reused = split == "test" and report["receipt"]["reused"]
+        lines += ["", table(f"{split} (reused)" if is_reused else split, figures)]
+        lines += comparisons(report["differences"][split], report["metric"])
     lines.append("")
     for gate in report["gates"]:
         limit = f"{'at least' if gate['at_least'] else 'at most'} {gate['bound']:,.8g}"
@@ -66,12 +87,34 @@ def summary(report: Mapping[str, Any]) -> str:
 
 def table(title: str, figures: Figures) -> str:
     """Systems down the side and metrics along the top."""
-    metrics = list(dict.fromkeys(metric for row in figures.values() for metric in row))
-    rows = [[title, *metrics]]
-    rows += [
-        [name, *(f"{row[m]:.3f}" if m in row else "-" for m in metrics)] for name, row in figures.items()
-    ]
+    metrics, cells = grid(figures)
+    rows = [[title, *metrics], *([name, *row] for name, row in cells.items())]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     )
+
+
+def comparisons(gaps: Mapping[str, Any], metric: str) -> list[str]:
+    return [
+        f"  {metric} against {name}: {interval(gap[metric])}" for name, gap in gaps.items() if metric in gap
+    ]
+
+
+def grid(figures: Figures) -> tuple[list[str], dict[str, list[str]]]:
+    """The metrics, and each system's figures as text. Counts have no decimals."""
+    metrics = list(dict.fromkeys(metric for row in figures.values() for metric in row))
+    return metrics, {name: [_number(row.get(metric)) for metric in metrics] for name, row in figures.items()}
+
+
+def interval(gap: Mapping[str, Any]) -> str:
+    bounds = "" if gap["low"] is None else f" [{gap['low']:+.3f}, {gap['high']:+.3f}]"
+    return f"{gap['difference']:+.3f}{bounds}"
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+
+
+def _plain(values: Any) -> list[float]:
+    return np.asarray(values, float).round(6).tolist()

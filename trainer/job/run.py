@@ -1,125 +1,126 @@
 """The job's steps, in order."""
 
-from concurrent.futures import Executor, ThreadPoolExecutor
+import hashlib
+import json
+import os
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import runtime
-from formats import container
 from formats.errors import InputError
-from formats.files import write_atomically
 from formats.minisign import SecretKey
-from runtime.loading import from_bytes, model_class
-from trainer.job import report
-from trainer.job.progress import progress
-from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
+from runtime.loading import from_bytes, resolve
+from runtime.model import Model
+from trainer.job import checks, report
+from trainer.job.checkpoints import Checkpoints, ResumingExecutor
+from trainer.job.executors import LocalExecutor
+from trainer.job.page import render
+from trainer.job.plan import digest_of
+from trainer.job.publishing import publishing
+from trainer.job.receipts import Reserve
+from trainer.job.task import Scores, Task
+from trainer.job.trials import choose, export, try_candidates
 from trainer.signing import signature_path
-
-START = "starting model"
-
-
-@dataclass(frozen=True)
-class Trial:
-    """A candidate, exported and judged on validation."""
-
-    candidate: Candidate
-    fitted: Fitted
-    model: Any
-    scores: Scores
-    checks: list[Check]
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """:ivar reused_steps: how many costly steps an interrupted run of this job had finished."""
+
     path: Path
     passed: bool
     report: dict[str, Any]
+    reused_steps: int = 0
 
 
 def run_job(
-    task: Task, output: Path, key: SecretKey | None, *, final: bool = False, executor: Executor | None = None
+    task: Task,
+    output: Path,
+    key: SecretKey | None,
+    *,
+    final: bool = False,
+    reused: bool = False,
+    previous: Model | None = None,
+    executor: Executor | None = None,
 ) -> Outcome:
-    """Train one model. Only a bundled model, which is pinned by its digest, goes without a `key`."""
+    """Train one model. Only a bundled model, which is pinned by its digest, goes without a `key`.
+
+    :param final: if the model passes its gates, also score the reserve. A second look needs `reused`.
+    :param previous: the plan's previous model, where it takes more than the default trust to load.
+    """
     check_output(output)
-    executor = executor or ThreadPoolExecutor(1)
+    previous = resolve(previous or task.plan.gates.previous, [task.kind], checks.PREVIOUS)
+    reserve = Reserve(task.reserve_digests(), reused=reused) if final else None
     provenance = {
         "trainer": f"riido-hints {runtime.__version__}",
         "plan_sha256": task.plan.digest,
         "data_sha256": task.data_digest,
         "start_sha256": task.start and task.start.digest,
     }
-    trials = _try_candidates(task, executor)
-    sign = 1 if task.higher_is_better else -1
-    chosen = max(
-        trials, key=lambda trial: (_all_pass(trial.checks), sign * trial.scores.figures()[task.metric])
-    )
-    controls = task.controls("dev")
-    if task.start:
-        controls[START] = trials[0].scores
+    task.checkpoints = Checkpoints(digest_of([task.kind, provenance]))
+    with nullcontext(executor) if executor else LocalExecutor() as workers:
+        resuming = ResumingExecutor(workers, task.checkpoints)
+        trials = try_candidates(task, resuming)
+        chosen = choose(task, trials)
+        validation = _beside_controls(task, chosen.scores, "dev", previous)
+        if task.start:
+            validation[checks.START] = trials[0].scores
+        figures = {name: scores.figures() for name, scores in validation.items()}
+        gates = [*checks.relative(task, figures[report.MODEL], figures), *chosen.checks]
+        body = task.finish(chosen.candidate, chosen.model, resuming)
 
-    body = task.finish(chosen.candidate, chosen.model, executor)
-    figures = {name: scores.figures() for name, scores in {"model": chosen.scores, **controls}.items()}
-    file = _export(task, body, provenance, {"validation": figures})
+    file = export(task, body, provenance=provenance, evaluation={"validation": figures})
     shipped = from_bytes(file)
-    checks = [
-        *(
-            Check(
-                f"{task.metric} against {bar}",
-                figures["model"][task.metric],
-                figures[bar][task.metric],
-                sign > 0,
-            )
-            for bar in (task.control, START)
-            if bar in figures
-        ),
-        *chosen.checks,
-        Check("file bytes", len(file), task.max_file_bytes, at_least=False),
-    ]
-    passed = _all_pass(checks)
-    results = {"validation": figures}
-    if final and passed:
-        reserve = {"model": task.judge(shipped, "test"), **task.controls("test")}
-        results["test"] = {name: scores.figures() for name, scores in reserve.items()}
+    gates.append(checks.size(task, len(file)))
+    passed = all(gate.passed for gate in gates)
+    results, receipt = {"validation": validation}, None
+    if reserve and passed:
+        results["test"] = _beside_controls(task, task.judge(shipped, "test"), "test", previous)
+        receipt = reserve.receipt(shipped.digest, provenance)
 
     path = output if passed else output.with_name(f"{output.stem}.rejected{output.suffix}")
-    write_atomically(path, file)
-    if passed and key:
-        write_atomically(signature_path(path), key.sign(file))
-    summary = report.build(task, shipped, chosen, trials, results, checks)
-    report.write(summary, path)
-    return Outcome(path, passed, summary)
+    signer = key if passed else None
+    summary = report.build(task, shipped, chosen, trials, results, gates)
+    summary |= {"signed_by": signer and signer.public.name, "receipt": receipt}
+    with publishing(path, _outputs(path, file, signer, summary)):
+        if reserve and receipt:
+            reserve.record(receipt)
+    task.checkpoints.clear()
+    return Outcome(path, passed, summary, task.checkpoints.reused)
 
 
 def check_output(output: Path) -> None:
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: expected a file name in a folder that exists")
+    if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
+        raise InputError(f"cannot write {output}: expected a file name in a folder that you may write to")
 
 
-def _try_candidates(task: Task, executor: Executor) -> list[Trial]:
-    candidates = task.candidates(executor)
-    futures = [executor.submit(candidate.fit) for candidate in candidates]
-    trials = []
-    if task.start:  # first, so that it wins ties
-        unchanged = Fitted(task.start.to_map())
-        trials.append(_try(task, Candidate(START, lambda: unchanged), unchanged))
-    for candidate, future in progress(list(zip(candidates, futures, strict=True)), "Fitting"):
-        trials.append(_try(task, candidate, future.result()))
-    return trials
+def beside(model_path: Path, ending: str) -> Path:
+    """`team.riido` has `team.report.html`. Any other ending stays, or `team.v1` would share `team.v2`'s."""
+    return model_path.with_name(f"{model_path.name.removesuffix('.riido')}.{ending}")
 
 
-def _try(task: Task, candidate: Candidate, fitted: Fitted) -> Trial:
-    model = from_bytes(_export(task, fitted.body, {}, {}))
-    scores = task.judge(model, "dev")
-    return Trial(candidate, fitted, model, scores, task.checks(model, scores))
+def _beside_controls(task: Task, scores: Scores, split: str, previous: Model | None) -> dict[str, Scores]:
+    systems = {report.MODEL: scores, **task.controls(split), **task.matched_controls(scores, split)}
+    return systems | ({checks.PREVIOUS: task.judge(previous, split)} if previous else {})
 
 
-def _export(task: Task, body: Body, provenance: dict[str, Any], evaluation: dict[str, Any]) -> bytes:
-    version = model_class(task.kind).feature_version
-    return container.pack(
-        task.kind, version, body, provenance=provenance, evaluation=evaluation, level=task.compression_level
-    )
+def _outputs(
+    path: Path, file: bytes, key: SecretKey | None, summary: dict[str, Any]
+) -> dict[str, bytes | None]:
+    files = {
+        path.name: file,
+        signature_path(path).name: key.sign(file) if key else None,
+        beside(path, "report.json").name: _json(summary),
+        beside(path, "report.html").name: render(summary, path.name).encode(errors="replace"),
+        beside(path, "receipt.json").name: _json(summary["receipt"]) if summary["receipt"] else None,
+    }
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items() if content}
+    manifest = {"kind": summary["kind"], **summary["provenance"], "outputs": digests}
+    return files | {beside(path, "manifest.json").name: _json(manifest)}
 
 
-def _all_pass(checks: list[Check]) -> bool:
-    return all(check.passed for check in checks)
+def _json(value: object) -> bytes:
+    return json.dumps(value, indent=2).encode() + b"\n"

@@ -1,7 +1,7 @@
 """What a kind of model supplies to the job: its fitting and its metrics."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from formats.container import MAX_FILE_BYTES
 from runtime.model import Model
+from trainer.job.checkpoints import Checkpoints
 from trainer.job.plan import Plan
 
 Body = dict[str, Any]
@@ -20,6 +21,7 @@ Body = dict[str, Any]
 class Fitted:
     body: Body
     curve: Sequence[float] = ()  # the loss after each pass
+    folds: Sequence[Body] = ()  # if `body` has seen the validation rows: the same fit without each fold
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Scores:
 
     :ivar rows: for each metric that is a mean, its value on each row.
     :ivar groups: for each row, a label shared by the rows that are not independent of it.
-    :ivar totals: metrics that are not means of rows.
+    :ivar totals: metrics that are not means of rows. An `int` is shown as a count.
     :ivar curves: trade-offs to plot, each as named columns with the horizontal axis first.
     """
 
@@ -48,7 +50,10 @@ class Scores:
 
     def figures(self) -> dict[str, float]:
         means = {metric: np.mean(np.asarray(values)) for metric, values in self.rows.items()}
-        return {metric: round(float(value), 6) for metric, value in {**means, **self.totals}.items()}
+        return {
+            metric: value if type(value) is int else round(float(value), 6)
+            for metric, value in {**means, **self.totals}.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -74,10 +79,12 @@ class Task(ABC):
     data_digest: str  # of what fitting and choosing read, and nothing of the reserve
     metric: str  # what candidates are chosen by
     higher_is_better: bool = True
+    contrary_metrics: Collection[str] = ("pages",)  # those that improve in the other direction
     control: str | None = None  # the control that a model must equal
     start: Model | None = None  # a candidate, and another bar to equal
     max_file_bytes: int = MAX_FILE_BYTES
     compression_level: int = 9
+    checkpoints = Checkpoints()  # the job's, for costly steps that do not go through its executor
 
     @abstractmethod
     def candidates(self, executor: Executor) -> list[Candidate]:
@@ -90,6 +97,22 @@ class Task(ABC):
     @abstractmethod
     def controls(self, split: str) -> dict[str, Scores]:
         """Simple systems on the same rows."""
+
+    def matched_controls(self, scores: Scores, split: str) -> dict[str, Scores]:
+        """Controls that are set to spend what the model spent."""
+        return {}
+
+    def judge_folds(self, models: Sequence[Any]) -> Scores:
+        """Validation for a candidate with `Fitted.folds`: each model on the fold that it has not seen."""
+        raise NotImplementedError
+
+    def reserve_digests(self) -> dict[str, str]:
+        """For receipts: each data set's name, and a digest of its reserved rows alone."""
+        return {"this job": self.data_digest}
+
+    def rises(self, metric: str) -> bool:
+        """Whether more of a metric is better."""
+        return self.higher_is_better != (metric in self.contrary_metrics)
 
     def checks(self, model: Any, scores: Scores) -> list[Check]:
         """The kind's own gates, on validation. A candidate that passes them beats any that does not."""

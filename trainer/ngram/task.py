@@ -1,30 +1,27 @@
 """The n-gram model's share of the training job."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from formats.errors import InputError
 from formats.ngram import NgramBody, QueryLog, Trie
-from runtime.ngram.model import NgramModel, factor_values
-from runtime.ngram.reader_kernel import Reader
+from runtime.ngram.model import NgramModel
 from runtime.ngram.table_kernel import Table
 from trainer.job.plan import digest_of
 from trainer.job.task import Body, Candidate, Fitted, Scores, Task
-from trainer.ngram import pruning, query_log
+from trainer.ngram import judging, pruning, query_log
 from trainer.ngram.corpus import Corpus, read_files
 from trainer.ngram.counting import SHARD_BYTES, sorted_records
 from trainer.ngram.fitting import constant_factors, fit_factors
+from trainer.ngram.judging import CONTROL_CONCENTRATION
 from trainer.ngram.plan import NgramPlan
 from trainer.ngram.trie_kernel import TrieBuilder
 
-CONTROL_CONCENTRATION = 5.0
 # On less text than this, fitting can lose to the control by chance, so the control is a candidate too.
 SMALL_TEXT_BYTES = 100_000
-ROW_BYTES = 1000
 
 
 class NgramTask(Task):
@@ -88,19 +85,13 @@ class NgramTask(Task):
         return [fitted, constant] if self._corpus.size < SMALL_TEXT_BYTES else [fitted]
 
     def judge(self, model: NgramModel, split: str) -> Scores:
-        texts = self._texts(split)
-        text = b"".join(texts)
-        return _scores(texts, bits_per_byte=model.scores(text), adapting=model.scores(text, adapt=True))
+        return judging.judge(model, self._texts(split))
 
     def controls(self, split: str) -> dict[str, Scores]:
-        texts = self._texts(split)
-        text = b"".join(texts)
-        trie = self._control.trie if split == "dev" else self._shipped.trie
-        bits = np.zeros(len(text), np.float32)
-        Reader(Table(trie), factor_values(constant_factors(False, CONTROL_CONCENTRATION)), False).score(
-            text, bits
-        )
-        return {"concentration 5": _scores(texts, bits_per_byte=bits)}
+        return judging.controls((self._control if split == "dev" else self._shipped).trie, self._texts(split))
+
+    def reserve_digests(self) -> dict[str, str]:
+        return judging.digests(self._reserve, self._texts("test"))
 
     def finish(self, chosen: Candidate, model: NgramModel, executor: Executor) -> Body:
         fitted = model.body
@@ -120,9 +111,7 @@ class NgramTask(Task):
     def _texts(self, split: str) -> list[bytes]:
         if split == "dev":
             return self._validation
-        if self.plan.log:
-            return [b"".join(query_log.as_text(query_log.read_log(self._reserve, 1)))[1:]]
-        return [b"".join(read_files([path])) for path in self._reserve]
+        return judging.read_texts(self._reserve, log=self.plan.log)
 
 
 def _name(concentration: float) -> str:
@@ -135,16 +124,3 @@ def _fit(body: NgramBody, texts: list[bytes], budget: int) -> Fitted:
     rows = pruning.factor_bytes(budget) // 20
     fixed, adaptive = (fit_factors(table, texts, bases, adapt, rows) for adapt in (False, True))
     return Fitted(NgramBody(body.trie, fixed, adaptive, body.log).to_map())
-
-
-def _scores(texts: Sequence[bytes], **costs: Iterable[float]) -> Scores:
-    """A row is an equal stretch of the joined texts, grouped by the text in which it starts."""
-    ends = np.cumsum([len(text) for text in texts])
-    if not ends[-1]:
-        raise InputError("the test text is empty; expected some bytes to score")
-    starts = np.linspace(0, ends[-1], max(ends[-1] // ROW_BYTES, 1), endpoint=False).astype(int)
-    rows = {
-        metric: np.add.reduceat(np.asarray(bits, float), starts) * len(starts) / ends[-1]
-        for metric, bits in costs.items()
-    }
-    return Scores(rows, np.searchsorted(ends, starts, side="right").tolist())

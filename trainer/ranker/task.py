@@ -56,8 +56,9 @@ class RankerTask(Task):
         finder = Ranker(
             Fields(ranker_body(weights, 1.0, "fp32", NO_FLOOR, self._used, self._encoder), "ranker")
         )
-        examples = collect(
-            self._datasets, self.plan.weights or [1] * len(self._datasets), finder, self.plan.depth
+        shares = self.plan.weights or [1] * len(self._datasets)
+        examples = self.checkpoints.step(
+            ("examples", self._encoder), partial(collect, self._datasets, shares, finder, self.plan.depth)
         )
         problem = Problem(examples, self.plan, self._used, self._prior, self._encoder)
         candidates = []
@@ -77,3 +78,6 @@ class RankerTask(Task):
 
     def controls(self, split: str) -> dict[str, Scores]:
         return judging.controls(self._datasets, split)
+
+    def reserve_digests(self) -> dict[str, str]:
+        return {dataset.name: dataset.reserve_digest for dataset in self._datasets}
