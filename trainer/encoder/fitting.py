@@ -74,12 +74,14 @@ def fit(
     *,
     rate: float,
     straight_through: float = 0.0,
+    tied_weights: bool = False,
 ) -> list[float]:
     """Train in place, and return the mean loss of each pass.
 
     :param straight_through: the share of the steps, at the end, that see rows as the file will round them.
+    :param tied_weights: whether a word weighs the same in a query and in a document.
     """
-    learner = Learner(student, lessons.bags)
+    learner = Learner(student, lessons.bags, tied_weights=tied_weights)
     curve = []
     for number in range(schedule.passes):
         batches, losses = _batches(lessons, schedule.batch, generator), []

@@ -46,6 +46,10 @@ class Teacher:
         except Exception as error:  # Neither library has an error type of its own.
             raise InputError(f"the teacher {source} does not run as a sentence encoder: {error}") from None
 
+    def whole_words(self) -> list[str]:
+        """The words that are one token, and that it therefore knows best."""
+        return sorted(token for token in self._tokenizer.get_vocab() if token.isascii() and token.isalnum())
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.float16]:
         """A unit row for each text. An interrupted call resumes where it stopped."""
         vectors = np.empty((len(texts), self.width), np.float16)
