@@ -51,6 +51,8 @@ class EncoderTask(Task):
         )
 
     def candidates(self, executor: Executor) -> list[Candidate]:
+        if self._teacher:
+            self._teacher.executor = executor
         student, lessons = self.prepare(np.random.default_rng(self.plan.seeds[0]))
         candidates = []
         for rate, rounding, seed in product(self.plan.rates, self.plan.roundings, self.plan.seeds):
@@ -86,6 +88,9 @@ class EncoderTask(Task):
 
     def controls(self, split: str) -> dict[str, Scores]:
         return judging.controls(self._datasets, split)
+
+    def reserve_digests(self) -> dict[str, str]:
+        return {dataset.name: dataset.reserve_digest for dataset in self._datasets}
 
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         return [Check("learned bytes", model.nbytes, self._budget, at_least=False)]

@@ -4,7 +4,9 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from contextlib import closing
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +22,17 @@ DEFAULT_TEACHER = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER_FILE = "tokenizer.json"
 MAX_TOKENS = 64
-TEXTS_PER_COMMIT = 1000
+SHARD_TEXTS = 500
+_LOOK_UP = "SELECT vector FROM vectors WHERE key = ?"
 
 
 class Teacher:
-    """A Hugging Face model's name, or a folder, that has an ONNX export and its `tokenizer.json`."""
+    """A Hugging Face model's name, or a folder, that has an ONNX export and its `tokenizer.json`.
+
+    :ivar executor: where texts are encoded, if not here. Each of its workers loads the teacher itself.
+    """
+
+    executor: Executor | None = None
 
     def __init__(self, source: str = DEFAULT_TEACHER) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -34,7 +42,7 @@ class Teacher:
         except ImportError as error:
             raise missing_extra("teacher", error) from None
         model, tokenizer = _find(source, MODEL_FILES), _find(source, [TOKENIZER_FILE])
-        self.source = source
+        self.source = os.path.abspath(source) if os.path.isdir(source) else source
         self.digest = hashlib.sha256(model.read_bytes() + tokenizer.read_bytes()).hexdigest()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -52,29 +60,36 @@ class Teacher:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float16]:
         """A unit row for each text. An interrupted call resumes where it stopped."""
+        keys = [hashlib.sha256(text.encode(errors="replace")).digest()[:16] for text in texts]
         vectors = np.empty((len(texts), self.width), np.float16)
         folder = platformdirs.user_cache_path("riido", appauthor=False) / "teachers"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(folder / f"{self.digest}.sqlite", timeout=600)) as cache:
                 cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-                for first in progress(range(0, len(texts), TEXTS_PER_COMMIT), "Asking the teacher"):
-                    chunk = slice(first, first + TEXTS_PER_COMMIT)
-                    self._fill(vectors[chunk], texts[chunk], cache)
+                self._fill(cache, dict(zip(keys, texts, strict=True)))
+                for row, key in enumerate(keys):
+                    vectors[row] = np.frombuffer(cache.execute(_LOOK_UP, [key]).fetchone()[0], np.float16)
         except (OSError, sqlite3.Error) as error:
             raise InputError(f"cannot use the teacher's cache ({error}); delete {folder}") from None
         return vectors
 
-    def _fill(self, vectors: NDArray[np.float16], texts: Sequence[str], cache: sqlite3.Connection) -> None:
-        fresh = {}
-        for row, text in enumerate(texts):
-            key = hashlib.sha256(text.encode(errors="replace")).digest()[:16]
-            found = cache.execute("SELECT vector FROM vectors WHERE key = ?", [key]).fetchone()
-            if not found and key not in fresh:
-                fresh[key] = self._run(text).tobytes()
-            vectors[row] = np.frombuffer(found[0] if found else fresh[key], np.float16)
-        with cache:
-            cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", fresh.items())
+    def encode(self, texts: Sequence[str]) -> list[bytes]:
+        return [self._run(text).tobytes() for text in texts]
+
+    def _fill(self, cache: sqlite3.Connection, texts: dict[bytes, str]) -> None:
+        missing = [key for key in texts if not cache.execute(_LOOK_UP, [key]).fetchone()]
+        shards = [missing[first : first + SHARD_TEXTS] for first in range(0, len(missing), SHARD_TEXTS)]
+        work = ([texts[key] for key in shard] for shard in shards)
+        if self.executor:
+            encoded = self.executor.map(partial(_encode_on_worker, self.source, self.digest), work)
+        else:
+            encoded = map(self.encode, work)
+        for shard, vectors in zip(progress(shards, "Asking the teacher"), encoded, strict=True):
+            with cache:
+                cache.executemany(
+                    "INSERT OR IGNORE INTO vectors VALUES (?, ?)", zip(shard, vectors, strict=True)
+                )
 
     def _run(self, text: str) -> NDArray[np.float16]:
         # One text at a time: an 8-bit model's output would otherwise depend on the rest of the batch.
@@ -85,6 +100,20 @@ class Teacher:
         output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
         vector = output.mean(axis=0) if output.ndim == 2 else output
         return (vector / (np.linalg.norm(vector) or 1)).astype(np.float16)
+
+
+def _encode_on_worker(source: str, digest: str, texts: Sequence[str]) -> list[bytes]:
+    return _workers_teacher(source, digest).encode(texts)
+
+
+@lru_cache(maxsize=1)
+def _workers_teacher(source: str, digest: str) -> Teacher:
+    teacher = Teacher(source)
+    if teacher.digest != digest:
+        raise InputError(
+            f"a worker's copy of the teacher {source} differs; give every machine the same files"
+        )
+    return teacher
 
 
 def _find(source: str, names: Sequence[str]) -> Path:

@@ -7,6 +7,7 @@ from trainer.job.task import Check, Task
 
 START = "starting model"
 PREVIOUS = "previous model"
+REFITTED = "model after refitting"
 
 Figures = Mapping[str, float]
 
@@ -25,7 +26,9 @@ def relative(task: Task, figures: Figures, others: Mapping[str, Figures]) -> Ite
     def against(bar: str, metric: str, margin: float, field: str) -> Check:
         rises = task.rises(metric)
         bound = round(_figure(others[bar], metric, field) + (margin if rises else -margin), 6)
-        return Check(f"{metric} against {bar}", _figure(figures, metric, field), bound, rises)
+        # A previous model has seen its validation rows if ours will, so like is compared with like.
+        ours = others.get(REFITTED, figures) if bar == PREVIOUS else figures
+        return Check(f"{metric} against {bar}", _figure(ours, metric, field), bound, rises)
 
     if control := _control(task, others):
         for metric, margin in ({task.metric: 0.0} | gates.margins).items():

@@ -49,7 +49,9 @@ def _plots(summary: Mapping[str, Any]) -> Iterator[Plot | None]:
 
     chosen, *rest = ((each["bytes"], each["figures"][metric]) for each in ranked)
     dots = {"chosen": [chosen], "other candidates": rest}
-    yield plot("Size against quality", "file bytes", f"validation {metric}", dots, joined=False)
+    yield plot(
+        "Size against quality", "bytes, without provenance", f"validation {metric}", dots, joined=False
+    )
 
 
 def _label(candidate: Mapping[str, Any], summary: Mapping[str, Any]) -> str:

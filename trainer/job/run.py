@@ -66,15 +66,20 @@ def run_job(
         trials = try_candidates(task, resuming)
         chosen = choose(task, trials)
         validation = _beside_controls(task, chosen.scores, "dev", previous)
-        if task.start:
-            validation[checks.START] = trials[0].scores
-        figures = {name: scores.figures() for name, scores in validation.items()}
-        gates = [*checks.relative(task, figures[report.MODEL], figures), *chosen.checks]
         body = task.finish(chosen.candidate, chosen.model, resuming)
+    if task.start:
+        validation[checks.START] = trials[0].scores
+    if previous and (chosen.fitted.folds or body != chosen.model.to_map()):
+        validation[checks.REFITTED] = task.judge(from_bytes(export(task, body)), "dev")
 
+    figures = report.figures_of(validation)
     file = export(task, body, provenance=provenance, evaluation={"validation": figures})
     shipped = from_bytes(file)
-    gates.append(checks.size(task, len(file)))
+    gates = [
+        *checks.relative(task, figures[report.MODEL], figures),
+        *chosen.checks,
+        checks.size(task, len(file)),
+    ]
     passed = all(gate.passed for gate in gates)
     results, receipt = {"validation": validation}, None
     if reserve and passed:
