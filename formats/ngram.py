@@ -38,6 +38,20 @@ _CLASSES = (
 )
 BYTE_CLASSES = bytes([byte in members for members in _CLASSES].index(True) for byte in range(256))
 
+# The neural base is a transformer with these matrices, and no biases or gains.
+LAYERS, WIDTH, HEADS, WINDOW = 2, 128, 4, 64
+_LAYER_SHAPES = {
+    **dict.fromkeys(("query", "key", "value", "merge"), (WIDTH, WIDTH)),
+    "expand": (WIDTH, 4 * WIDTH),
+    "contract": (4 * WIDTH, WIDTH),
+}
+NEURAL_SHAPES = {
+    "bytes": (256, WIDTH),
+    "places": (WINDOW, WIDTH),
+    **{f"{name}{layer}": shape for layer in range(LAYERS) for name, shape in _LAYER_SHAPES.items()},
+    "output": (WIDTH, 256),
+}
+
 
 class Trie:
     """The n-grams, shortest first and then in byte order. The runtime checks its shape as it indexes it."""
@@ -84,22 +98,57 @@ class QueryLog:
         return {"lines": self.lines.decode(), "counts": self.counts.to_map(), "novelty": self.novelty}
 
 
+class NeuralBase:
+    """Each matrix as int8 codes and one scale a row."""
+
+    def __init__(self, matrices: dict[str, tuple[Tensor, Tensor]]) -> None:
+        self.matrices = matrices
+
+    @classmethod
+    def from_fields(cls, fields: Fields) -> NeuralBase:
+        matrices = {}
+        for name, shape in NEURAL_SHAPES.items():
+            matrix = fields.map(name)
+            scales = matrix.tensor("scales", "fp32", shape[:1])
+            if max(map(abs, scales.view())) > 1:
+                raise matrix.refusal("scales", "too large", "1 at most")
+            matrices[name] = matrix.tensor("codes", "int8", shape), scales
+        return cls(matrices)
+
+    def to_map(self) -> dict[str, object]:
+        return {
+            name: {"codes": codes.to_map(), "scales": scales.to_map()}
+            for name, (codes, scales) in self.matrices.items()
+        }
+
+
 class NgramBody:
     """`fixed` holds the factors for reading with the table alone, and `adaptive` those for the caches too."""
 
-    def __init__(self, trie: Trie, fixed: Tensor, adaptive: Tensor, log: QueryLog | None = None) -> None:
+    def __init__(
+        self,
+        trie: Trie,
+        fixed: Tensor,
+        adaptive: Tensor,
+        log: QueryLog | None = None,
+        neural: NeuralBase | None = None,
+    ) -> None:
         self.trie = trie
         self.fixed = fixed
         self.adaptive = adaptive
         self.log = log
+        self.neural = neural
 
     @classmethod
     def from_fields(cls, fields: Fields) -> NgramBody:
+        if "log" in fields and "neural" in fields:
+            raise fields.refusal("neural", "beside a query log", "one or the other")
         return cls(
             Trie.from_fields(fields.map("trie")),
             fields.tensor("fixed", "int8", [None, FACTORS_PER_ROW]),
             fields.tensor("adaptive", "int8", [None, FACTORS_PER_ROW]),
             QueryLog.from_fields(fields.map("log")) if "log" in fields else None,
+            NeuralBase.from_fields(fields.map("neural")) if "neural" in fields else None,
         )
 
     def to_map(self) -> dict[str, object]:

@@ -4,8 +4,9 @@ import cython
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.ngram.structs import ORDER, Context, Contexts, Node, prefetch
 
-from runtime.kernels.buffers import untouched, zeros
+from runtime.kernels.buffers import untouched
 
+MULTIPLIER = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 MAX_COUNT = cython.declare(cython.int, 255)
 
 
@@ -14,14 +15,15 @@ MAX_COUNT = cython.declare(cython.int, 255)
 class OnlineCache:
     """Node 0 is the empty context, so 0 also ends a list. `path` holds the current context of each length.
 
-    The lists of the two shortest contexts are long, so `shortcuts` finds their nodes directly.
+    Lists are slow to search, so every successor but the eldest is also in a hash table, by context and byte.
     """
 
     def __init__(self, capacity: int) -> None:
         self.memory = untouched("B", capacity * cython.sizeof(Node))
         self.nodes = cython.cast(cython.pointer[Node], cython.address(self.memory[0]))
-        self.shortcuts = zeros("i", 257 * 256)
+        self.index = untouched("Q", 1 << (capacity - 1).bit_length() - 1)
         self.capacity = capacity
+        self.indexed = 0
         self.clear()
 
     @cython.cfunc
@@ -29,8 +31,9 @@ class OnlineCache:
     @cython.exceptval(check=False)
     def clear(self) -> cython.void:
         memset(self.nodes, 0, cython.sizeof(Node))
-        self.shortcuts[:] = 0
-        self.size = 1
+        if self.indexed:
+            self.index[:] = 0
+        self.size, self.indexed = 1, 0
         self.rewind()
 
     @cython.cfunc
@@ -44,7 +47,7 @@ class OnlineCache:
     @cython.nogil
     @cython.exceptval(check=False)
     def is_full(self) -> cython.bint:
-        return self.size + ORDER > self.capacity
+        return self.size + ORDER > self.capacity or self.indexed + ORDER > self.capacity * 3 // 8
 
     @cython.cfunc
     @cython.nogil
@@ -61,45 +64,56 @@ class OnlineCache:
             context.first = node.child
             context.latest = node.latest
             contexts.depth += 1
-            if node.degree > 1:
-                prefetch(self.nodes + self.nodes[node.child].sibling)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def find(self, byte: cython.uchar, found: cython.p_int) -> cython.void:
         """The byte's node under each context, made if it is new."""
-        nodes: cython.pointer[Node] = self.nodes
         length: cython.int
         for length in range(self.depth):
-            parent: cython.pointer[Node] = nodes + self.path[length]
+            parent: cython.pointer[Node] = self.nodes + self.path[length]
             parent.latest = byte
-            link: cython.p_int
-            if length < 2:
-                link = cython.address(self.shortcuts[256 * length * (parent.symbol + 1) + byte])
-                if not link[0]:
-                    link[0] = self._add_child(parent, byte)
-                found[length] = link[0]
-                continue
-            link = cython.address(parent.child)
-            while link[0] and nodes[link[0]].symbol != byte:
-                link = cython.address(nodes[link[0]].sibling)
-            node: cython.int = link[0]
-            if node:  # to the front, where it will be found sooner
-                link[0] = nodes[node].sibling
-                nodes[node].sibling, parent.child = parent.child, node
-                prefetch(nodes + nodes[node].child)
-            found[length] = node if node else self._add_child(parent, byte)
+            if not parent.child:
+                parent.child = self._new_node(byte, 0)
+            eldest: cython.pointer[Node] = self.nodes + parent.child
+            found[length] = parent.child
+            if eldest.symbol != byte:
+                key: cython.ulonglong = self.path[length] << 8 | byte
+                slot: cython.ulonglong = self._slot(key)
+                while self.index[slot] and self.index[slot] >> 32 != key:
+                    slot = (slot + 1) & (self.index.shape[0] - 1)
+                if not self.index[slot]:
+                    eldest.sibling = self._new_node(byte, eldest.sibling)
+                    self.index[slot] = key << 32 | eldest.sibling
+                    self.indexed += 1
+                found[length] = self.index[slot] & 0x7FFFFFFF
+                prefetch(self.nodes + found[length])
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _add_child(self, parent: cython.pointer[Node], byte: cython.uchar) -> cython.int:
-        node: cython.pointer[Node] = self.nodes + self.size
-        memset(node, 0, cython.sizeof(Node))
-        node.symbol, node.sibling, parent.child = byte, parent.child, self.size
+    def expect(self, byte: cython.uchar) -> cython.void:
+        """Start to fetch what `find` will need."""
+        length: cython.int
+        for length in range(self.depth):
+            if self.nodes[self.path[length]].degree > 1:
+                prefetch(cython.address(self.index[self._slot(self.path[length] << 8 | byte)]))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _slot(self, key: cython.ulonglong) -> cython.ulonglong:
+        return key * MULTIPLIER >> 40 & (self.index.shape[0] - 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _new_node(self, byte: cython.uchar, sibling: cython.int) -> cython.int:
+        memset(self.nodes + self.size, 0, cython.sizeof(Node))
+        self.nodes[self.size].symbol, self.nodes[self.size].sibling = byte, sibling
         self.size += 1
-        return parent.child
+        return self.size - 1
 
     @cython.cfunc
     @cython.nogil
@@ -129,3 +143,4 @@ class OnlineCache:
         length: cython.int
         for length in range(1, self.depth):
             self.path[length] = found[length - 1]
+            prefetch(self.nodes + self.nodes[found[length - 1]].child)

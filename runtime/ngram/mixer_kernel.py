@@ -71,11 +71,13 @@ class Mixer:
             self.size = table.depth
             for index in range(self.size):
                 _choose_own_rows(stages + index, TABLE, table, index, position.classes, word)
-                _resolve(stages + index, factors, OWN_ROWS)
+                _multiply(stages + index, factors, OWN_ROWS)
         else:
             self.size = _interleave(stages, position, cache, phrases, word, misses)
             for index in range(self.size):
-                _resolve(stages + index, factors, MAX_ROWS)
+                _multiply(stages + index, factors, MAX_ROWS)
+        for index in range(self.size):  # apart, so that the compiler vectorises the products
+            _resolve(stages + index)
 
     @cython.cfunc
     @cython.nogil
@@ -107,8 +109,8 @@ class Mixer:
             share *= stage.scale
             if stage.source == TABLE:
                 for entry in range(context.first, context.first + context.degree):
-                    byte = table.symbols[entry]
-                    count: cython.int = table.tallies[table.marks[entry]] & 0xFFFF
+                    byte = table.grams[entry].symbol
+                    count: cython.int = table.tallies[table.grams[entry].mark] & 0xFFFF
                     probabilities[byte] += share * _evidence(cython.address(stage), byte, count)
             elif stage.source == CACHE:
                 entry = context.first
@@ -193,30 +195,40 @@ def _choose_own_rows(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _resolve(stage: cython.pointer[Stage], factors: cython.p_const_float, rows: cython.int) -> cython.void:
+def _multiply(stage: cython.pointer[Stage], factors: cython.p_const_float, rows: cython.int) -> cython.void:
     product = cython.declare(cython.float[FACTORS])
     factor: cython.int
     row: cython.int
     for factor in range(FACTORS):
-        product[factor] = factors[stage.rows[0] + factor]
-    for row in range(1, rows):
+        product[factor] = 1
+    for row in range(rows):
         values: cython.p_const_float = factors + stage.rows[row]
         for factor in range(FACTORS):
             product[factor] *= values[factor]
-    # Odds become a share of the count, so a discount never exceeds it. Doing all four at once is fastest.
+    for factor in range(FACTORS):
+        stage.factors[factor] = product[factor]
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _resolve(stage: cython.pointer[Stage]) -> cython.void:
+    product: cython.p_float = stage.factors
+    factor: cython.int
+    # Odds become a share of the count, so a discount never exceeds it.
     one: cython.float = 1
-    for factor in range(4):
+    for factor in range(1, 4):
         stage.discounts[factor] = product[factor] / (one + product[factor]) * factor
     context: cython.pointer[Context] = stage.context
-    stage.concentration = product[CONCENTRATION]
     stage.recency = product[RECENCY] * ((context.latest >= 0) & (context.degree > 1))
     stage.passed = (
-        stage.concentration
+        product[CONCENTRATION]
         + stage.discounts[1] * context.ones
         + stage.discounts[2] * context.twos
         + stage.discounts[3] * (context.degree - context.ones - context.twos)
     )
-    stage.scale = one / (context.total + stage.concentration + stage.recency)
+    stage.scale = one / (context.total + product[CONCENTRATION] + stage.recency)
 
 
 @cython.cfunc

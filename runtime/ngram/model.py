@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+import math
 from array import array
-from functools import partial
+from copy import copy
+from functools import cached_property, partial
 
 from formats.errors import InputError, brief
 from formats.fields import Fields
-from formats.ngram import FACTOR_VALUES, ORDER, NgramBody
+from formats.ngram import FACTOR_VALUES, ORDER, NgramBody, Trie
 from formats.tensor import Tensor
 from runtime.kernels.buffers import zeros
 from runtime.model import Model
 from runtime.ngram import stream
 from runtime.ngram.completion import Completion, Queries
 from runtime.ngram.reader_kernel import PIECE_BYTES, Reader
-from runtime.ngram.table_kernel import Table
+from runtime.ngram.table_kernel import Table, table_memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
     import numpy as np
     from numpy.typing import NDArray
+
+    from runtime.ngram.neural import Network
 
 Text = str | bytes | bytearray | memoryview
 MAX_COMPLETIONS = 1000
@@ -35,15 +42,31 @@ class NgramModel(Model):
     feature_version = 1
 
     def __init__(self, body: Fields) -> None:
-        self.body = NgramBody.from_fields(body)
-        table = Table(self.body.trie)
+        self._parts = parts = NgramBody.from_fields(body)
+        memory = table_memory(parts.trie)
+        parts.trie = Trie(b"", b"")  # so that it is never in memory beside the whole table
+        self._table = Table(memory)
         self._readers = {
-            adapt: partial(Reader, table, factor_values(codes), adapt)
-            for adapt, codes in ((False, self.body.fixed), (True, self.body.adaptive))
+            adapt: partial(Reader, self._table, factor_values(codes), adapt)
+            for adapt, codes in ((False, parts.fixed), (True, parts.adaptive))
         }
         for new_reader in self._readers.values():
-            new_reader()  # checks the number of factors
-        self._queries = Queries(self.body.log, self._readers[False]) if self.body.log else None
+            new_reader(0)  # checks the number of factors
+        self._queries = Queries(parts.log, self._readers[False]) if parts.log else None
+
+    @cached_property
+    def body(self) -> NgramBody:
+        """What the file holds, for exporting it."""
+        return self.with_trie(self._table.trie())
+
+    @cached_property
+    def network(self) -> Network | None:
+        """The neural base, if there is one. It needs the `onnx` extra."""
+        if not self._parts.neural:
+            return None
+        from runtime.ngram.neural import Network
+
+        return Network(self._parts.neural)
 
     @property
     def completes(self) -> bool:
@@ -59,7 +82,7 @@ class NgramModel(Model):
         """Each byte's cost in bits, which depends on the bytes before it alone."""
         text = _as_bytes(data)
         bits: array[float] = zeros("f", len(text))
-        self._read(text, adapt, memoryview(bits).cast("B").cast("f"))
+        self._read(text, adapt, bits)
         return bits
 
     def next_probabilities(self, context: Text, adapt: bool = False) -> NDArray[np.float64]:
@@ -67,11 +90,13 @@ class NgramModel(Model):
         import numpy as np
 
         text = _as_bytes(context)
-        reader = self._readers[bool(adapt)]()
+        reader = self._readers[bool(adapt)](len(text))
         reader.score(text if adapt else text[-ORDER:])
         probabilities = np.empty(256)
         base_share = reader.next_probabilities(probabilities)
-        return probabilities + base_share / 256
+        return probabilities + base_share * (
+            self.network.next_probabilities(text) if self.network else 1 / 256
+        )
 
     def rescore(self, data: Text) -> array[float]:
         """How odd each byte is, in bits, given the counts of all the rest of the text, later bytes included.
@@ -80,17 +105,17 @@ class NgramModel(Model):
         """
         text = _as_bytes(data)
         oddness: array[float] = zeros("f", len(text))
-        reader, done = self._readers[True](), 0
+        reader, bases, done = self._readers[True](len(text)), self._bases(text), 0
         while done < len(text):
-            done += reader.rescore(memoryview(text)[done:], memoryview(oddness)[done:])
+            done += reader.rescore(_rest(text, done), _rest(oddness, done), _rest(bases, done))
         return oddness
 
     def compress(self, data: Text) -> bytes:
         """An arithmetic code of the adapting probabilities, which this model decodes on any machine."""
-        return stream.compress(self._readers[True](), self.digest, _as_bytes(data))
+        return stream.compress(self._exact_readers(), self.digest, _as_bytes(data))
 
     def decompress(self, compressed: bytes | bytearray | memoryview) -> bytes:
-        return stream.decompress(self._readers[True](), self.digest, _as_bytes(compressed))
+        return stream.decompress(self._exact_readers(), self.digest, _as_bytes(compressed))
 
     def complete(self, prefix: str, limit: int = 10) -> list[Completion]:
         """The likeliest whole queries that start with `prefix`, whatever its case and spacing. Best first."""
@@ -104,21 +129,40 @@ class NgramModel(Model):
         """The natural logarithm of the chance that a search is this query, whatever its case and spacing."""
         return self._queries_for(query).log_probability(query)
 
+    def with_trie(self, trie: Trie) -> NgramBody:
+        """This model's body, with other counts."""
+        body = copy(self._parts)
+        body.trie = trie
+        return body
+
     def to_map(self) -> dict[str, object]:
         return self.body.to_map()
 
     def describe(self) -> dict[str, object]:
-        facts: dict[str, object] = {"order": ORDER, "n-grams": len(self.body.trie.symbols) - 1}
-        if self.body.log:
-            facts["queries"] = self.body.log.counts.shape[0]
+        facts: dict[str, object] = {"order": ORDER, "n-grams": self._table.size - 1}
+        if self._parts.log:
+            facts["queries"] = self._parts.log.counts.shape[0]
+        if self._parts.neural:
+            facts["base"] = "transformer"
         return facts
 
-    def _read(self, text: bytes, adapt: bool, bits: memoryview[float] | None) -> float:
-        reader = self._readers[bool(adapt)]()
-        total = 0.0
-        for start in range(0, len(text), PIECE_BYTES):
-            total += reader.score(text[start : start + PIECE_BYTES], None if bits is None else bits[start:])
-        return total
+    def _read(self, text: bytes, adapt: bool, bits: array[float] | None) -> float:
+        reader, bases = self._readers[bool(adapt)](len(text)), self._bases(text)
+        return math.fsum(
+            reader.score(text[start : start + PIECE_BYTES], _rest(bits, start), _rest(bases, start))
+            for start in range(0, len(text), PIECE_BYTES)
+        )
+
+    def _bases(self, text: bytes) -> NDArray[np.float32] | None:
+        return self.network.probabilities_of(text) if self.network else None
+
+    def _exact_readers(self) -> Callable[[int], Reader]:
+        if self._parts.neural:
+            raise InputError(
+                "this model has a neural base, whose arithmetic differs between machines, so a stream "
+                "might not decode; to compress, train one without --neural"
+            )
+        return self._readers[True]
 
     def _queries_for(self, query: object) -> Queries:
         if self._queries is None:
@@ -133,6 +177,10 @@ class NgramModel(Model):
 
 def factor_values(codes: Tensor) -> array[float]:
     return array("f", [FACTOR_VALUES[code] for code in codes.data])
+
+
+def _rest(buffer: Any, start: int) -> memoryview | None:
+    return None if buffer is None else memoryview(buffer)[start:]
 
 
 def _as_bytes(data: object) -> bytes:

@@ -39,7 +39,7 @@ class PhraseCache:
             length: cython.int = self.lengths[index]
             end: cython.int = self.ends[self.slots[index]]
             if end < LONGEST or memcmp(history + end - length, history + self.size - length, length):
-                continue
+                break
             contexts.depth += end != previous
             previous = end
             context: cython.pointer[Context] = cython.address(contexts.at[contexts.depth - 1])

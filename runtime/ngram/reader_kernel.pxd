@@ -25,7 +25,7 @@ cdef class Reader:
     cdef void resume(self, Position* position, unsigned char byte) noexcept nogil
     cdef double read(self, unsigned char byte, double base) noexcept nogil
     cdef double predict(self, double* probabilities, double base) noexcept nogil
-    cdef double _read_again(self, unsigned char byte) noexcept nogil
+    cdef double _read_again(self, unsigned char byte, double base) noexcept nogil
     cdef void _describe(self) noexcept nogil
     cdef void _weigh(self, Position* position) noexcept nogil
     cdef void _advance_table(self, unsigned char byte) noexcept nogil

@@ -22,15 +22,15 @@ UNLIKELY = cython.declare(cython.double, 0.25)
 @cython.final
 @cython.cclass
 class Reader:
-    """A text is read as if it followed a newline."""
+    """A text is read as if it followed a newline. Knowing its `length` spares memory, and nothing else."""
 
-    def __init__(self, table: Table, factors: object, adapt: bool, cache_nodes: int = CACHE_NODES) -> None:
+    def __init__(self, table: Table, factors: object, adapt: bool, length: int = CACHE_NODES) -> None:
         self.table = table
         self.mixer = Mixer(factors, adapt)
         self.adapt = adapt
         self.misses = 0
         if adapt:
-            self.cache = OnlineCache(cache_nodes)
+            self.cache = OnlineCache(min(3 * ORDER * (length + 2), CACHE_NODES))
             self.phrases = PhraseCache()
         self.here = cython.address(self.positions[0])
         self.before = cython.address(self.positions[1])
@@ -73,11 +73,17 @@ class Reader:
         """Write the next byte's distribution, less the share that it returns, which is the base's."""
         return self.predict(cython.address(probabilities[0]), 0)
 
-    def rescore(self, text: cython.const[cython.uchar][::1], bits: cython.float[::1]) -> int:
+    def rescore(
+        self,
+        text: cython.const[cython.uchar][::1],
+        bits: cython.float[::1],
+        bases: cython.const[cython.float][::1] = None,
+    ) -> int:
         """Score each byte against all the others' counts, as far as the cache holds. Returns how far."""
         found = cython.declare(cython.int[ORDER])
         index: cython.Py_ssize_t
         end: cython.Py_ssize_t = 0
+        has_bases: cython.bint = bases is not None
         with cython.nogil:
             self.cache.clear()
             self.cached.depth = 0
@@ -87,7 +93,7 @@ class Reader:
                 end += 1
             self.cache.rewind()
             for index in range(end):
-                bits[index] = -log2(self._read_again(text[index]))
+                bits[index] = -log2(self._read_again(text[index], bases[index] if has_bases else UNIFORM))
         return end
 
     @cython.cfunc
@@ -105,6 +111,8 @@ class Reader:
     def read(self, byte: cython.uchar, base: cython.double) -> cython.double:
         """The byte's probability. The mixer keeps its stages until the next prediction."""
         found = cython.declare(cython.int[ORDER])
+        if self.adapt:
+            self.cache.expect(byte)
         if not self.weighed:
             self._describe()
         # The sources move on first, so that their memory arrives while the mixer works on the old contexts.
@@ -143,7 +151,7 @@ class Reader:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _read_again(self, byte: cython.uchar) -> cython.double:
+    def _read_again(self, byte: cython.uchar, base: cython.double) -> cython.double:
         found = cython.declare(cython.int[ORDER])
         self.cache.find(byte, found)
         self.cache.change(found, -1)
@@ -155,7 +163,7 @@ class Reader:
         self._advance_table(byte)
         self._count(found)
         self._weigh(self.before)
-        return _with_reserve(self.mixer.probability(byte, UNIFORM))
+        return _with_reserve(self.mixer.probability(byte, base))
 
     @cython.cfunc
     @cython.nogil

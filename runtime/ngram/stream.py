@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Callable
 
 from formats.errors import FormatError, brief
 from runtime.ngram.coder_kernel import Coder
@@ -14,8 +15,8 @@ HEADER = struct.Struct("<3s6s5sI")
 TRAILER = struct.Struct("<I")
 
 
-def compress(reader: Reader, digest: str, text: bytes) -> bytes:
-    coder = Coder(reader)
+def compress(new_reader: Callable[[int], Reader], digest: str, text: bytes) -> bytes:
+    coder = Coder(new_reader(len(text)))
     for start in range(0, len(text), PIECE_BYTES):
         coder.encode(text[start : start + PIECE_BYTES])
     header = HEADER.pack(MAGIC, bytes.fromhex(digest), len(text).to_bytes(5, "little"), zlib.crc32(text))
@@ -23,7 +24,7 @@ def compress(reader: Reader, digest: str, text: bytes) -> bytes:
     return stream + TRAILER.pack(zlib.crc32(stream))
 
 
-def decompress(reader: Reader, digest: str, stream: bytes) -> bytes:
+def decompress(new_reader: Callable[[int], Reader], digest: str, stream: bytes) -> bytes:
     if not stream.startswith(MAGIC):
         raise FormatError(f"not a compressed text: it starts with {brief(stream[:3])}; expected {MAGIC!r}")
     checked, trailer = stream[: -TRAILER.size], stream[-TRAILER.size :]
@@ -35,7 +36,7 @@ def decompress(reader: Reader, digest: str, stream: bytes) -> bytes:
             f"the text was compressed with model {model.hex()}, and this is {digest[:12]}; use that one"
         )
     size = int.from_bytes(length, "little")
-    coder = Coder(reader, checked[HEADER.size :])
+    coder = Coder(new_reader(size), checked[HEADER.size :])
     text = b"".join(coder.decode(min(PIECE_BYTES, size - start)) for start in range(0, size, PIECE_BYTES))
     if zlib.crc32(text) != checksum:
         raise FormatError("the decoded text differs from its checksum; the stream was not made by `compress`")

@@ -39,12 +39,18 @@ cdef struct Stage:
     Context* context
     Source source
     int rows[MAX_ROWS]   # where its factors start
+    float factors[FACTORS]
     float discounts[4]   # by count, from 0
-    float concentration
     float recency
     float passed
     float scale
     double prior
+
+# An n-gram in the table. Its parts lie together, so that a lookup costs one trip to memory.
+cdef struct Gram:
+    unsigned char symbol
+    unsigned char mark
+    unsigned short offset   # of its first successor, from that of its block of 256
 
 # An n-gram in the online cache, with the tallies of its successors.
 cdef struct Node:

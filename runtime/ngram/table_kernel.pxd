@@ -1,17 +1,18 @@
 cimport cython
 
-from runtime.ngram.structs cimport Context, Contexts
+from runtime.ngram.structs cimport Contexts, Gram
 
 
 @cython.final
 cdef class Table:
-    cdef const unsigned char[::1] symbols
-    cdef const unsigned char[::1] marks
+    cdef unsigned char[::1] memory
+    cdef Gram* grams
+    cdef readonly int size
     cdef int[::1] block_starts
-    cdef unsigned short[::1] offsets
     cdef unsigned long long[::1] wide_tallies
     cdef unsigned long long tallies[256]
 
+    cdef bint _unpack(self, const unsigned char* pairs) noexcept nogil
     cdef bint _index(self) noexcept nogil
     cdef int _first(self, int entry) noexcept nogil
     cdef unsigned long long _tally(self, int first, int degree) noexcept nogil

@@ -2,8 +2,7 @@
 """The trained counts: a trie in flat arrays, read forwards with one cursor for each order."""
 
 import cython
-from cython.cimports.libc.string import memchr
-from cython.cimports.runtime.ngram.structs import NONE, ORDER, Context, Contexts, prefetch
+from cython.cimports.runtime.ngram.structs import NONE, ORDER, Context, Contexts, Gram, prefetch
 
 from formats import ngram
 from formats.errors import FormatError
@@ -11,6 +10,19 @@ from runtime.kernels.buffers import untouched, zeros
 
 LAST_SIBLING = cython.declare(cython.int, ngram.LAST_SIBLING)
 HAS_SUCCESSORS = cython.declare(cython.int, ngram.HAS_SUCCESSORS)
+
+
+def table_memory(trie: ngram.Trie) -> object:
+    """Room for a table, with the trie in its second half. Free the trie before a `Table` fills the first."""
+    size: cython.Py_ssize_t = len(trie.marks)
+    memory = untouched("B", size * cython.sizeof(Gram) + cython.sizeof(Gram))
+    pairs: cython.uchar[::1] = memory[len(memory) - 2 * size :]
+    symbols: cython.p_const_uchar = trie.symbols
+    marks: cython.p_const_uchar = trie.marks
+    entry: cython.Py_ssize_t
+    for entry in range(size):
+        pairs[2 * entry], pairs[2 * entry + 1] = symbols[entry], marks[entry]
+    return memory
 
 
 @cython.final
@@ -22,58 +34,83 @@ class Table:
     Those of contexts with over 16 successors are kept, by their first successor's sixteenth.
     """
 
-    def __init__(self, trie: ngram.Trie) -> None:
-        size = len(trie.marks)
-        self.symbols = trie.symbols
-        self.marks = trie.marks
-        self.block_starts = zeros("i", size // 256 + 1)
-        self.offsets = untouched("H", size + 1)
-        self.wide_tallies = untouched("Q", size // 16 + 1)
+    def __init__(self, memory: cython.uchar[::1]) -> None:
+        self.memory = memory
+        self.grams = cython.cast(cython.pointer[Gram], cython.address(memory[0]))
+        self.size = len(memory) // cython.sizeof(Gram) - 1
+        self.block_starts = zeros("i", self.size // 256 + 1)
+        self.wide_tallies = untouched("Q", self.size // 16 + 1)
         for mark in range(256):
             count = ngram.COUNT_VALUES[mark & ngram.CODE_MASK]
             self.tallies[mark] = count | (count == 1) << 16 | (count == 2) << 32
-        with cython.nogil:
-            whole: cython.bint = self._index()
-        if not whole:
+        if not (self._unpack(cython.address(memory[len(memory) - 2 * self.size])) and self._index()):
             raise FormatError(
-                "the n-gram trie is damaged; expected one sorted run of successors for each context"
+                "the n-gram trie is damaged; expected a sorted run of successors for each context"
             )
+
+    def trie(self) -> ngram.Trie:
+        memory = memoryview(self.memory)[: self.size * cython.sizeof(Gram)].tobytes()
+        return ngram.Trie(memory[:: cython.sizeof(Gram)], memory[1 :: cython.sizeof(Gram)])
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _unpack(self, pairs: cython.p_const_uchar) -> cython.bint:
+        """Spread the entries over the whole memory, and say whether every run of them is sorted."""
+        grams: cython.pointer[Gram] = self.grams
+        unsorted: cython.int = 0
+        least: cython.int = 0
+        entry: cython.Py_ssize_t
+        for entry in range(self.size):
+            gram: Gram = Gram(pairs[2 * entry], pairs[2 * entry + 1], 0)
+            unsorted |= gram.symbol < least
+            least = (gram.symbol + 1) * (gram.mark & LAST_SIBLING == 0)
+            grams[entry] = gram
+        grams[self.size] = Gram(0, 0, 0)
+        return not unsorted
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _index(self) -> cython.bint:
-        size: cython.int = cython.cast(cython.int, self.marks.shape[0])
-        marks: cython.p_const_uchar = cython.address(self.marks[0])
-        symbols: cython.p_const_uchar = cython.address(self.symbols[0])
-        unsorted: cython.int = 0
-        entry: cython.int
-        for entry in range(2, size):
-            unsorted |= ((marks[entry - 1] & LAST_SIBLING) == 0) & (symbols[entry - 1] >= symbols[entry])
-        if unsorted or not marks[size - 1] & LAST_SIBLING:
-            return False
-
+        """Give each context the next run of entries, and say whether that uses them all, none too early."""
+        grams: cython.pointer[Gram] = self.grams
+        starts = cython.declare(cython.int[257])
         end: cython.int = 1
-        for entry in range(size + 1):
-            if entry % 256 == 0:
-                self.block_starts[entry >> 8] = end
-            self.offsets[entry] = end - self.block_starts[entry >> 8]
-            if entry < size and marks[entry] & HAS_SUCCESSORS:
-                first: cython.int = end
-                if not entry < first < size:
-                    return False
-                while not marks[end] & LAST_SIBLING:
-                    end += 1
+        early: cython.int = 0
+        block: cython.int
+        entry: cython.int
+        run: cython.int
+        for block in range(self.size // 256 + 1):
+            stop: cython.int = min(256 * block + 256, self.size + 1)
+            contexts: cython.int = 0
+            for entry in range(256 * block, stop):
+                contexts += grams[entry].mark & HAS_SUCCESSORS != 0
+            self.block_starts[block] = starts[0] = end
+            run = 0
+            while run < contexts and end < self.size:
+                starts[run + 1] = end + 1
+                run += grams[end].mark & LAST_SIBLING != 0
                 end += 1
-                if end - first > 16:
-                    self.wide_tallies[first >> 4] = self._tally(first, end - first)
-        return end == size
+            if run < contexts:
+                return False
+            run = 0
+            for entry in range(256 * block, stop):
+                grams[entry].offset = starts[run] - starts[0]
+                early |= starts[run] <= entry < self.size
+                run += grams[entry].mark & HAS_SUCCESSORS != 0
+            for run in range(contexts):
+                if starts[run + 1] - starts[run] > 16:
+                    self.wide_tallies[starts[run] >> 4] = self._tally(
+                        starts[run], starts[run + 1] - starts[run]
+                    )
+        return end == self.size and not early
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _first(self, entry: cython.int) -> cython.int:
-        return self.block_starts[entry >> 8] + self.offsets[entry]
+        return self.block_starts[entry >> 8] + self.grams[entry].offset
 
     @cython.cfunc
     @cython.nogil
@@ -82,7 +119,7 @@ class Table:
         tally: cython.ulonglong = 0
         entry: cython.int
         for entry in range(first, first + degree):
-            tally += self.tallies[self.marks[entry]]
+            tally += self.tallies[self.grams[entry].mark]
         return tally
 
     @cython.cfunc
@@ -118,24 +155,25 @@ class Table:
         self, contexts: cython.pointer[Contexts], byte: cython.uchar, following: cython.pointer[Contexts]
     ) -> cython.void:
         """Note the byte's count in each context, and find the contexts that follow it."""
-        symbols: cython.p_const_uchar = cython.address(self.symbols[0])
         self.start(following)
         length: cython.int
         for length in range(contexts.depth):
             context: cython.pointer[Context] = cython.address(contexts.at[length])
-            found: cython.p_const_uchar = cython.cast(
-                cython.p_const_uchar, memchr(symbols + context.first, byte, context.degree)
-            )
+            entry: cython.int = context.first
+            remaining: cython.int = context.degree
+            while remaining > 1:
+                half: cython.int = remaining >> 1
+                entry += half * (self.grams[entry + half].symbol <= byte)
+                remaining -= half
+            gram: Gram = self.grams[entry]
             context.count = 0
-            if found == cython.NULL:
+            if gram.symbol != byte or not remaining:
                 continue
-            entry: cython.int = cython.cast(cython.int, found - symbols)
-            context.count = self.tallies[self.marks[entry]] & 0xFFFF
-            if self.marks[entry] & HAS_SUCCESSORS and following.depth == length + 1 < ORDER:
+            context.count = self.tallies[gram.mark] & 0xFFFF
+            if gram.mark & HAS_SUCCESSORS and following.depth == length + 1 < ORDER:
                 first: cython.int = self._first(entry)
-                following.at[length + 1].first = first
-                following.at[length + 1].degree = self._first(entry + 1) - first
+                end: cython.int = self._first(entry + 1)
+                following.at[length + 1].first, following.at[length + 1].degree = first, end - first
                 following.depth += 1
-                prefetch(symbols + first)
-                prefetch(cython.address(self.marks[first]))
-                prefetch(cython.address(self.offsets[first]))
+                prefetch(self.grams + first)
+                prefetch(self.grams + end)

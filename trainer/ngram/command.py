@@ -34,12 +34,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--concentration", type=float, metavar="C", help="use C at every order, and fit nothing"
     )
     parser.add_argument(
+        "--neural", action="store_const", const=True, help="put a small transformer under the counts (slow)"
+    )
+    parser.add_argument(
         "--test", action="append", type=Path, metavar="FILE", help="reserved text for --final"
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = {name: getattr(arguments, name) for name in ("budget", "log", "min_count", "concentration")}
+    settings = {
+        name: getattr(arguments, name) for name in ("budget", "log", "min_count", "concentration", "neural")
+    }
     plan = NgramPlan.read(arguments.plan, **settings)
     if arguments.min_count is not None and not plan.log:
         raise InputError(

@@ -47,7 +47,7 @@ def _differentiate(
     slopes: cython.p_float,
 ) -> cython.void:
     context: cython.pointer[Context] = stage.context
-    slopes[CONCENTRATION] = pull * (stage.prior - posterior) * stage.concentration
+    slopes[CONCENTRATION] = pull * (stage.prior - posterior) * stage.factors[CONCENTRATION]
     slopes[RECENCY] = pull * ((byte == context.latest) - posterior) * stage.recency
     slopes[1], slopes[2] = context.ones, context.twos
     slopes[3] = context.degree - context.ones - context.twos

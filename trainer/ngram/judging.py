@@ -10,7 +10,7 @@ from formats.errors import InputError
 from formats.ngram import Trie
 from runtime.ngram.model import NgramModel, factor_values
 from runtime.ngram.reader_kernel import Reader
-from runtime.ngram.table_kernel import Table
+from runtime.ngram.table_kernel import Table, table_memory
 from trainer.job.task import Scores
 from trainer.ngram import query_log
 from trainer.ngram.corpus import read_files
@@ -41,9 +41,9 @@ def controls(trie: Trie, texts: Sequence[bytes]) -> dict[str, Scores]:
     """The same counts, mixed with one concentration at every order."""
     text = b"".join(texts)
     bits = np.zeros(len(text), np.float32)
-    Reader(Table(trie), factor_values(constant_factors(False, CONTROL_CONCENTRATION)), False).score(
-        text, bits
-    )
+    Reader(
+        Table(table_memory(trie)), factor_values(constant_factors(False, CONTROL_CONCENTRATION)), False
+    ).score(text, bits)
     return {f"concentration {CONTROL_CONCENTRATION:g}": _scores(texts, bits_per_byte=bits)}
 
 

@@ -8,7 +8,7 @@ from trainer.ngram.trie_kernel import TrieBuilder
 
 COMPRESSION_LEVEL = 1
 # A loaded entry takes 4 bytes, so this keeps the largest model under 100 MB of memory.
-MAX_ENTRIES = 15_000_000
+MAX_ENTRIES = 13_000_000
 # Room for the provenance and evaluation figures, which are written later.
 NOTES_BYTES = 1500
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from formats.ngram import NgramBody, QueryLog, Trie
+from formats.ngram import NeuralBase, NgramBody, QueryLog, Trie
 from runtime.ngram.model import NgramModel
-from runtime.ngram.table_kernel import Table
+from runtime.ngram.table_kernel import Table, table_memory
 from trainer.job.plan import digest_of
 from trainer.job.task import Body, Candidate, Fitted, Scores, Task
 from trainer.ngram import judging, pruning, query_log
@@ -51,6 +51,7 @@ class NgramTask(Task):
         self._reserve = reserve
         self._shard_bytes = shard_bytes
         self._log: QueryLog | None = None
+        self._neural: NeuralBase | None = None
         if plan.log:
             counts = query_log.read_log(paths, plan.min_count)
             self._log = query_log.pack_log(counts, plan.budget // 3)
@@ -66,6 +67,13 @@ class NgramTask(Task):
         self._fitting = [text for index, text in enumerate(texts) if index % 5 != 1]
 
     def candidates(self, executor: Executor) -> list[Candidate]:
+        if self.plan.neural:
+            from trainer.ngram.neural import train_base
+
+            train = partial(
+                train_base, self._corpus, self._held_out, self.plan.neural_steps, self.plan.split_seed
+            )
+            self._neural = self.checkpoints.step("neural base", train)
         capacity = pruning.capacity(self.plan.budget)
         builders = TrieBuilder(capacity, with_held_out=False), TrieBuilder(capacity, with_held_out=True)
         for records in sorted_records(self._corpus, self._held_out, executor, self._shard_bytes):
@@ -94,18 +102,17 @@ class NgramTask(Task):
         return judging.digests(self._reserve, self._texts("test"))
 
     def finish(self, chosen: Candidate, model: NgramModel, executor: Executor) -> Body:
-        fitted = model.body
-        self._shipped = pruning.prune(
-            self._counts,
-            self.plan.budget,
-            lambda trie: NgramBody(trie, fitted.fixed, fitted.adaptive, fitted.log),
-        )
+        self._shipped = pruning.prune(self._counts, self.plan.budget, model.with_trie)
         return self._shipped.to_map()
 
     def _with_constant_factors(self, trie: Trie) -> NgramBody:
         concentration = self.plan.concentration or CONTROL_CONCENTRATION
         return NgramBody(
-            trie, constant_factors(False, concentration), constant_factors(True, concentration), self._log
+            trie,
+            constant_factors(False, concentration),
+            constant_factors(True, concentration),
+            self._log,
+            self._neural,
         )
 
     def _texts(self, split: str) -> list[bytes]:
@@ -119,8 +126,13 @@ def _name(concentration: float) -> str:
 
 
 def _fit(body: NgramBody, texts: list[bytes], budget: int) -> Fitted:
-    table = Table(body.trie)
-    bases = [np.full(len(text), 1 / 256, np.float32) for text in texts]
+    table = Table(table_memory(body.trie))
+    if body.neural:
+        from runtime.ngram.neural import Network
+
+        bases = list(map(Network(body.neural).probabilities_of, texts))
+    else:
+        bases = [np.full(len(text), 1 / 256, np.float32) for text in texts]
     rows = pruning.factor_bytes(budget) // 20
     fixed, adaptive = (fit_factors(table, texts, bases, adapt, rows) for adapt in (False, True))
-    return Fitted(NgramBody(body.trie, fixed, adaptive, body.log).to_map())
+    return Fitted(NgramBody(body.trie, fixed, adaptive, body.log, body.neural).to_map())

@@ -13,7 +13,7 @@ import runtime
 from runtime.ngram.model import factor_values
 from runtime.ngram.oddities import odd_words
 from runtime.ngram.reader_kernel import Reader
-from runtime.ngram.table_kernel import Table
+from runtime.ngram.table_kernel import Table, table_memory
 
 both_ways = pytest.mark.parametrize("adapt", [False, True])
 
@@ -141,7 +141,7 @@ def test_adapting_learns_new_words_and_forgets_them(model):
 
 def test_a_full_cache_starts_again(model, prose):
     text = prose(4000, seed=6)
-    reader = Reader(Table(model.body.trie), factor_values(model.body.adaptive), True, cache_nodes=300)
+    reader = Reader(Table(table_memory(model.body.trie)), factor_values(model.body.adaptive), True, length=6)
     assert reader.score(text) / len(text) == pytest.approx(model.bits_per_byte(text, adapt=True), rel=0.15)
     oddness = np.zeros(len(text), np.float32)
     done = reader.rescore(text, oddness)
