@@ -6,6 +6,7 @@ BIN := .venv/bin
 
 build: .venv/base
 	$(BIN)/python setup.py -q build_ext --inplace
+	$(BIN)/python -m compileall -q formats runtime trainer
 
 demo: build
 	$(BIN)/riido-hints --model code --limit 3 < examples/request.json | $(BIN)/python -m json.tool

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import json
+import os
 import sys
 
 from formats.errors import InputError
@@ -25,10 +26,15 @@ def main(arguments: list[str] | None = None) -> int:
     except UsageError as error:
         print(f"riido-hints: {printable(str(error))}\n\n{USAGE}", end="", file=sys.stderr)
         return BAD_USAGE
+    return run_guarded("riido-hints", lambda: _run(flags))
+
+
+def script() -> None:
+    """`main` as a whole process, without the costs that only a longer life would repay."""
     gc.disable()  # nothing here makes cycles, and a catalog is many objects to look through
-    status = run_guarded("riido-hints", lambda: _run(flags))
-    gc.freeze()  # spares the collection at exit too
-    return status
+    status = main()
+    sys.stderr.flush()
+    os._exit(status)  # every answer was flushed as it was sent
 
 
 def _run(flags: Flags) -> int:
@@ -112,4 +118,4 @@ def _send(response: dict[str, object]) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    script()

@@ -1,3 +1,4 @@
+# mypy: disable-error-code="attr-defined"
 """Documents as runs of word ids."""
 
 from __future__ import annotations
@@ -5,6 +6,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 import cython
+from cython.cimports.libc.string import memcpy
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
 from formats.errors import FormatError
@@ -72,12 +74,36 @@ class Corpus:
             self.starts = grown(self.starts, self.count + 2)
         start: cython.Py_ssize_t = 0
         while start < length:
+            # Most words fit in eight bytes, where they are measured and looked up without a loop.
+            ones: cython.ulonglong = 0x0101010101010101
+            eight: cython.ulonglong = 0
+            if start + 8 <= length:
+                memcpy(cython.address(eight), letters + start, 8)
+            gaps: cython.ulonglong = eight ^ (ones * 32)
+            spaces: cython.ulonglong = (gaps - ones) & ~gaps & (ones << 7)
             end: cython.Py_ssize_t = start + 1
-            while letters[end] > ord(" "):  # bytes end with a zero
-                end += 1
-            self.words[size] = self.vocabulary.intern(letters + start, end - start)
+            if spaces:
+                before_space: cython.ulonglong = ((spaces - 1) & ~spaces) >> 7
+                end = start + (((before_space & ones) * ones) >> 56)
+                self.words[size] = self._short_word(eight & before_space, end - start)
+            else:
+                while letters[end] > ord(" "):  # bytes end with a zero
+                    end += 1
+                self.words[size] = self.vocabulary.intern(letters + start, end - start)
             size += 1
             start = end + 1
         self.count += 1
         self.starts[self.count] = size
         return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1, check=False)
+    def _short_word(self, word: cython.ulonglong, length: cython.Py_ssize_t) -> cython.int:
+        place: cython.Py_ssize_t = (word * cython.cast(cython.ulonglong, 0x9E3779B97F4A7C15)) >> 52
+        if self.recent_words[place] != word:
+            self.recent_ids[place] = self.vocabulary.intern(
+                cython.cast(cython.p_uchar, cython.address(word)), length
+            )
+            self.recent_words[place] = word
+        return self.recent_ids[place]

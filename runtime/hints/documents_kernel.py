@@ -14,7 +14,7 @@ from cython.cimports.runtime.hints.postings_kernel import Postings
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
 from runtime.encoder.text_kernel import MAX_TEXT_WORDS
-from runtime.hints.names import declared_name, identifier_keys
+from runtime.hints.names import declared_name
 from runtime.kernels.buffers import grown, zeros
 from runtime.kernels.checks_kernel import check_indexes
 from runtime.text import normalise
@@ -53,8 +53,9 @@ class Documents:
         first_slot, first_word = self.texts.count, self.words.size
         names = list(map(declared_name, texts))
         self.texts.append(map(normalise, texts))
-        self.names.append(map(normalise, names))
-        self.declared.append(map(identifier_keys, names))
+        name_words = list(map(normalise, names))
+        self.names.append(name_words)
+        self.declared.append([words.replace(b" ", b"") for words in name_words])
         if self.texts.count > self.starts_upper.shape[0]:
             self.starts_upper = grown(self.starts_upper, self.texts.count)
         slot: cython.Py_ssize_t

@@ -24,10 +24,12 @@ if TYPE_CHECKING:
     from formats.saved_index import Sections
     from runtime.hints.hit import Hit
 
-# Beyond the results asked for: the candidates from each side, and those that get the costly features.
-BY_WORDS = cython.declare(cython.Py_ssize_t, 30)
-BY_MEANING = cython.declare(cython.Py_ssize_t, 90)
-FINALISTS = cython.declare(cython.Py_ssize_t, 20)
+# A search narrows in steps. Each keeps this many documents beyond the results asked for.
+BY_WORDS = cython.declare(cython.Py_ssize_t, 22)  # by BM25
+BY_SIGNS = cython.declare(cython.Py_ssize_t, 70)  # by the signs of their vectors
+BY_MEANING = cython.declare(cython.Py_ssize_t, 20)  # of those, by cosine and some BM25
+FINALISTS = cython.declare(cython.Py_ssize_t, 14)  # of both sides, by the cheap features
+BM25_SHARE = cython.declare(cython.double, 0.1)
 # A document with this share of the query's words is a result, whatever its cosine.
 ENOUGH_COVERAGE = cython.declare(cython.float, 0.3)
 COVERAGE = cython.declare(cython.int, FEATURES.index("coverage"))
@@ -44,6 +46,7 @@ class Search:
     features: Features
     coefficients: cython.double[16]
     floor: cython.double
+    by_meaning: TopK
     finalists: TopK
     results: TopK
     nearest: cython.int[::1]
@@ -55,19 +58,18 @@ class Search:
         self.features = Features(documents, self.question)
         self.coefficients = [ranker.coefficients.get(name, 0.0) for name in FEATURES]
         self.floor = ranker.floor
-        self.finalists, self.results = TopK(), TopK()
+        self.by_meaning, self.finalists, self.results = TopK(), TopK(), TopK()
         self.nearest, self.cosines = zeros("i", 0), zeros("f", 0)
 
     @cython.cfunc
     def reserve(self, limit: cython.Py_ssize_t) -> cython.int:
-        self.question.tally.top.reserve(limit + BY_WORDS)
+        self.question.tally.top.reserve(limit + BY_WORDS + BY_MEANING)
+        self.by_meaning.reserve(limit + BY_MEANING)
         self.finalists.reserve(limit + FINALISTS)
         self.results.reserve(limit)
-        if 2 * (limit + BY_MEANING) > self.nearest.shape[0]:
-            self.nearest, self.cosines = (
-                zeros("i", 2 * (limit + BY_MEANING)),
-                zeros("f", 2 * (limit + BY_MEANING)),
-            )
+        room: cython.Py_ssize_t = 2 * (limit + BY_SIGNS)
+        if room > self.nearest.shape[0]:
+            self.nearest, self.cosines = zeros("i", room), zeros("f", room)
         return 0
 
     @cython.cfunc
@@ -81,56 +83,55 @@ class Search:
     @cython.nogil
     @cython.exceptval(check=False)
     def find(self, limit: cython.Py_ssize_t, allowed: cython.p_const_uchar) -> cython.void:
-        self.shortlist(limit, allowed)
-        self.results.reset(limit, -INFINITY)
+        self.question.tally.select(limit + BY_WORDS + BY_MEANING * (self.question.vector is None), allowed)
+        self.select_by_meaning(limit, allowed)
+        self.finalists.reset(limit + FINALISTS, -INFINITY)
         i: cython.Py_ssize_t
+        for i in range(self.question.tally.top.size):
+            self.consider(self.question.tally.top.slot(i))
+        for i in range(self.by_meaning.size):
+            self.consider(self.by_meaning.slot(i))
+        self.results.reset(limit, -INFINITY)
         for i in range(self.finalists.size):
             slot: cython.int = self.finalists.slot(i)
-            score: cython.double = self.score(slot)
-            if self.shows_evidence():
-                self.results.offer(score, self.documents.bm25.places[slot], slot)
+            self.results.offer(self.score(slot), self.documents.bm25.places[slot], slot)
         self.results.sort()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def shows_evidence(self) -> cython.bint:
-        """Whether the document just scored has anything to do with the query."""
-        coverage: cython.float = self.features.values[COVERAGE]
+    def select_by_meaning(self, limit: cython.Py_ssize_t, allowed: cython.p_const_uchar) -> cython.void:
+        """Fill `by_meaning` with documents that the words did not already bring."""
+        self.by_meaning.reset(limit + BY_MEANING, -INFINITY)
         if self.question.vector is None:
-            return coverage > 0
-        return coverage >= ENOUGH_COVERAGE or self.features.values[COSINE] >= self.floor
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def shortlist(self, limit: cython.Py_ssize_t, allowed: cython.p_const_uchar) -> cython.void:
-        self.finalists.reset(limit + FINALISTS, -INFINITY)
-        self.question.tally.select(limit + BY_WORDS, allowed)
+            return
+        places: cython.p_int = cython.address(self.documents.bm25.places[0])
+        slots: cython.p_int = cython.address(self.nearest[0])
+        cosines: cython.p_float = cython.address(self.cosines[0])
+        share: cython.double = BM25_SHARE / (self.question.total_weight or 1)
         i: cython.Py_ssize_t
-        count: cython.Py_ssize_t = 0
-        if self.question.vector is not None:
-            count = self.documents.vectors.nearest(
-                self.question.vector,
-                allowed,
-                cython.address(self.documents.bm25.places[0]),
-                limit + BY_MEANING,
-                cython.address(self.nearest[0]),
-                cython.address(self.cosines[0]),
+        for i in range(
+            self.documents.vectors.nearest(
+                self.question.vector, allowed, places, limit + BY_SIGNS, slots, cosines
             )
-        for i in range(count):
-            self.consider(self.nearest[i])
-        for i in range(self.question.tally.top.size):
-            slot: cython.int = self.question.tally.top.slot(i)
-            if not _holds(cython.address(self.nearest[0]), count, slot):
-                self.consider(slot)
+        ):
+            bm25: cython.double = self.question.tally.scores[slots[i]]
+            if not self.question.tally.top.kept(bm25, places[slots[i]]):
+                self.by_meaning.offer(cosines[i] + share * bm25, places[slots[i]], slots[i])
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def consider(self, slot: cython.int) -> cython.void:
+        """Offer a document to the finalists, if it has anything to do with the query."""
         self.features.match(slot)
-        self.finalists.offer(self.weigh(), self.documents.bm25.places[slot], slot)
+        coverage: cython.float = self.features.values[COVERAGE]
+        if (
+            self.question.vector is None
+            or coverage >= ENOUGH_COVERAGE
+            or self.features.values[COSINE] >= self.floor
+        ):
+            self.finalists.offer(self.weigh(), self.documents.bm25.places[slot], slot)
 
     @cython.cfunc
     @cython.nogil
@@ -149,17 +150,6 @@ class Search:
         for i in range(FEATURE_COUNT):
             total += self.coefficients[i] * self.features.values[i]
         return total
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def _holds(rising: cython.p_const_int, count: cython.Py_ssize_t, slot: cython.int) -> cython.bint:
-    while count > 1:
-        half: cython.Py_ssize_t = count >> 1
-        rising += half * (rising[half] <= slot)
-        count -= half
-    return count == 1 and rising[0] == slot
 
 
 @cython.final
@@ -192,12 +182,14 @@ class RankerEngine:
         self._admit(len(texts))
 
     def search(self, query: object, limit: cython.Py_ssize_t, mask: object, ids: list[str]) -> list[Hit]:
+        if limit == 0:
+            return []
         allowed: cython.p_const_uchar = mask_pointer(mask) or cython.address(self.present[0])
         search: Search = self._ask(query)
         search.reserve(limit)
         with cython.nogil:
             search.begin()
-            search.find(limit if search.question.size else 0, allowed)
+            search.find(limit, allowed)
         found = hits(search.results, ids)
         self.idle.append(search)
         return found

@@ -141,6 +141,8 @@ def _text(value: object, name: str) -> str:
 
 
 def _name(value: object, name: str, max_bytes: int) -> str:
+    if type(value) is str and value.isascii() and len(value) <= max_bytes and value.strip():
+        return value  # the usual case, once for every document
     text = _text(value, name)
     if not text.strip(WHITE_SPACE):
         raise InputError(f"{name} is missing or blank")

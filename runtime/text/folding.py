@@ -40,6 +40,8 @@ CASE_ROLES = {"Lu": roles.UPPER, "Lt": roles.UPPER, "Ll": roles.LOWER, "Nd": rol
 def describe(character: str) -> tuple[int, str]:
     """A character's role, and its form without case, accent or compatibility variant."""
     category = unicodedata.category(character)
+    if character.isascii():  # asked for at every start
+        return CASE_ROLES.get(category, roles.SEPARATOR), character.lower()
     if (category == "Cf" and character != ZERO_WIDTH_SPACE) or _is_optional_mark(character):
         return roles.IGNORED, ""
     if category[0] not in "LMN" and category != "So":

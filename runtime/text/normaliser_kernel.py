@@ -119,15 +119,16 @@ class Normaliser:
         self, codes: cython.p_uint, count: cython.Py_ssize_t, out: cython.p_char, origins: cython.p_int
     ) -> cython.Py_ssize_t:
         entries: cython.p_ulonglong = cython.address(self.entries[0])
-        separator: cython.uint = SEPARATOR
+        # The compiler would read module constants again after every byte written.
+        separator, role_bits, simple = SEPARATOR, ROLE, SIMPLE
         previous: cython.uint = separator
         size: cython.Py_ssize_t = 0
         i: cython.Py_ssize_t
         byte: cython.Py_ssize_t
         for i in range(count):
             entry: cython.ulonglong = entries[codes[i]]
-            role: cython.uint = entry & ROLE
-            if entry & SIMPLE:
+            role: cython.uint = entry & role_bits
+            if entry & simple:
                 # No branch on word ends, which the processor cannot predict: a repeated space is overwritten.
                 out[size] = entry >> 12
                 if origins:

@@ -14,7 +14,7 @@ from trainer.ranker.loss import Loss
 from trainer.ranker.plan import Mode, RankerPlan
 
 # The floor may cost this share of the right answers that would be in the top ten.
-FLOOR_LOSS = 0.005
+FLOOR_LOSS = 0.002
 # Easy examples say nothing about hard queries, so they cannot raise the floor above this cosine.
 MAX_FLOOR = 0.25
 

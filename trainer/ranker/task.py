@@ -29,6 +29,7 @@ class RankerTask(Task):
     kind = "ranker"
     metric = "mrr"
     control = judging.BM25
+    compression_level = -1  # packed weights hardly shrink, and this level unpacks several times faster
     plan: RankerPlan
 
     def __init__(

@@ -1,6 +1,5 @@
 """`riido-hints` against the Go tool's recorded answers."""
 
-import gc
 import io
 import json
 from pathlib import Path
@@ -29,9 +28,7 @@ def answer(monkeypatch, capsys):
         return status, responses(output.out)
 
     monkeypatch.chdir(FOLDER)
-    yield run_case
-    gc.unfreeze()
-    gc.enable()
+    return run_case
 
 
 def responses(output):
