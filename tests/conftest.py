@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import re
@@ -95,3 +96,43 @@ def train_ngram(tmp_path_factory):
         return runtime.load(outcome.path, unverified=True)
 
     return train
+
+
+@pytest.fixture(scope="session")
+def repository():
+    """Made-up Go, as `(documents, queries)`, where query `i` asks for document `i`: `repository(seed)`.
+
+    Of every four queries, one names no function and has its words only inside an identifier.
+    """
+
+    def write(seed, size=160):
+        rng = random.Random(seed)
+        words = ["".join(rng.choices("bcdfghklmnprstvz", k=5)) for _ in range(3 * size)]
+        documents, queries = {}, []
+        for number in range(size):
+            verb, noun, other = words[3 * number : 3 * number + 3]
+            name = verb.title() + noun.title()
+            documents[f"d{number}"] = f"func {name}(ctx Context) error {{ return {other}(ctx) }}"
+            queries.append(f"{name} runs {other}" if number % 4 else f"will {verb} every {noun}")
+        return documents, queries
+
+    return write
+
+
+@pytest.fixture
+def beir(tmp_path, repository):
+    """A `repository` as a BEIR folder whose last 40 queries are the test split: `beir(seed)`."""
+
+    def write(seed):
+        folder = tmp_path / f"repository-{seed}"
+        (folder / "qrels").mkdir(parents=True)
+        documents, queries = repository(seed)
+        for name, rows in (("corpus", documents.items()), ("queries", enumerate(queries))):
+            lines = (json.dumps({"_id": str(key), "text": text}) + "\n" for key, text in rows)
+            (folder / f"{name}.jsonl").write_text("".join(lines))
+        for split, numbers in (("dev", range(120)), ("test", range(120, 160))):
+            rows = "".join(f"{number}\td{number}\t1\n" for number in numbers)
+            (folder / "qrels" / f"{split}.tsv").write_text("query-id\tcorpus-id\tscore\n" + rows)
+        return folder
+
+    return write

@@ -9,7 +9,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import platformdirs
@@ -37,10 +37,14 @@ def publishing(anchor: Path, files: Mapping[str, bytes | None]) -> Iterator[None
         raise InputError(f"cannot write {anchor}: {reason(error)}") from None
 
 
-def _lock(stage: Path) -> FileLock:
+def _lock(stage: Path) -> AbstractContextManager[object]:
+    """Jobs that write the same files take turns. A read-only home is no reason to lose a model."""
     folder = platformdirs.user_cache_path("riido", appauthor=False) / "locks"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return FileLock(folder / digest_of(os.path.realpath(stage)))
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(folder / digest_of(os.path.realpath(stage))).acquire()
+    except OSError:
+        return nullcontext()
 
 
 def _prepare(stage: Path, files: Mapping[str, bytes | None]) -> bool:

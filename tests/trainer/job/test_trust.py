@@ -1,0 +1,163 @@
+"""What every job promises: gates, receipts, manifests and reports."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import runtime
+from trainer.cli import main
+from trainer.job.charts import plot
+from trainer.job.task import Scores
+from trainer.job.uncertainty import differences
+
+PLANS = {
+    "ranker": "modes = ['int8']\npulls = [1.0]\nsteps = 20\n",
+    "encoder": "budget = 32768\n",
+    "gate": "depths = [1]\nleaf_sizes = [16]\n",
+    "ngram": "",
+}
+
+
+@pytest.fixture
+def data(beir):
+    return beir(1)
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch, data, prose):
+    monkeypatch.chdir(tmp_path)
+    main(["keygen"])
+    Path("text.txt").write_bytes(prose(8000))
+    Path("reserve.txt").write_bytes(prose(2000, 1))
+    sources = {"ngram": ["text.txt", "--test", "reserve.txt"], "gate": [str(data)]}
+
+    def run(*flags, plan="", kind="ranker", output="team.riido"):
+        Path("plan.toml").write_text(plan if "modes" in plan else PLANS[kind] + plan)
+        source = sources.get(kind, [str(data), "--from", "none"])
+        return main([kind, *source, "-o", output, "--plan", "plan.toml", "--jobs", "1", *flags])
+
+    return run
+
+
+def read(name):
+    return json.loads(Path(name).read_text())
+
+
+@pytest.mark.parametrize("kind", PLANS)
+def test_reserved_rows_cannot_change_the_model_and_are_scored_once(train, data, capsys, kind):
+    assert train("--final", kind=kind) == 0
+    first, report = Path("team.riido").read_bytes(), read("team.report.json")
+    receipt = read("team.receipt.json")
+    assert receipt.items() >= {"look": 1, "plan_sha256": report["provenance"]["plan_sha256"]}.items()
+    assert train("--final", kind=kind, plan="split_seed = 5", output="other.riido") == 1
+    assert "scored already" in capsys.readouterr().err and not list(Path().glob("other*"))
+
+    queries = data / "queries.jsonl"
+    queries.write_text(re.sub(r'("1[2-5]\d", "text": )"[^"]*"', r'\1"return ctx"', queries.read_text()))
+    Path("reserve.txt").write_text("Quite another text.")
+    assert train("--final", kind=kind) == 0
+    assert Path("team.riido").read_bytes() == first
+    assert read("team.report.json")["results"]["test"] != report["results"]["test"]
+
+
+def test_a_second_look_is_marked_whichever_command_takes_it(train, data, capsys):
+    assert train() == 0 and "test" not in read("team.report.json")["results"]
+    assert main(["evaluate", "team.riido", str(data), "--split", "test"]) == 1
+    assert main(["evaluate", "team.riido", str(data), "--final"]) == 0
+    assert train("--final", kind="gate") == 1
+    assert train("--final", "--reused") == 0
+    assert "test (reused)" in capsys.readouterr().out and "look 2" in Path("team.report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("gates", "failed"),
+    [
+        ("floors = {mrr = 1.1}", "mrr floor"),
+        ("ceilings = {pages = 0.5}", "pages ceiling"),
+        ("margins = {mrr = 0.9}", "mrr against BM25"),
+        ("control = 'Token overlap'\nmargins = {pages = 50}", "pages against token overlap"),
+        ("previous = 'team.riido'\ntolerances = {mrr = -0.1}", "mrr against previous model"),
+        ("max_bytes = 100", "file bytes"),
+    ],
+)
+def test_a_failed_gate_leaves_the_earlier_model_and_the_reserve_alone(train, gates, failed):
+    train()
+    earlier = {path: path.read_bytes() for path in Path().glob("team.*")}
+    assert train("--final", plan=f"[gates]\n{gates}") == 3
+    assert {path: path.read_bytes() for path in earlier} == earlier
+    assert [gate["name"] for gate in read("team.rejected.report.json")["gates"] if not gate["passed"]] == [
+        failed
+    ]
+    with pytest.raises(runtime.TrustError, match="no signature"):
+        runtime.load("team.rejected.riido")
+    assert train("--final") == 0
+
+
+@pytest.mark.parametrize("kind", ["ranker", "gate", "ngram"])
+def test_the_same_job_is_no_regression_though_its_model_saw_the_validation_rows(train, kind):
+    assert train(kind=kind) == 0
+    assert train(kind=kind, plan="[gates]\nprevious = 'team.riido'\ntolerances = {}") == 0
+
+
+def test_the_primary_candidate_ships_and_seeds_are_summarised(train):
+    plan = "modes = ['fp32', 'ternary_ste']\nsteps = 10\nseeds = [1, 2]\nprimary = 'ternary_ste, pull 1'\n"
+    assert train(plan=plan + "primary_seed = 2") == 0
+    report = read("team.report.json")
+    chosen = [(each["name"], each["seed"]) for each in report["candidates"] if each["chosen"]]
+    assert chosen == [("ternary_ste, pull 1, rate 0.2", 2)] and len(report["candidates"]) == 6
+    assert report["seed_spread"][chosen[0][0]]["seeds"] == 2
+
+
+@pytest.mark.parametrize(
+    ("plan", "message"),
+    [
+        ("primary = 'oracle'", "expected one of the candidates"),
+        ("[gates]\nfloors = {mmr = 1}", "expected any of mrr"),
+        ("[gates]\ncontrol = 'grep'", "BM25"),
+        ("[gates]\nfloors = 3", "expected a table"),
+        ("[gates]\nfloor = {}", "unknown field"),
+        ("[gates]\nprevious = 'gone.riido'", "no model file"),
+    ],
+)
+def test_a_mistaken_plan_is_refused(train, capsys, plan, message):
+    assert train(plan=plan) == 1
+    assert message in capsys.readouterr().err and not list(Path().glob("team*"))
+
+
+def test_the_manifest_lists_every_output_and_none_holds_a_row(train, repository):
+    name = "<b>team"
+    assert train(output=f"{name}.riido") == 0
+    outputs = {path.name: path.read_bytes() for path in Path().glob(f"{name}.*")}
+    manifest = json.loads(outputs.pop(f"{name}.manifest.json"))
+    assert manifest["outputs"] == {key: hashlib.sha256(file).hexdigest() for key, file in outputs.items()}
+    assert manifest.items() >= runtime.load(f"{name}.riido").provenance.items()
+    page = outputs[f"{name}.report.html"].decode()
+    assert page.count("<svg") == 3 and not re.search(r"<b>|<script|src=|href=|url\(", page)
+    words = [query.split()[-1].encode() for query in repository(1)[1]]
+    assert not any(word in file for word in words for file in outputs.values())
+
+
+def test_intervals_are_paired_and_widen_with_groups():
+    rng = np.random.default_rng(0)
+    base, gaps = rng.normal(0, 100, 400), np.repeat(rng.normal(1, 1, 25), 16)
+
+    def interval(groups):
+        model, control = (Scores({"m": rows}, groups) for rows in (base + gaps, base))
+        return differences(model, {"control": control})["control"]["m"]
+
+    by_row, by_group = interval(range(400)), interval(np.arange(400) // 16)
+    assert by_row["difference"] == by_group["difference"] == pytest.approx(gaps.mean(), abs=1e-6)
+    assert by_row["high"] - by_row["low"] == pytest.approx(2 * 1.96 * gaps.std() / 20, rel=0.15)
+    assert by_group["high"] - by_group["low"] == pytest.approx(2 * 1.96 * gaps.std() / 5, rel=0.15)
+    assert interval([0] * 400)["low"] is None
+
+
+@pytest.mark.parametrize("values", [[0], [5, 5], [-3, 1e-9], [0.1, 0.100001], [1e7, 1.6e7, float("inf")]])
+def test_a_plot_holds_its_finite_points(values):
+    drawn = plot("", "", "", {"line": list(enumerate(values))})
+    assert all(-1e-9 <= drawn.y.share(y) <= 1 + 1e-9 for _, y in drawn.series["line"])
+    assert 2 <= len(drawn.y.ticks) <= 7
