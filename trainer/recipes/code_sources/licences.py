@@ -7,7 +7,7 @@ import re
 _METADATA = re.compile(r"[^/]+\.dist-info/METADATA|package/package\.json|usr/share/doc/[^/]+/copyright")
 _PERMISSIVE = re.compile(
     r"\b(?:MIT|Expat|0?BSD|Apache|ISCL?|PSF|Python Software Foundation|zlib|Boost|BSL|HPND|Unlicense|CC0"
-    r"|public.domain)\b",
+    r"|WordNet3\.0|public.domain)\b",
     re.IGNORECASE,
 )
 _RESTRICTIVE = re.compile(

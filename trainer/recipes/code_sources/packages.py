@@ -40,8 +40,8 @@ class Package(NamedTuple):
         return f"{self.registry}:{self.name}"
 
 
-def pinned() -> list[Package]:
-    tables = tomllib.loads(PINS.read_text())
+def pinned(pins: Path = PINS) -> list[Package]:
+    tables = tomllib.loads(pins.read_text())
     return [Package(registry, *pin) for registry, table in tables.items() for pin in table.items()]
 
 
@@ -60,9 +60,7 @@ def fetch(packages: list[Package], cache: Path) -> dict[Package, Path]:
         for package in wanted:
             archive = _archive(package, folder)
             if archive is None:
-                raise InputError(
-                    f"could not fetch {package} {package.version}; pin a served version in {PINS}"
-                )
+                raise InputError(f"could not fetch {package} {package.version}; pin a version that is served")
             archives[package] = archive
     return archives
 
@@ -75,12 +73,14 @@ def _archive(package: Package, folder: Path) -> Path | None:
     return next((folder / file for file in sorted(os.listdir(folder)) if pattern.fullmatch(file)), None)
 
 
-def read_files(archive: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:
+def read_files(
+    archive: Path, wanted: Callable[[str], object], max_bytes: int = MAX_FILE_BYTES
+) -> Iterator[tuple[str, bytes]]:
     """The path and content of each wanted regular file in a wheel, Debian package or npm tarball."""
     if archive.suffix == ".whl":
         with zipfile.ZipFile(archive) as wheel:
             for entry in wheel.infolist():
-                if entry.file_size <= MAX_FILE_BYTES and wanted(entry.filename):
+                if entry.file_size <= max_bytes and wanted(entry.filename):
                     yield entry.filename, wheel.read(entry)
         return
     if archive.suffix == ".deb":
@@ -92,5 +92,5 @@ def read_files(archive: Path, wanted: Callable[[str], object]) -> Iterator[tuple
     with tarfile.open(fileobj=io.BytesIO(content)) as tar:
         for member in tar:
             path = member.name.removeprefix("./")
-            if member.isfile() and member.size <= MAX_FILE_BYTES and wanted(path):
+            if member.isfile() and member.size <= max_bytes and wanted(path):
                 yield path, content[member.offset_data : member.offset_data + member.size]
