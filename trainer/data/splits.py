@@ -52,8 +52,12 @@ def divide(queries: Sequence[Query], plan: Plan, *, fixed_menu: bool) -> tuple[l
     train = [query for group, query in zip(groups, queries, strict=True) if group not in held_out]
     dev = [query for group, query in zip(groups, queries, strict=True) if group in held_out]
     if not any(query.relevant for query in dev):
-        need = "two different queries for one label" if fixed_menu else "two that share no query or document"
-        raise InputError(f"the examples cannot be divided for validation; add more, with at least {need}")
+        if fixed_menu:  # No label has a second example, so some labels are held out whole.
+            return divide(queries, plan, fixed_menu=False)
+        raise InputError(
+            "the examples cannot be divided for validation; add more, with at least two that share no query "
+            "or document"
+        )
     return train, dev
 
 
