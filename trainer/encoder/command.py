@@ -12,8 +12,10 @@ from trainer.encoder.task import EncoderTask
 from trainer.encoder.teacher import DEFAULT_TEACHER
 from trainer.job.command import add_job_flags, add_start_flag, starting_model, train
 from trainer.job.task import Task
+from trainer.menu.command import is_menu, menu_task
 
-EXAMPLE = f"""riido-train encoder mined/ -o team-encoder.riido
+EXAMPLE = f"""riido-train encoder examples.csv --budget 32768 -o menu.riido
+riido-train encoder mined/ -o team-encoder.riido
 riido-train encoder pairs.csv -o fresh.riido --from none --budget 2000000 --teacher {DEFAULT_TEACHER}"""
 
 
@@ -27,6 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--teacher", metavar="MODEL", help="an ONNX sentence encoder: a Hugging Face name or a folder"
     )
     parser.add_argument("--labels", type=Path, metavar="FILE", help="more labels, which have no example")
+    parser.add_argument(
+        "--menu",
+        action=argparse.BooleanOptionalAction,
+        help="fit a fixed menu of labels, or an open catalog (default: a menu if the data has short labels)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -34,6 +41,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _task(arguments: argparse.Namespace) -> Task:
+    if arguments.menu or (
+        arguments.menu is None and not arguments.teacher and all(map(is_menu, arguments.data))
+    ):
+        return menu_task(arguments)
     plan = EncoderPlan.read(arguments.plan, budget=arguments.budget, teacher=arguments.teacher)
     datasets = [read_dataset(path, plan, labels=arguments.labels) for path in arguments.data]
     return EncoderTask(plan, datasets, _start(arguments, plan))

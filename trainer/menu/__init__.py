@@ -1,0 +1,1 @@
+"""Training an encoder for a fixed menu of labels."""

@@ -1,0 +1,41 @@
+"""The part of `riido-train encoder` that recognises a menu and sets up its job."""
+
+import argparse
+from pathlib import Path
+
+from formats.errors import InputError
+from runtime.loading import load
+from runtime.tables import read_rows
+from trainer.data.beir import BeirFolder
+from trainer.data.reading import read_dataset
+from trainer.job.command import starting_model
+from trainer.menu.plan import MenuPlan
+from trainer.menu.task import MenuTask
+
+MAX_LINE = 500
+
+
+def is_menu(path: Path) -> bool:
+    """Whether the data has labels, in a table's `label` column or a folder's titles, each one short line."""
+    if path.is_dir():
+        documents = list(BeirFolder(path).documents.values())
+        lines = [line for document in documents for line in document]
+        labelled = all(document.title for document in documents)
+    else:
+        rows = read_rows(path, {"query": ()}, {"label": ()})
+        lines = [row.text("label") for row in rows]
+        labelled = any(lines)
+    return labelled and all(len(line) <= MAX_LINE and "\n" not in line for line in lines)
+
+
+def menu_task(arguments: argparse.Namespace) -> MenuTask:
+    if len(arguments.data) > 1:
+        raise InputError(f"found {len(arguments.data)} sets of examples; a menu takes one, so join them")
+    if arguments.teacher:
+        raise InputError("a menu's model takes no --teacher; name a model to learn words from with --from")
+    plan = MenuPlan.read(arguments.plan, budget=arguments.budget)
+    dataset = read_dataset(arguments.data[0], plan, fixed_menu=True, labels=arguments.labels)
+    general = starting_model(arguments, "labels", "encoder")
+    starts = [general] if arguments.start else [general, load("labels-32k")]
+    start = next((model for model in starts if model and model.nbytes <= plan.budget), None)
+    return MenuTask(plan, dataset, start, general)

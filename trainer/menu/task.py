@@ -1,0 +1,155 @@
+"""An encoder's share of the training job, on a fixed menu of labels."""
+
+import random
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+from scipy.stats import binom
+
+from formats.fields import Fields
+from runtime.encoder.model import Encoder
+from trainer.data.dataset import Dataset
+from trainer.encoder.packing import pack
+from trainer.encoder.student import Student
+from trainer.job.plan import digest_of
+from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
+from trainer.menu import judging
+from trainer.menu.cutoff import calibrate
+from trainer.menu.examples import Example, Menu, query_vectors
+from trainer.menu.fitting import Course, course_of, fit
+from trainer.menu.no_match import make_up
+from trainer.menu.plan import MenuPlan
+from trainer.menu.start import starting_student
+from trainer.menu.typos import variants
+
+MADE_UP_QUERIES = 1000
+JUDGED_LABELS, JUDGED_VARIANTS = 200, 12
+TRAINED_VARIANTS = 10_000
+# The cutoff aims under the no-match floor, for new queries; further for made-up ones, which are easier.
+REAL_AIM, MADE_UP_AIM = 0.7, 0.3
+# A floor fails only on a figure that a model exactly at the floor would give less often than this.
+BAD_LUCK = 0.01
+
+
+class MenuTask(Task):
+    """:param general: the model whose knowledge of words is inherited. It may be larger than the budget."""
+
+    kind = "encoder"
+    metric = judging.OVERALL
+    contrary_metrics = (judging.NO_MATCH, judging.MADE_UP)
+    plan: MenuPlan
+    start: Encoder | None
+
+    def __init__(
+        self, plan: MenuPlan, dataset: Dataset, start: Encoder | None, general: Encoder | None
+    ) -> None:
+        self.plan, self.start = plan, start
+        self.data_digest = digest_of([dataset.digest, general and general.digest])
+        self._dataset, self._general = dataset, general
+        self._menu = menu = Menu.of(dataset.documents)
+        self._train, self._dev = menu.examples(dataset.train), menu.examples(dataset.dev)
+        labels = random.Random(plan.split_seed).sample(range(len(menu.labels)), len(menu.labels))
+        judged = min(round(plan.validation_share * len(labels) + 0.5), JUDGED_LABELS)
+        self._variants = variants(menu.labels, labels[:judged], JUDGED_VARIANTS, plan.split_seed)
+        self._spelt_labels = labels[judged:]
+        self._made_up = make_up(menu, _answerable(self._dev), general, MADE_UP_QUERIES, plan.split_seed)
+        self._balances = {f"balance {balance:g}": balance for balance in plan.balances}
+        self._start_meaning = self.judge(start, "dev").figures()[judging.MEANING] if start else 0.0
+
+    def candidates(self, executor: Executor) -> list[Candidate]:
+        fit_at = self._fitter(self._train, self._spelt_labels)
+        return [
+            Candidate(name, partial(fit_at, balance), self.plan.seed)
+            for name, balance in self._balances.items()
+        ]
+
+    def judge(self, model: Encoder, split: str) -> Scores:
+        if split == "dev":
+            return judging.judge(model, self._menu, self._dev, self._variants, self._made_up)
+        return judging.judge(model, self._menu, self._menu.examples(self._dataset.split(split)), [], [])
+
+    def controls(self, split: str) -> dict[str, Scores]:
+        return {}
+
+    def reserve_digests(self) -> dict[str, str]:
+        return {self._dataset.name: self._dataset.reserve_digest}
+
+    def checks(self, model: Encoder, scores: Scores) -> list[Check]:
+        plan, figures = self.plan, scores.figures()
+        answerable = len(_answerable(self._dev))
+        checks = [
+            Check("learned bytes", model.nbytes, plan.budget, at_least=False),
+            Check(judging.MEANING, figures[judging.MEANING], self._start_meaning),
+            Check(
+                judging.COVERAGE, figures[judging.COVERAGE], _unlucky(plan.min_coverage, answerable, BAD_LUCK)
+            ),
+        ]
+        for name, count in (
+            (judging.NO_MATCH, len(self._dev) - answerable),
+            (judging.MADE_UP, MADE_UP_QUERIES),
+        ):
+            if count:
+                checks.append(
+                    Check(
+                        name, figures[name], _unlucky(plan.max_no_match, count, 1 - BAD_LUCK), at_least=False
+                    )
+                )
+        return checks
+
+    def finish(self, chosen: Candidate, model: Encoder, executor: Executor) -> Body:
+        """What ships learns the validation examples too, as people expect their own examples to work."""
+        if chosen.name not in self._balances:
+            return model.to_map()
+        fit_at = self._fitter(self._train + self._dev, range(len(self._menu.labels)))
+        return executor.submit(fit_at, self._balances[chosen.name]).result().body
+
+    def _fitter(self, queries: Sequence[Example], spelt_labels: Sequence[int]) -> "partial[Fitted]":
+        """No-match queries that the user gave are never trained on, so that they can calibrate the cutoff."""
+        menu, plan, examples = self._menu, self.plan, _answerable(queries)
+        made_up = make_up(menu, examples, self._general, 3 * MADE_UP_QUERIES, plan.seed)
+        spelt_labels = spelt_labels[:TRAINED_VARIANTS]
+        spelt = variants(
+            menu.labels, spelt_labels, min(TRAINED_VARIANTS // max(len(spelt_labels), 1), 40), plan.seed
+        )
+        strays = [
+            (made_up[:MADE_UP_QUERIES], MADE_UP_AIM * plan.max_no_match),
+            (
+                [query for query in queries if not query.answers][:MADE_UP_QUERIES],
+                REAL_AIM * plan.max_no_match,
+            ),
+        ]
+        course = course_of(menu, examples, spelt, made_up[MADE_UP_QUERIES:], plan)
+        return partial(
+            _fit, starting_student(menu, examples, self._general, plan), course, menu, strays, plan.seed
+        )
+
+
+def _fit(
+    start: Student,
+    course: Course,
+    menu: Menu,
+    strays: list[tuple[list[Example], float]],
+    seed: int,
+    balance: float,
+) -> Fitted:
+    student, curve = fit(start, course, balance, seed)
+    body = pack(student)
+    encoder = Encoder(Fields(body, "encoder"))
+    labels = encoder.encode(menu.texts)
+    cutoffs = [
+        calibrate(query_vectors(encoder, queries) @ labels.T, answered)
+        for queries, answered in strays
+        if queries
+    ]
+    strictest = max(cutoffs, key=lambda line: line["cutoff"] + line["cutoff_growth"] * np.log(len(labels)))
+    return Fitted(body | strictest, curve)
+
+
+def _answerable(examples: Sequence[Example]) -> list[Example]:
+    return [example for example in examples if example.answers]
+
+
+def _unlucky(share: float, count: int, quantile: float) -> float:
+    return round(float(binom.ppf(quantile, count, share)) / count, 6)
