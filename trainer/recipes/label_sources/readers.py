@@ -1,0 +1,145 @@
+"""Turns the files of each source into entries: labels, their descriptions and their search keywords."""
+
+import gzip
+import html
+import json
+import re
+import struct
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    """A label or a sentence. `topic` is icon, interface, manual, program, word, sentence or chat."""
+
+    topic: str
+    label: str
+    context: str = ""
+    keywords: tuple[str, ...] = ()
+
+
+Reader = Callable[[bytes], Iterator[Entry]]
+
+_JS_STRING = r'"((?:[^"\\]|\\.)*)"'
+_ROFF_ESCAPE = re.compile(r"\\f(?:\(..|\[\w*\]|.)|\\\*?\(..|\\[&%:^|]|^\.\w+|^[.']?\\\".*", re.MULTILINE)
+_PAK_HEADER = struct.Struct("<IIHH")
+_PAK_ENTRY = struct.Struct("<HI")
+
+
+def _icon(name: str, keywords: list[str]) -> Entry:
+    return Entry("icon", name, keywords=tuple(map(str, keywords)))
+
+
+def _carbon(content: bytes) -> Iterator[Entry]:
+    return (_icon(icon["friendlyName"], icon["aliases"]) for icon in json.loads(content)["icons"])
+
+
+def _font_awesome(content: bytes) -> Iterator[Entry]:
+    return (_icon(icon["label"], icon["search"]["terms"]) for icon in json.loads(content).values())
+
+
+def _material(content: bytes) -> Iterator[Entry]:
+    return (_icon(icon["name"], icon["aliases"]) for icon in json.loads(content))
+
+
+def _tabler(content: bytes) -> Iterator[Entry]:
+    return (_icon(name, icon["tags"]) for name, icon in json.loads(content).items())
+
+
+def _lucide(content: bytes) -> Iterator[Entry]:
+    return (_icon(name, tags) for name, tags in json.loads(content).items())
+
+
+def _emojibase(content: bytes) -> Iterator[Entry]:
+    for emoji in json.loads(content):
+        yield _icon(emoji["label"], [*emoji.get("tags", []), emoji["emoji"]])
+
+
+def _emojilib(content: bytes) -> Iterator[Entry]:
+    return (_icon(name, keywords) for name, *keywords in json.loads(content).values())
+
+
+def _brands(content: bytes) -> Iterator[Entry]:
+    return (Entry("program", brand["title"]) for brand in json.loads(content))
+
+
+def _editor_strings(content: bytes) -> Iterator[Entry]:
+    for text in re.findall(rf"localize2?\(\s*\d+,\s*{_JS_STRING}", content.decode()):
+        yield Entry("interface", re.sub(r"\\[nt]|\{\d+\}", " ", text).replace("&&", ""))
+
+
+def _browser_strings(content: bytes) -> Iterator[Entry]:
+    """A version 5 resource pack: a table of offsets, one more than its strings, then the strings."""
+    count = _PAK_HEADER.unpack_from(content)[2] + 1
+    table = content[_PAK_HEADER.size : _PAK_HEADER.size + count * _PAK_ENTRY.size]
+    for (_, start), (_, end) in pairwise(_PAK_ENTRY.iter_unpack(table)):
+        text = content[start:end].decode(errors="replace")
+        if not re.search("[{\ufffd]", text):  # plural rules and packed resources
+            yield Entry("interface", re.sub(r"<[^>]*>|\$\d", " ", text).replace("&", ""))
+
+
+def _compositor_options(content: bytes) -> Iterator[Entry]:
+    for label, context in re.findall(r"<_short>(.*?)</_short>\s*<_long>(.*?)</_long>", content.decode()):
+        yield Entry("interface", html.unescape(label), html.unescape(context))
+
+
+def _manual(content: bytes) -> Iterator[Entry]:
+    text = _ROFF_ESCAPE.sub("", gzip.decompress(content).decode(errors="replace")).replace("\\", "")
+    for sentence in re.split(r"(?<=\.)\s+|\n\s*\n", text):
+        if re.fullmatch(r"[A-Za-z\s,.'()-]{20,}", sentence):  # prose, as opposed to syntax
+            yield Entry("manual", sentence)
+
+
+def _command(content: bytes) -> Iterator[Entry]:
+    for name, about in re.findall(rf'name:"([a-z][\w-]*)",description:{_JS_STRING}', content.decode())[:20]:
+        yield Entry("program", name, about)
+
+
+def _topics(content: bytes) -> Iterator[Entry]:
+    for path in re.findall(r'"Topic :: (.*)"', content.decode()):
+        *parents, topic = path.split(" :: ")
+        yield Entry("program", topic, keywords=tuple(parents))
+
+
+def _chat(content: bytes) -> Iterator[Entry]:
+    return (Entry("chat", line) for line in re.findall(r"^[- ] - (.+)", content.decode(), re.MULTILINE))
+
+
+def _synsets(content: bytes) -> Iterator[Entry]:
+    for line in content.decode().splitlines():
+        fields, _, gloss = line.partition(" | ")
+        if gloss:
+            _, _, _, count, *rest = fields.split()
+            label, *synonyms = (re.sub(r"\(\w+\)", "", word) for word in rest[: 2 * int(count, 16) : 2])
+            yield Entry("word", label, gloss.partition('; "')[0], tuple(synonyms))
+            yield from (Entry("sentence", example) for example in re.findall(r'"(.+?)"', gloss))
+
+
+_MANUALS = (r"/man/man[1457]/.*\.gz", _manual)
+
+# For each package: which of its files to read, and how.
+READERS: dict[str, tuple[str, Reader]] = {
+    "@carbon/icons": (r"^package/metadata\.json", _carbon),
+    "@codingame/monaco-vscode-api": (r"/vscode/src/.*\.js", _editor_strings),
+    "@fortawesome/fontawesome-free": (r"/icon-families\.json", _font_awesome),
+    "@mdi/svg": (r"/meta\.json", _material),
+    "@tabler/icons": (r"/icons\.json", _tabler),
+    "@withfig/autocomplete": (r"/build/[^/]+\.js", _command),
+    "emojibase-data": (r"/en/data\.json", _emojibase),
+    "emojilib": (r"/emoji-en-US\.json", _emojilib),
+    "lucide-static": (r"/tags\.json", _lucide),
+    "simple-icons": (r"/data/simple-icons\.json", _brands),
+    "chromium-common": (r"/en-US\.pak", _browser_strings),
+    "fluxbox": _MANUALS,
+    "herbstluftwm": _MANUALS,
+    "i3-wm": _MANUALS,
+    "sway": _MANUALS,
+    "wayfire": (r"/metadata/.*\.xml", _compositor_options),
+    "weston": _MANUALS,
+    "wordnet-base": (r"/data\.\w+", _synsets),
+    "x11-xserver-utils": _MANUALS,
+    "xserver-xorg-input-libinput": _MANUALS,
+    "chatterbot-corpus": (r"/english/.*\.yml", _chat),
+    "trove-classifiers": (r"/__init__\.py", _topics),
+}
