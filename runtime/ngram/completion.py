@@ -6,6 +6,7 @@ import math
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from formats.ngram import MAX_QUERY_BYTES, QueryLog
@@ -13,6 +14,7 @@ from runtime.ngram.reader_kernel import Reader
 from runtime.ngram.search_kernel import EndingSearch, most_counted
 
 STEPS_PER_RESULT = 30
+SPARE_RESULTS = 5
 LAST_CHARACTER = chr(0x10FFFF)
 
 
@@ -63,10 +65,8 @@ class Queries:
             weights[ending] = self._counts[place] + novelty * reader.peek(ending.encode() + b"\n")
         bar = sorted(weights.values())[-limit] if len(weights) >= limit else 0.0
         if novelty > bar:
-            search = EndingSearch(reader, STEPS_PER_RESULT * (limit + 5))
-            for raw, probability in search.run(limit + 2, bar / novelty):
-                ending = raw.decode(errors="replace")
-                if ending not in weights and _is_query(key + ending):
+            for ending, probability in self._made_up(reader, key, limit, bar / novelty).items():
+                if ending not in weights:
                     weights[ending] = self._count(key + ending) + novelty * probability
 
         best = sorted(weights, key=lambda ending: (-weights[ending], ending))[:limit]
@@ -74,6 +74,25 @@ class Queries:
             Completion(prefix + self._spelt(key, ending), math.log(weights[ending] / (counted + novelty)))
             for ending in best
         ]
+
+    def _made_up(self, reader: Reader, key: str, limit: int, floor: float) -> dict[str, float]:
+        """The n-grams' likeliest endings. If any spell only words of the log, the others are dropped."""
+        search = EndingSearch(reader, STEPS_PER_RESULT * (limit + SPARE_RESULTS))
+        endings, well_spelt = {}, {}
+        for raw, probability in search.run(limit + SPARE_RESULTS, floor):
+            ending = raw.decode(errors="replace")
+            words = (key + ending).split(" ")
+            added = words[key.count(" ") + ending.startswith(" ") :]
+            # N-grams are too short to notice that they repeat a word.
+            if _is_clean(ending) and all(word and words.count(word) == 1 for word in added):
+                endings[ending] = probability
+                if self._words.issuperset(added):
+                    well_spelt[ending] = probability
+        return well_spelt or endings
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word for key in self._keys for word in key.split(" ")}
 
     def _place(self, key: str) -> int | None:
         place = bisect_left(self._keys, key)
@@ -95,5 +114,5 @@ def _nats(reader: Reader, text: str) -> float:
     return reader.score(text.encode(errors="replace")) * math.log(2)
 
 
-def _is_query(text: str) -> bool:
-    return bool(text) and text.isprintable() and "\ufffd" not in text and text == tidy(text)
+def _is_clean(ending: str) -> bool:
+    return bool(ending) and ending.isprintable() and "\ufffd" not in ending

@@ -77,6 +77,7 @@ DETAILS = {
 WHOLE_NUMBER = re.compile(r"(?P<whole>\d{1,15}|\d{1,3}([, \xa0\u202f'’_]\d{3}){1,4})([.,]00?)?")
 # This much of every count goes to the n-grams, which stand for queries that the model does not hold.
 DISCOUNT = 0.75
+MAX_REPEATS = 20
 
 
 def read_log(paths: Iterable[Path], min_count: int) -> dict[str, int]:
@@ -124,11 +125,14 @@ def read_log(paths: Iterable[Path], min_count: int) -> dict[str, int]:
     return kept
 
 
-def as_text(queries: Iterable[str]) -> Iterator[bytes]:
-    """Each query once, since the n-grams predict new queries. Any stretch of the result is a fair sample."""
+def as_text(counts: Mapping[str, int]) -> Iterator[bytes]:
+    """The text to count, shuffled so that any stretch of it is a fair sample of the queries.
+
+    The n-grams predict new queries, which are less skewed than old ones, so a count enters by its root.
+    """
     yield b"\n"
-    lines = [query.lower().encode() + b"\n" for query in queries]
-    yield b"".join(sorted(lines, key=lambda line: hashlib.sha256(line).digest()))
+    for query in sorted(counts, key=lambda query: hashlib.sha256(query.encode()).digest()):
+        yield (query.lower().encode() + b"\n") * min(round(counts[query] ** 0.5), MAX_REPEATS)
 
 
 def pack_log(counts: Mapping[str, int], max_bytes: int) -> QueryLog:

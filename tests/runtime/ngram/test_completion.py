@@ -43,6 +43,14 @@ def test_unseen_queries_are_completed(lm):
     assert lm.complete("recycle cam")[0].text == "recycle camera battery"
 
 
+def test_made_up_completions_add_whole_words_once_each(lm):
+    known = {word for query in LOG for word in query.lower().split()}
+    for prefix in ("old ba", "battery for ca", "phone ", "lost pho"):
+        for text in texts(lm.complete(prefix)):
+            words = text.split(" ")
+            assert len(set(words)) == len(words) and known >= set(words) - set(prefix.split())
+
+
 def test_the_prefix_stays_as_typed_and_the_rest_as_most_often_spelt(lm):
     assert lm.complete("IP")[0].text == "IPhone Case"
     assert lm.complete(" How  to ")[0].text == " How  to reset password"
