@@ -4,8 +4,8 @@ from array import array
 from collections.abc import Callable
 
 import cython
-from cython.cimports.cpython.unicode import PyUnicode_AsEncodedString
-from cython.cimports.libc.stdlib import free, malloc
+from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
+from cython.cimports.cpython.unicode import PyUnicode_AsUCS4Copy, PyUnicode_GetLength
 
 from runtime.kernels.buffers import grown, zeros
 from runtime.text import roles
@@ -48,31 +48,34 @@ class Normaliser:
             self._learn(code)
 
     def __call__(self, text: object) -> bytes:
-        return self._normalise(text, None)
+        return self._normalise(text, False)
 
     def with_origins(self, text: object) -> tuple[bytes, object]:
         """The words, and for each of their bytes the index of the character that it came from."""
-        origins = array("i")
-        return self._normalise(text, origins), origins
+        words, origins = self._normalise(text, True)
+        return words, array("i", origins)
+
+    def with_packed_origins(self, text: object) -> tuple[bytes, bytes]:
+        """The same for a kernel, with the origins as the bytes of C integers."""
+        return self._normalise(text, True)
 
     @cython.cfunc
-    def _normalise(self, text: object, origins: object) -> bytes:
-        encoded: bytes = PyUnicode_AsEncodedString(text, "utf-32", "surrogatepass")
-        start: cython.p_char = encoded
-        codes: cython.p_uint = cython.cast(cython.p_uint, start) + 1  # past the byte-order mark
-        count: cython.Py_ssize_t = len(encoded) // 4 - 1
-        room: cython.Py_ssize_t = self._room(codes, count)
-        out: cython.p_char = cython.cast(cython.p_char, malloc(room * (1 if origins is None else 5)))
-        if not out:
-            raise MemoryError
+    def _normalise(self, text: object, with_origins: cython.bint) -> object:
+        count: cython.Py_ssize_t = PyUnicode_GetLength(text)
+        codes: cython.p_uint = cython.cast(cython.p_uint, PyUnicode_AsUCS4Copy(text))
+        out: cython.p_char = cython.NULL
         try:
-            if origins is None:
+            room: cython.Py_ssize_t = self._room(codes, count)
+            out = cython.cast(cython.p_char, PyMem_Malloc(room * (5 if with_origins else 1)))
+            if not out:
+                raise MemoryError
+            if not with_origins:
                 return out[: self._write(codes, count, out, cython.NULL)]
             size: cython.Py_ssize_t = self._write(codes, count, out, cython.cast(cython.p_int, out + room))
-            origins.frombytes(out[room : room + 4 * size])  # type: ignore[attr-defined]
-            return out[:size]
+            return out[:size], out[room : room + 4 * size]
         finally:
-            free(out)
+            PyMem_Free(codes)
+            PyMem_Free(out)
 
     @cython.cfunc
     def _room(self, codes: cython.p_uint, count: cython.Py_ssize_t) -> cython.Py_ssize_t:
