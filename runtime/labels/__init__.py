@@ -1,7 +1,9 @@
 """Search over short labels: exact, as you type, with typos, and by meaning.
 
-A search passes through the kernels in this order: `query` cuts it into pieces, `matcher` finds the terms
-that each piece may stand for, `tally` credits the labels that hold them, and `ranking` orders those.
+Labels are read into `letters`, whose terms `names` files in a `lexicon`; `meanings` gives each a vector.
+The `searcher` then runs the other kernels in turn: `query` cuts the text into pieces, `matcher` finds the
+terms that each may stand for (`slips` prices the typos), `tally` credits the labels that hold them, `judge`
+scores those, and `spans` marks the winners. `layout.pxd` declares the records that they pass along.
 """
 
 from runtime.kernels import select_kernels

@@ -57,7 +57,7 @@ class LabelIndex(Catalog):
         """The best labels: exact, then by alias, prefix, words, acronym and typo, then suggestions.
 
         :param allow: the only ids to consider. The result is that of an index of those alone.
-        :param cutoff: the score that a suggestion needs, in place of the model's. 0 keeps them all.
+        :param cutoff: the score that a suggestion needs, in place of the model's own rule. 0 keeps them all.
         :param typos: the most slips to forgive in a word. Short words get fewer.
         """
         check_search(query, limit, MAX_CHARACTERS)
@@ -84,6 +84,7 @@ class LabelIndex(Catalog):
         visible, count = self._engine.present, len(self._slots)
         if allow is not None and (mask := self._mask(allow)):
             visible, count = mask, mask.count(1, 0, -1)
+        is_calibrated = cutoff is None
         if cutoff is None:
             model = self._models["model"]
             cutoff = model.cutoff(count) if model else CUTOFF_WITHOUT_MODEL
@@ -92,7 +93,9 @@ class LabelIndex(Catalog):
         if typos is not MAX_TYPOS and (typos is True or typos not in range(MAX_TYPOS + 1)):
             raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {MAX_TYPOS}")
         searcher = self._engine.take_searcher()
-        searcher.run(str.__str__(query), min(limit, count + 1), visible, count, cutoff, int(typos))
+        searcher.run(
+            str.__str__(query), min(limit, count + 1), visible, count, cutoff, is_calibrated, int(typos)
+        )
         return searcher
 
     def _new_engine(self) -> LabelEngine:

@@ -18,4 +18,6 @@ cdef class Judge:
     cdef Verdict verdict(self, int slot) noexcept nogil
     cdef double blend(self, Verdict* verdict, double cosine) noexcept nogil
     cdef Verdict _judge_name(self, int name, float rarity) noexcept nogil
+    cdef bint _is_doubtful(self, Account* account) noexcept nogil
+    cdef bint _needs_support(self, Account* account) noexcept nogil
     cdef double _evidence(self, Account* account, double coverage) noexcept nogil

@@ -24,8 +24,8 @@ from cython.cimports.runtime.labels.layout import (
     FORBIDDEN,
     INFIX,
     INITIALS,
-    ONE_SLIP,
     TYPO,
+    UNFINISHED,
     Account,
     Label,
     Name,
@@ -43,6 +43,9 @@ KNEE = cython.declare(cython.double, 0.8)  # suggestions above it are squeezed t
 OTHER_NUMBER = cython.declare(
     cython.double, 0.2
 )  # what is left of "Error 405" as a suggestion for "error 404"
+LIKELY_SLIP = cython.declare(cython.int, 7)  # the cost of a missing letter
+TWO_SLIPS = cython.declare(cython.int, 20)
+TELLING = cython.declare(cython.int, 4)  # fewer letters than this often match by chance
 UNTYPED = cython.declare(cython.double, 3)  # the penalty, beside the cost of slips, of a label hardly begun
 
 # Word evidence, fitted on the dev splits of the label sets.
@@ -118,13 +121,9 @@ class Judge:
         else:
             verdict.kind = _kind(account, record, coverage)
 
-        is_doubtful: cython.bint = account.flaws & DOUBTFUL or (account.flaws & TYPO and self.is_well_spelt)
-        verdict.is_direct = is_copy or (verdict.kind >= BY_TYPO and not is_doubtful)
+        verdict.is_direct = is_copy or (verdict.kind >= BY_TYPO and not self._is_doubtful(account))
         if not verdict.is_direct:
-            is_likely: cython.bint = account.cost <= ONE_SLIP or (
-                account.flaws & TYPO and not self.is_well_spelt
-            )
-            verdict.is_certain = verdict.kind > BY_SOME_WORDS and (is_likely or not is_doubtful)
+            verdict.is_certain = verdict.kind > BY_SOME_WORDS and not self._needs_support(account)
             verdict.score = DIRECT * self._evidence(account, coverage)
             return verdict
 
@@ -139,6 +138,22 @@ class Judge:
         verdict.score = 1 - BAND * (BY_LABEL - verdict.kind + penalty / (penalty + 10))
         verdict.is_certain = True
         return verdict
+
+    def _is_doubtful(self, account: cython.pointer[Account]) -> cython.bint:
+        """Whether its typos must compete with meaning: they are far-fetched, or the words exist as typed."""
+        if not (account.flaws & DOUBTFUL or (account.flaws & TYPO and self.is_well_spelt)):
+            return False
+        if account.rough != self.query.all_words:  # Another word bears it out: "sing out".
+            return account.cost > TWO_SLIPS
+        return account.cost > LIKELY_SLIP or account.letters < TELLING or account.flaws & UNFINISHED
+
+    def _needs_support(self, account: cython.pointer[Account]) -> cython.bint:
+        """Whether a match of every word may be chance: "sheep" for Sheet, or "cat" inside Notifications."""
+        if self.query.word_count > 1 and account.rough != self.query.all_words:
+            return False
+        if account.flaws & INFIX:
+            return account.letters < TELLING
+        return account.flaws & TYPO and self.is_well_spelt and account.cost > LIKELY_SLIP
 
     def _evidence(self, account: cython.pointer[Account], coverage: cython.double) -> cython.double:
         """From 0 to 1: how much of the query the label has, and how much of the label the query has."""

@@ -20,7 +20,6 @@ cdef enum:
     CLASSES = 32                # it knows a letter by its low five bits, which tell a to z apart
     CHUNK = 128                 # 64-bit lanes of a row that it takes at a time
     LEVELS = 40                 # of quality, into which matches are sorted
-    ONE_SLIP = 13               # the most that one slip costs, past the first letter
 
 cdef enum:
     # Where a term stands.

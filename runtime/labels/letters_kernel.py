@@ -19,8 +19,8 @@ ACCENTS = cython.declare(cython.uint, characters.ACCENTS)
 DECORATION = cython.declare(cython.uint, ord(characters.DECORATION))
 SYMBOL = cython.declare(cython.uint, ord(characters.SYMBOL))
 SYLLABLE = cython.declare(cython.uint, ord(characters.SYLLABLE))
-spell = cython.declare(object, characters.spell.with_origins)
-spell_punctuation = cython.declare(object, characters.spell_punctuation.with_origins)
+spell = cython.declare(object, characters.spell.with_packed_origins)
+spell_punctuation = cython.declare(object, characters.spell_punctuation.with_packed_origins)
 
 
 def read_letters(text: str, letters: Pile) -> cython.int:
@@ -33,9 +33,10 @@ def read_letters(text: str, letters: Pile) -> cython.int:
 
 @cython.cfunc
 @cython.exceptval(-1, check=False)
-def _append(spelling: tuple, letters: Pile) -> cython.int:  # type: ignore[type-arg]
-    spelt: bytes = spelling[0]
-    packed_origins: bytes = spelling[1].tobytes()
+def _append(spelling: tuple[bytes, bytes], letters: Pile) -> cython.int:
+    spelt: bytes
+    packed_origins: bytes
+    spelt, packed_origins = spelling
     origins: cython.p_char = packed_origins
     out: cython.pointer[Letter] = cython.cast(cython.pointer[Letter], letters.room(len(spelt)))
     count: cython.int = _decode(spelt, len(spelt), cython.cast(cython.p_int, origins), out)

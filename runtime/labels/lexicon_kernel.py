@@ -74,7 +74,7 @@ class Lexicon:
     def sieve_loosely(
         self, piece: cython.pointer[Piece], reach: cython.int, misses: cython.int, candidates: Pile
     ) -> cython.int:
-        """List the terms that have all but `misses` (1 to 3) of the letters within `reach` (1 or 2) places."""
+        """List the terms that have all but `misses` (1 to 3) of the letters within `reach` (1 or 2)."""
         # A term's bit stays set in each while it has missed no more letters than that.
         none = cython.declare(cython.ulonglong[CHUNK])
         one = cython.declare(cython.ulonglong[CHUNK])

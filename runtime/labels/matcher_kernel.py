@@ -15,7 +15,6 @@ from cython.cimports.runtime.labels.layout import (
     INFIX,
     INITIALS,
     LEVELS,
-    ONE_SLIP,
     TYPO,
     UNFINISHED,
     UNSPACED,
@@ -39,6 +38,7 @@ LONG_WORD = cython.declare(cython.int, 10)
 LIMITS = cython.declare(cython.int[11], [0, 0, 0, 10, 16, 19, 22, 25, 28, 30, 33])
 OPEN_LIMITS = cython.declare(cython.int[11], [0, 0, 0, 0, 9, 13, 14, 16, 16, 16, 18])
 DOUBTS = cython.declare(cython.int[11], [0, 0, 0, 7, 13, 17, 19, 21, 23, 25, 27])
+ONE_SLIP = cython.declare(cython.int, 13)
 
 BLEMISH = cython.declare(cython.int, 1)  # the cost of an accent or a space that differs
 SHORTENING = cython.declare(cython.int, 2)  # of leaving a word unfinished and going on to the next
@@ -169,7 +169,11 @@ class Matcher:
             ):
                 continue
             found: Alignment = align(piece, codes, term.length, limit, open_limit, 0)
-            if not found.length or not found.edits or (is_phrase and found.length <= term.head):
+            if (
+                found.length < (MIN_INFIX if piece.words == self.query.all_words else 1)
+                or not found.edits
+                or (is_phrase and found.length <= term.head)
+            ):
                 continue
             cost: cython.int = found.cost + (BLEMISH if is_phrase and term.gap_after_head else 0)
             match: cython.pointer[Match] = self._add(lexicon, term, piece, found.length, LEVELS + cost)

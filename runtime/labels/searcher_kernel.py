@@ -9,7 +9,7 @@ from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import WordTable
 from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.labels.judge_kernel import Judge
-from cython.cimports.runtime.labels.layout import CHARACTER, Account, Label, Name, Verdict
+from cython.cimports.runtime.labels.layout import BY_SOME_WORDS, CHARACTER, Account, Label, Name, Verdict
 from cython.cimports.runtime.labels.names_kernel import Names
 from cython.cimports.runtime.labels.pile_kernel import Pile
 from cython.cimports.runtime.labels.query_kernel import Query
@@ -46,6 +46,7 @@ class Searcher:
     nominated: Pile  # a byte for each slot
     visible: cython.p_uchar
     cutoff: cython.double
+    is_calibrated: cython.bint  # the cutoff is the default one, not the caller's
     words: bytes  # the query, as the model reads it
     is_answered: cython.bint  # by its letters, so that nothing is suggested
 
@@ -65,10 +66,11 @@ class Searcher:
         visible: bytearray,
         visible_count: cython.int,
         cutoff: cython.double,
+        is_calibrated: cython.bint,
         typos: cython.int,
     ) -> None:
         """Rank the slots whose byte in `visible` is set. `hits` and `explain` then read the outcome."""
-        self.visible, self.cutoff = visible, cutoff
+        self.visible, self.cutoff, self.is_calibrated = visible, cutoff, is_calibrated
         shortlist: cython.int = min(max(SHORTLIST, 3 * limit), visible_count)
         self.by_letters.reserve(shortlist)
         self.best.reserve(limit)
@@ -84,9 +86,9 @@ class Searcher:
             self.judge.prepare(visible_count, is_well_spelt)
             is_full: cython.bint = self.tally.complete >= limit
             # An unfinished or misspelt query that has found its label means nothing else.
-            self.is_answered = (is_full or (cutoff > 0 and not is_well_spelt)) and self._nominate_by_letters(
-                limit if is_full else shortlist, self.query.all_words
-            )
+            self.is_answered = (
+                is_full or (is_calibrated and not is_well_spelt)
+            ) and self._nominate_by_letters(limit if is_full else shortlist, self.query.all_words)
             if not self.is_answered:
                 self._nominate_by_letters(shortlist, 0)
                 if self.meaning is not None:
@@ -137,7 +139,7 @@ class Searcher:
             words=tuple(words),
             cosine=cosine,
             cutoff=self.cutoff,
-            shown=bool(is_match and self._is_shown(cython.address(verdict), score)),
+            shown=bool(is_match and self._is_shown(slot, cython.address(verdict), score)),
         )
 
     @cython.cfunc
@@ -199,15 +201,25 @@ class Searcher:
         """Offer a label to the results, and say whether it is a direct match."""
         verdict: Verdict = self.judge.verdict(slot)
         score: cython.double = self._score(slot, cython.address(verdict))
-        if self._is_shown(cython.address(verdict), score):
+        if self._is_shown(slot, cython.address(verdict), score):
             self.best.offer(score, verdict.order, slot)
         return verdict.is_direct
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _is_shown(self, verdict: cython.pointer[Verdict], score: cython.double) -> cython.bint:
-        return verdict.is_certain or (score >= self.cutoff and not (self.is_answered or verdict.is_forbidden))
+    def _is_shown(
+        self, slot: cython.int, verdict: cython.pointer[Verdict], score: cython.double
+    ) -> cython.bint:
+        if verdict.is_certain:
+            return True
+        if self.is_answered or verdict.is_forbidden or score < self.cutoff:
+            return False
+        # A model calibrates its cutoff on cosines, so a shared word must not lift a label over it.
+        is_lifted: cython.bint = (
+            self.is_calibrated and verdict.kind == BY_SOME_WORDS and self.meaning is not None
+        )
+        return not is_lifted or self.vectors.cosine(slot, self.meaning) >= self.cutoff
 
     @cython.cfunc
     @cython.nogil

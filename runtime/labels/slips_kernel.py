@@ -66,7 +66,7 @@ def mark_places(piece: cython.pointer[Piece], places: cython.p_ulonglong) -> cyt
 
 
 def count_common(places: cython.p_ulonglong, term: cython.p_uint, length: cython.int) -> cython.int:
-    """The length of the longest subsequence in both the term and the marked piece, by bit-parallel addition."""
+    """The length of the longest subsequence of both the term and the marked piece, found bit-parallel."""
     unused: cython.ulonglong = ~cython.cast(cython.ulonglong, 0)
     j: cython.int
     for j in range(length):
