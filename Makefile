@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: build demo test lint bench clean
+.PHONY: build demo test palette lint bench clean
 
 build: .venv/base
 	$(BIN)/python setup.py -q build_ext --inplace
@@ -14,6 +14,12 @@ demo: build
 # An edited kernel would run its stale build, so the tests rebuild first.
 test: .venv/dev build
 	$(BIN)/python -m pytest -q
+
+# Drives examples/palette in headless Chromium. PICTURE=docs/palette.png also takes its picture.
+CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
+palette: .venv/onnx build
+	cd examples/palette && npm install --no-package-lock --no-audit --no-fund --ignore-scripts
+	node examples/palette/check.js $(BIN)/python "$(CHROMIUM)" $(PICTURE)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

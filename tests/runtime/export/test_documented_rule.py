@@ -1,6 +1,5 @@
 import json
 import random
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -28,8 +27,8 @@ PIECES += ["設定", "がｶﾞ", "설정", "ไทย", "إِعدادات", "ש
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_the_manuals_javascript_normalises_as_the_runtime_does():
-    manual = (Path(__file__).parents[3] / "docs/onnx.md").read_text(encoding="utf-8")
-    script = re.search(r"```js\n(.*?)```", manual, re.DOTALL)[1]
+    script = (Path(__file__).parents[3] / "examples/palette/normalise.js").read_text(encoding="utf-8")
+    script = script.replace("export ", "")
     script += "console.log(JSON.stringify(JSON.parse(require('fs').readFileSync(0)).map(normalise)))"
     draw = random.Random(0)
     texts = ["".join(draw.choices(PIECES, k=draw.randrange(7))) for _ in range(3000)]
