@@ -1,0 +1,119 @@
+"""The parsers that we wrote, as fuzz targets. Each mends checksums, so that mutations reach what lies below.
+
+A target takes bytes and may raise `RiidoError`. Anything else is a fault.
+"""
+
+import json
+import tempfile
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import xxhash
+import zstandard
+
+import runtime
+from formats import container, hbin, saved_index
+from runtime.hints.hbin_kernel import hbin_scores
+from runtime.loading import from_bytes
+from runtime.ngram import stream
+from runtime.protocol.pages import Pager
+from runtime.protocol.policies import Orderer
+from runtime.protocol.request import FollowUp, Request
+from tests import frozen
+
+PROTOCOL = frozen.FOLDER.parent / "protocol"
+REQUEST = {
+    "snapshot_id": "s",
+    "query": "open",
+    "documents": [{"id": key, "text": text} for key, text in frozen.DOCUMENTS.items()],
+}
+SCRATCH = tempfile.TemporaryDirectory()
+load = cache(frozen.load)
+
+
+class Target(NamedTuple):
+    run: Callable[[bytes], object]
+    seeds: Callable[[], list[bytes]]
+
+
+def model(payload):
+    frozen.ask_model(from_bytes(container.frame(payload, level=-5)))
+
+
+def model_seeds():
+    files = sorted(frozen.FOLDER.glob("*.riido"))
+    return [zstandard.decompress(path.read_bytes()[container.HEADER.size :]) for path in files]
+
+
+def hbin_file(file):
+    hbin_scores(hbin.read_weights(file), "red fox", ["red hen"])
+
+
+def index(file):
+    start = saved_index.HEADER.size
+    path = Path(SCRATCH.name, "index")
+    path.write_bytes(
+        file[: start - 8] + xxhash.xxh3_64_intdigest(file[start:]).to_bytes(8, "little") + file[start:]
+    )
+    # The model is always given, so that a mutated path is never opened.
+    models = {"model": load("ranker.riido") if b"portraits" in file else None}
+    if b"sha256" in file.replace(b"sha256", b"", models["model"] is not None):
+        raise runtime.InputError("the index names another model")
+    opened = (runtime.LabelIndex if b"\xa6labels" in file else runtime.HintIndex).open(path, **models)
+    for _ in range(2):
+        opened.search_many(frozen.QUERIES)
+        opened.add(["open config"] if isinstance(opened, runtime.LabelIndex) else frozen.DOCUMENTS)
+        opened.remove(next(iter(opened)))
+
+
+def compressed(data):
+    checked = data[: -stream.TRAILER.size]
+    load("text.riido").decompress(checked + stream.TRAILER.pack(zlib.crc32(checked)))
+
+
+def pager_of(raw):
+    return Pager(Orderer(Request(raw), None, None, identifier_hints=False, interleaved=False))
+
+
+def request(raw):
+    json.dumps(pager_of(raw).first_page("open", 2))
+
+
+def request_seeds():
+    cases = map(json.loads, (PROTOCOL / "cases.jsonl").read_bytes().splitlines())
+    return [case["stdin"].encode() for case in cases if len(case["stdin"]) < 2000]
+
+
+def cursor(line):
+    asked, pager = FollowUp(line), pager_of(json.dumps(REQUEST).encode())
+    return pager.first_page(asked.query, 1) if asked.query else pager.page_at(asked.cursor, asked.limit or 1)
+
+
+def cursor_seeds():
+    page = cursor(b'{"query": "open"}')["page"]
+    return [b'{"query": "mail"}', json.dumps({"cursor": page["next_cursor"], "limit": 2}).encode()]
+
+
+def overwritten(data, draw):
+    changed = bytearray(data)
+    for _ in range(draw.choice([1, 1, 2, 8])):
+        place = draw.randrange(len(data))
+        changed[place] = draw.choice([0, 1, 127, 128, 255, draw.randrange(256), (data[place] + 1) % 256])
+    return bytes(changed)
+
+
+def files(folder, pattern):
+    return lambda: [path.read_bytes() for path in sorted(folder.glob(pattern))]
+
+
+TARGETS = {
+    "container": Target(model, model_seeds),
+    "hbin": Target(hbin_file, files(PROTOCOL, "*.hbin")),
+    "index": Target(index, files(frozen.FOLDER, "*.index")),
+    "stream": Target(compressed, files(frozen.FOLDER, "*.compressed")),
+    "cursor": Target(cursor, cursor_seeds),
+    "request": Target(request, request_seeds),
+}

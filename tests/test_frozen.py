@@ -1,0 +1,25 @@
+"""Files that users stored open whole in every later release."""
+
+import json
+
+import pytest
+
+from tests import frozen
+
+
+def approximately(value):
+    if isinstance(value, dict):
+        return {key: approximately(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [approximately(item) for item in value]
+    return pytest.approx(value, abs=1e-4) if isinstance(value, float) else value
+
+
+def test_frozen_files_give_their_recorded_answers():
+    assert frozen.answers() == approximately(json.loads((frozen.FOLDER / "answers.json").read_bytes()))
+
+
+def test_an_index_of_an_earlier_layout_is_rebuilt_to_the_same_answers(monkeypatch):
+    before = frozen.answers()
+    monkeypatch.setattr("runtime.hints.index.HintIndex._layout", "a later layout")
+    assert frozen.answers() == before
