@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: build demo test palette lint bench clean
+.PHONY: build demo test lint bench palette checked-build checked-test fuzz clean
 
 build: .venv/base
 	$(BIN)/python setup.py -q build_ext --inplace
@@ -29,16 +29,36 @@ lint: .venv/dev
 bench: .venv/dev .venv/bench build
 	$(BIN)/python -m bench $(or $(DATA),$(error name the data folder: make bench DATA=FOLDER))
 
+# A copy of the project whose kernels have bounds checks and AddressSanitizer. It needs GCC on Linux.
+CHECKED := cd build/checked && PYTHONPATH=$$PWD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" $(CURDIR)/$(BIN)/python
+FUZZ_SECONDS ?= 600
+
+checked-build: .venv/dev
+	mkdir -p build/checked
+	git ls-files | tar -cT - | tar -xC build/checked
+	cd build/checked && RIIDO_KERNELS=checked $(CURDIR)/$(BIN)/python setup.py -q build_ext --inplace
+
+checked-test: checked-build
+	$(CHECKED) -m pytest -q -W error::pytest.PytestUnraisableExceptionWarning
+
+fuzz: $(addprefix fuzz-,container hbin index stream cursor request)
+fuzz-%: checked-build .venv/fuzz
+	$(CHECKED) -m tests.fuzz $* -max_total_time=$(FUZZ_SECONDS)
+
 clean:
 	rm -rf build dist *.egg-info
 	find formats runtime trainer -name '*.so' -delete
 
+# `build` compiles the kernels, and only those that changed, so these installs leave them out.
+INSTALL := RIIDO_KERNELS=none $(BIN)/pip install -q --no-build-isolation -e
+
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --upgrade pip "setuptools>=77" "Cython>=3.1,<4"
-	$(BIN)/pip install -q --no-build-isolation -e .
+	$(INSTALL) .
 	touch $@
 
 .venv/%: .venv/base
-	$(BIN)/pip install -q --no-build-isolation -e ".[$*]"
+	$(INSTALL) ".[$*]"
 	touch $@

@@ -13,7 +13,8 @@ from setuptools.command.build_ext import build_ext
 
 SHARED_UTILITY = "runtime.kernels._cython"
 WIDE_MARK = "# build: wide"
-CHECKED = os.environ.get("RIIDO_CHECKED_BUILD") == "1"
+MODE = os.environ.get("RIIDO_KERNELS", "fast")  # or "checked", or "none"; see the Makefile
+SANITISER = ["-fsanitize=address", "-O1", "-g1"] if MODE == "checked" else []
 BUILDS_WIDE = sys.platform == "linux" and platform.machine() == "x86_64"
 
 # Fused multiply-adds would make scores differ between machines.
@@ -28,7 +29,8 @@ def extension(name: str, sources: list[Path], flags: list[str]) -> Extension:
         name,
         [source.as_posix() for source in sources],
         define_macros=[("Py_LIMITED_API", "0x030B0000"), *CODE_FLAGS],
-        extra_compile_args=flags,
+        extra_compile_args=flags + SANITISER,
+        extra_link_args=SANITISER,
         py_limited_api=True,
     )
 
@@ -61,11 +63,12 @@ def kernels() -> list[Extension]:
     }
     compiled = cythonize(
         [extension(SHARED_UTILITY, [], FLAGS)] + [extension(n, [p], FLAGS) for n, p in sources.items()],
-        build_dir="build/checked" if CHECKED else "build/c",
+        build_dir="build/c",
+        nthreads=os.cpu_count(),
         shared_utility_qualified_name=SHARED_UTILITY,
         compiler_directives={
             "language_level": 3,
-            "boundscheck": CHECKED,
+            "boundscheck": MODE == "checked",
             "wraparound": False,
             "initializedcheck": False,
             "cdivision": True,
@@ -91,8 +94,9 @@ class BuildKernels(build_ext):
         super().copy_extensions_to_source()
 
 
-setup(
-    ext_modules=kernels(),
-    cmdclass={"build_ext": BuildKernels},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}, "build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's worker processes import this file again
+    setup(
+        ext_modules=[] if MODE == "none" else kernels(),
+        cmdclass={"build_ext": BuildKernels},
+        options={"bdist_wheel": {"py_limited_api": "cp311"}, "build_ext": {"parallel": os.cpu_count()}},
+    )
