@@ -15,6 +15,7 @@ from trainer.job.task import Scores
 from trainer.ngram import query_log
 from trainer.ngram.corpus import read_files
 from trainer.ngram.fitting import constant_factors
+from trainer.ngram.log_reading import read_log
 
 CONTROL_CONCENTRATION = 5.0
 ROW_BYTES = 1000
@@ -24,7 +25,7 @@ ROWS_PER_GROUP = 8
 def read_texts(paths: Sequence[Path], *, log: bool) -> list[bytes]:
     """Each file's text or, for a query log, its queries one a line."""
     if log:
-        return [b"".join(query_log.as_text(query_log.read_log([path], 1)))[1:] for path in paths]
+        return [b"".join(query_log.as_text(read_log([path], 1)))[1:] for path in paths]
     return [b"".join(read_files([path])) for path in paths]
 
 

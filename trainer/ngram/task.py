@@ -17,6 +17,7 @@ from trainer.ngram.corpus import Corpus, read_files
 from trainer.ngram.counting import SHARD_BYTES, sorted_records
 from trainer.ngram.fitting import constant_factors, fit_factors
 from trainer.ngram.judging import CONTROL_CONCENTRATION
+from trainer.ngram.log_reading import read_log
 from trainer.ngram.plan import NgramPlan
 from trainer.ngram.trie_kernel import TrieBuilder
 
@@ -53,7 +54,7 @@ class NgramTask(Task):
         self._log: QueryLog | None = None
         self._neural: NeuralBase | None = None
         if plan.log:
-            counts = query_log.read_log(paths, plan.min_count)
+            counts = read_log(paths, plan.min_count)
             self._log = query_log.pack_log(counts, plan.budget // 3)
             self._corpus = Corpus(query_log.as_text(counts), scratch / "text", lines=True)
             self.data_digest = digest_of(counts)

@@ -1,7 +1,7 @@
 import pytest
 
 import runtime
-from trainer.ngram.query_log import read_log
+from trainer.ngram.log_reading import read_log
 
 COMMON = "reset password\n" * 9 + "rename file\n" * 5
 SECRET = "my card is 4111 zq"
@@ -47,8 +47,9 @@ def test_a_log_meets_its_budget_with_its_most_counted_queries(train_ngram):
         ("query,count,users\n" + "".join(f"a b,240,u{n}\nrare,9,me\n" for n in range(5)), ".csv"),
         ("query,count,User ID\n" + "".join(f"a b,240,{n}\nrare,9,\n" for n in range(5)), ".csv"),
         ('{"query": "a b", "count": 1200}\n{"query": "bell\\u0007", "count": 9}\n', ".jsonl"),
+        ("query,count\na b,1.2E+03\nrare,1\nTotal,1201\n", ".csv"),
     ],
-    ids=["lines", "export", "user counts", "user names", "user ids", "json"],
+    ids=["lines", "export", "user counts", "user names", "user ids", "json", "total"],
 )
 def test_logs_as_they_are_saved(read, content, suffix):
     assert read(content, suffix) == {"a b": 1200}
@@ -57,6 +58,9 @@ def test_logs_as_they_are_saved(read, content, suffix):
 @pytest.mark.parametrize(
     ("content", "suffix", "problem"),
     [
+        ("query,count\n", ".csv", "no queries"),
+        ("query,count\na,\n", ".csv", "count is ''"),
+        ("query,count,users\na,9,2\na,9,n/a\n", ".csv", "users is 'n/a'"),
         ("rare\n", ".txt", "--min-count 1"),
         ("query,count\na,many\n", ".csv", "line 2: count is 'many'"),
         ("query,count\na,1.000\n", ".csv", "whole number"),
