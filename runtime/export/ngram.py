@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from formats import ngram
+from formats.errors import InputError
 from formats.ngram import BYTE_CLASSES, GROUP_ROWS, LEVELS, ORDER, RESERVE, WORD_CLASSES
 from runtime.export.graph import Graph, Value, last_at_most
 from runtime.ngram.model import NgramModel, factor_values
@@ -49,6 +50,11 @@ class _Contexts(NamedTuple):
 
 
 def build(model: NgramModel) -> Graph:
+    if model.body.neural:
+        raise InputError(
+            "this model has a neural base, and its table alone would give other probabilities; "
+            "to export, train one without --neural"
+        )
     graph = Graph()
     recent = _recent_bytes(
         graph.input("context", np.uint8, ["batch", "bytes"]), graph.input("length", np.int64, ["batch"])

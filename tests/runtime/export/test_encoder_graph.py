@@ -59,6 +59,14 @@ def test_tables_stay_packed(precision, tmp_path):
     assert (tmp_path / "model.onnx").stat().st_size < encoder.nbytes + 16_000
 
 
+def test_the_smallest_bundled_encoder_stays_small_and_agrees(session_of, tmp_path):
+    runtime.export_onnx("labels-32k", tmp_path / "model.onnx")
+    assert (tmp_path / "model.onnx").stat().st_size < 64_000
+    encoder = runtime.load("labels-32k")
+    found = encode(session_of(encoder), TEXTS, [False] * len(TEXTS))
+    np.testing.assert_allclose(found, encoder.encode(TEXTS), atol=1e-5, rtol=0)
+
+
 def test_the_command_needs_trust_and_spares_the_model(run, tmp_path):
     (tmp_path / "menu.riido").write_bytes(pack("encoder", 1, random_body()))
     assert run("riido", "export-onnx", "menu.riido", cwd=tmp_path).returncode == 1

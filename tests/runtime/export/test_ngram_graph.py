@@ -5,7 +5,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+import runtime
 from formats.container import pack
+from formats.ngram import NEURAL_SHAPES
 from formats.tensor import Tensor
 from runtime.loading import from_bytes
 
@@ -57,3 +59,16 @@ def test_probabilities_equal_the_runtimes(exported, contexts):
     np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-7)
     best = np.take_along_axis(expected, found.argmax(axis=1)[:, None], axis=1)
     assert best[:, 0] == pytest.approx(expected.max(axis=1))
+
+
+def test_a_neural_base_is_refused_rather_than_left_out(exported, tmp_path):
+    neural = {
+        name: {
+            "codes": Tensor.from_array("int8", np.zeros(shape)).to_map(),
+            "scales": Tensor.from_array("fp32", np.zeros(shape[0])).to_map(),
+        }
+        for name, shape in NEURAL_SHAPES.items()
+    }
+    model = from_bytes(pack("ngram", 1, exported[0].to_map() | {"neural": neural}))
+    with pytest.raises(runtime.InputError, match="neural base"):
+        runtime.export_onnx(model, tmp_path / "model.onnx")
