@@ -1,7 +1,10 @@
 """What the benchmarks share: arguments, fair timing and tables."""
 
 import argparse
+import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -28,6 +31,25 @@ def race(
             run()
             times[name].append(clock() - start)
     return {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
+
+
+def resident_megabytes() -> float:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+# A child's peak memory starts at its parent's, so a small parent does the measuring.
+_PROBE = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn("/bin/sh", ["sh", "-c", f"{sys.argv[1]} >/dev/null"], os.environ), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+"""
+
+
+def whole_process(line: str, folder: Path) -> tuple[int, float, float]:
+    """A shell line's exit status, its seconds, and the peak megabytes of its largest process."""
+    status, seconds, peak = subprocess.check_output([sys.executable, "-c", _PROBE, line], cwd=folder).split()
+    return int(status), float(seconds), float(peak)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -1,7 +1,6 @@
 """`HintIndex` and `riido-hints` beside their peers, on CoSQA."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -11,7 +10,7 @@ import pytest
 
 import runtime
 from bench import hint_peers
-from bench.common import print_table, race
+from bench.common import print_table, race, resident_megabytes, whole_process
 from trainer.data.beir import BeirFolder
 
 QUERIES = 300
@@ -95,22 +94,14 @@ def test_whole_process(benchmark, cosqa, tmp_path):
 
     runners = {name: lambda line=line: start(line) for name, line in lines.items()}
     compare(benchmark, "whole process (ms)", runners, 1e3, 31, time.perf_counter)
-    # A small parent measures the child's peak, which would otherwise include this process's.
-    probe = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL); print(r.getrusage(-1).ru_maxrss)"
-    peak = subprocess.check_output(
-        [sys.executable, "-c", probe, *lines["riido-hints --model code"]], stdin=request.open(), cwd=tmp_path
-    )
-    print(f"Peak memory with --model code: {int(peak) * 1024 / 1e6:.0f} MB")
+    peak = whole_process(f"{hints[0]} --limit 20 --model code < {request}", tmp_path)[2]
+    print(f"Peak memory with --model code: {peak:.0f} MB")
 
 
 def enlarged(documents, size):
     """Copies of the functions, each with a word of its own, so that the vocabulary grows too."""
     texts = list(documents.values())
     return {str(number): f"{texts[number % len(texts)]} v{number}" for number in range(size)}
-
-
-def resident_megabytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
 def test_large_catalog(benchmark, cosqa):
