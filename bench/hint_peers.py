@@ -1,10 +1,13 @@
 """The peers of `HintIndex`. Each is built from texts, and gives a function from a query to its top ten."""
 
+import hashlib
+import json
 import os
 import re
 from collections.abc import Callable
 
 import numpy as np
+import platformdirs
 
 Search = Callable[[str], object]
 
@@ -57,7 +60,12 @@ def static_model() -> object:
 
 
 def dense(encode: Callable[[list[str]], np.ndarray], vectors: np.ndarray) -> Search:
-    return lambda query: np.argpartition(vectors @ encode([query])[0], -LIMIT)[-LIMIT:]
+    def search(query: str) -> np.ndarray:
+        scores = vectors @ encode([query])[0]
+        best = np.argpartition(scores, -LIMIT)[-LIMIT:]
+        return best[np.argsort(-scores[best])]
+
+    return search
 
 
 def bm25s_with_model2vec(texts: list[str], model) -> Search:
@@ -71,8 +79,8 @@ def large_pair(texts: list[str]) -> Search:
     return lambda query: (by_words(query), by_meaning(query))
 
 
-def minilm(count: int) -> Search:
-    """The float32 transformer on one thread, for timing queries only."""
+def minilm(texts: list[str]) -> Search:
+    """The float32 transformer on one thread. Indexing takes minutes, so its vectors are cached."""
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
@@ -84,13 +92,19 @@ def minilm(count: int) -> Search:
     session = onnxruntime.InferenceSession(hf_hub_download(TEACHER, "onnx/model.onnx"), options)
     tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
     tokenizer.no_padding()
+    tokenizer.enable_truncation(256)
 
     def encode(texts: list[str]) -> np.ndarray:
         ids = np.array([tokenizer.encode(texts[0]).ids])
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return session.run(None, inputs)[0].mean(axis=1)
 
-    return dense(encode, _random_vectors(count, 384))
+    digest = hashlib.sha256(json.dumps(texts).encode()).hexdigest()
+    cache = platformdirs.user_cache_path("riido-bench", ensure_exists=True) / f"minilm-{digest}.npy"
+    if not cache.exists():
+        vectors = np.concatenate([encode([text]) for text in texts])
+        np.save(cache, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    return dense(encode, np.load(cache))
 
 
 def _random_vectors(count: int, width: int) -> np.ndarray:

@@ -61,7 +61,7 @@ def test_query(benchmark, cosqa, name):
     documents, queries = cosqa
     searches = {peer: build() for peer, build in builders(documents, name and runtime.load(name)).items()}
     if name:
-        searches["MiniLM"] = hint_peers.minilm(len(documents))
+        searches["MiniLM"] = hint_peers.minilm(list(documents.values()))
     compare(
         benchmark,
         f"top 10, model {name} (µs)",

@@ -1,6 +1,5 @@
 """Each index operation from ten items to ten times the usual, on threads, and over a million searches."""
 
-import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -74,10 +73,7 @@ def each(action, items):
 def measure(kind, size, script, path):
     texts = kind.texts(size, script)
     items, one = kind.items(texts), kind.items(texts[:1])
-    gc.collect()
-    before = resident_megabytes()
     index = kind.index(items, kind.model)
-    memory = resident_megabytes() - before
     peer = kind.peer(texts)
     cells = [f"{len(texts):,} {script}"]
     seconds = race({"ours": lambda: kind.index(items, kind.model), "peer": lambda: kind.peer(texts)}, 1)
@@ -90,12 +86,7 @@ def measure(kind, size, script, path):
         {"save": lambda: index.save(path), "open": lambda: kind.index.open(path, model=kind.model)}, 1
     )
     update = race({"add": each(index.add, [one] * 20)}, 3)["add"] / 20
-    return [
-        *cells,
-        f"{update * 1e6:,.0f}",
-        *(f"{taken * 1e3:,.1f}" for taken in stored.values()),
-        f"{memory:.0f}",
-    ]
+    return [*cells, f"{update * 1e6:,.0f}", *(f"{taken * 1e3:,.1f}" for taken in stored.values())]
 
 
 def test_operations(kind, tmp_path):
@@ -106,7 +97,6 @@ def test_operations(kind, tmp_path):
         "update, µs",
         "save, ms",
         "open, ms",
-        "MB",
     ]
     print_table([kind.name, *headings], [measure(kind, *shape, tmp_path / "index") for shape in SHAPES])
 
