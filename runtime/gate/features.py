@@ -6,8 +6,8 @@ import math
 import re
 from array import array
 
+from runtime.gate.names_kernel import Names, count_words
 from runtime.gate.standings_kernel import Standings
-from runtime.hints.names import declared_name
 from runtime.text.tokens import plain_tokens, split_tokens
 
 TYPE_CHECKING = False
@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 PAGE_SIZE = 20
 MAX_WORDS = 64
 MAX_CHARACTERS = 4096
-NAME_KEY_LETTERS = 3
-OPENING_BYTES = 80
 # The log odds that a declaration is the one meant rise with its BM25 score, with the query's words that it
 # holds inside identifiers, and with those in its signature. They fall if its name only starts like the word.
 ODDS_PER_SCORE, ODDS_PER_MISSED_WORD, ODDS_PER_OPENING_WORD, ODDS_IF_INEXACT = 0.25, 0.8, 1.3, -4
@@ -33,26 +31,23 @@ class GateFeatures:
 
     def __init__(self) -> None:
         self.texts: list[str] = []
-        self._names: list[str] = []
-        self._slots_by_key: dict[str, list[int]] = {}
+        self._names = Names()
 
     def append(self, texts: list[str], places: Any) -> None:
-        names = list(map(declared_name, texts))
-        for slot, name in enumerate(names, len(self.texts)):
-            self._slots_by_key.setdefault(name[:NAME_KEY_LETTERS].lower(), []).append(slot)
+        self._names.append(texts)
         self.texts += texts
-        self._names += names
         self.places = places
 
     def of(self, query: str, scores: Any, mask: bytearray | None = None) -> array[float]:
         """The values of `model.FEATURES`, given BM25's `scores`. Slots outside `mask` have no say."""
         standings = Standings(scores, self.places, mask)
         subject, *others = _IDENTIFIER.findall(query)[:MAX_WORDS] or [""]
-        named = self._starting_like(subject, standings)
-        if not any(self._names[slot] == subject for slot in named):
-            named = set()
-        mentioned = self._declaring(others, standings)
-        ranks = standings.ranks(named | mentioned)
+        named = self._named(subject, standings)
+        identifiers = [word for word in others if "_" in word or word[1:] != word[1:].lower()]
+        mentioned = {
+            slot for word in identifiers for slot, exact in self._named(word, standings).items() if exact
+        }
+        ranks = standings.ranks(mentioned.union(named))
 
         tokens, parts = plain_tokens(query).split(), split_tokens(query).split()
         whole = set(tokens[:MAX_WORDS])
@@ -60,9 +55,9 @@ class GateFeatures:
         suspects = []
         for slot, rank in ranks.items():
             if slot in named:
-                missed, in_opening = self._count(slot, words, whole)
+                missed, in_opening = count_words(self._tokens(slot), words, whole)
                 odds = ODDS_PER_SCORE * scores[slot] + ODDS_PER_MISSED_WORD * missed
-                odds += ODDS_PER_OPENING_WORD * in_opening + ODDS_IF_INEXACT * (self._names[slot] != subject)
+                odds += ODDS_PER_OPENING_WORD * in_opening + ODDS_IF_INEXACT * (not named[slot])
                 suspects.append((odds, rank, missed > 0))
 
         leaders = standings.leaders(PAGE_SIZE)
@@ -82,32 +77,12 @@ class GateFeatures:
             ],
         )
 
-    def _starting_like(self, word: str, standings: Standings) -> set[int]:
-        start = word.lower()
-        near = self._slots_by_key.get(word[:NAME_KEY_LETTERS].lower(), ()) if word else ()
-        return {
-            slot for slot in near if self._names[slot].lower().startswith(start) and standings.shows(slot)
+    def _named(self, word: str, standings: Standings) -> dict[int, bool]:
+        """The visible declarations that `word` may stand for. There are none unless one matches exactly."""
+        found = {
+            slot: exact for slot, exact in self._names.starting_like(word).items() if standings.shows(slot)
         }
-
-    def _declaring(self, words: list[str], standings: Standings) -> set[int]:
-        """The declarations of those words that are written as identifiers, not as prose."""
-        return {
-            slot
-            for word in words
-            if "_" in word or word[1:] != word[1:].lower()
-            for slot in self._starting_like(word, standings)
-            if self._names[slot] == word
-        }
-
-    def _count(self, slot: int, words: list[bytes], whole: set[bytes]) -> tuple[int, int]:
-        """Of the `words` that a text holds: how many BM25 missed, and how many are in its opening."""
-        text = b" %b " % self._tokens(slot)
-        missed = in_opening = 0
-        for word in words:
-            if (start := text.find(word)) >= 0:
-                missed += word not in whole or text.find(b" %b " % word) < 0
-                in_opening += start + len(word) <= OPENING_BYTES
-        return missed, in_opening
+        return found if any(found.values()) else {}
 
     def _tokens(self, slot: int) -> bytes:
         return plain_tokens(self.texts[slot][:MAX_CHARACTERS])

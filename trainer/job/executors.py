@@ -73,9 +73,10 @@ class LocalExecutor(Executor):
         self._tasks: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
         self._closed = threading.Event()
         self._processes: set[int] = set()
-        self._lanes = [self._work_here, *[self._work_elsewhere] * (jobs - 1)]
+        works = [self._work_here, *[self._work_elsewhere] * (jobs - 1)]
+        self._lanes = [threading.Thread(target=work, daemon=True) for work in works]
         for lane in self._lanes:
-            threading.Thread(target=lane, daemon=True).start()
+            lane.start()
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         future: Future[Result] = Future()
@@ -90,6 +91,8 @@ class LocalExecutor(Executor):
         for process in list(self._processes):
             with suppress(OSError):
                 os.kill(process, signal.SIGTERM)
+        for lane in self._lanes[1:]:  # each closes its pool
+            lane.join()
 
     def _next(self) -> tuple[Future[Any], Callable[[], Any]] | None:
         task = self._tasks.get()

@@ -16,6 +16,7 @@ from formats.tensor import Tensor
 from runtime.gate import engine
 from runtime.gate.features import GateFeatures
 from runtime.gate.model import FEATURES, identify
+from runtime.gate.names_kernel import count_words
 from runtime.gate.standings_kernel import Standings
 from runtime.hints.engines import engine_over
 from runtime.loading import from_bytes
@@ -248,3 +249,13 @@ def test_the_filter_refuses(run, tmp_path, flags, message):
     (tmp_path / "gate.riido").write_bytes(gate_file())
     result = run("riido-hints", "--gate", tmp_path / "gate.riido", *flags, stdin=request({"a": "b"}, "b"))
     assert (result.returncode, result.stdout) == (1, "") and message in result.stderr
+
+
+WORDS = st.lists(st.text("abé", min_size=1, max_size=4).map(str.encode), max_size=40)
+
+
+@given(WORDS, WORDS, WORDS)
+def test_word_counts_match_plain_searches(tokens, words, whole):
+    text = b" ".join(tokens)
+    missed = sum(word in text and not (word in tokens and word in whole) for word in words)
+    assert count_words(text, words, set(whole)) == (missed, sum(word in text[:79] for word in words))
