@@ -19,7 +19,8 @@ MAX_WORDS = 64
 MAX_CHARACTERS = 4096
 # The log odds that a declaration is the one meant rise with its BM25 score, with the query's words that it
 # holds inside identifiers, and with those in its signature. They fall if its name only starts like the word.
-ODDS_PER_SCORE, ODDS_PER_MISSED_WORD, ODDS_PER_OPENING_WORD, ODDS_IF_INEXACT = 0.25, 0.8, 1.3, -4
+ODDS_PER_SCORE, ODDS_PER_MISSED_WORD, ODDS_PER_OPENING_WORD = 0.2, 0.7, 1.6
+ODDS_IF_INEXACT, ODDS_IF_INEXACT_AND_DOUBTFUL = -5, -3
 # A query that names nothing may want a document at any depth, so it counts as naming one this deep.
 UNNAMED_RANK = 200
 
@@ -50,19 +51,23 @@ class GateFeatures:
         ranks = standings.ranks(mentioned.union(named))
 
         tokens, parts = plain_tokens(query).split(), split_tokens(query).split()
-        whole = set(tokens[:MAX_WORDS])
-        words = [word for word in set(parts[:MAX_WORDS]) if len(word) > 2]
+        whole, words = set(tokens[:MAX_WORDS]), set(parts[:MAX_WORDS])
+        doubtful = _may_be_prose(subject, others)
+        inexact_odds = ODDS_IF_INEXACT_AND_DOUBTFUL if doubtful else ODDS_IF_INEXACT
         suspects = []
         for slot, rank in ranks.items():
             if slot in named:
-                missed, in_opening = count_words(self._tokens(slot), words, whole)
+                text = self.texts[slot][:MAX_CHARACTERS]
+                missed, in_opening = count_words(split_tokens(text), plain_tokens(text), words, whole)
                 odds = ODDS_PER_SCORE * scores[slot] + ODDS_PER_MISSED_WORD * missed
-                odds += ODDS_PER_OPENING_WORD * in_opening + ODDS_IF_INEXACT * (not named[slot])
-                suspects.append((odds, rank, missed > 0))
+                odds += ODDS_PER_OPENING_WORD * in_opening + inexact_odds * (not named[slot])
+                suspects.append((odds, rank, missed > 0 or doubtful))
 
         leaders = standings.leaders(PAGE_SIZE)
         first, second, *_, last = [scores[slot] for slot in leaders] + [0.0] * (PAGE_SIZE - len(leaders))
-        covered = whole.intersection(self._tokens(leaders[0]).split()) if leaders else ()
+        covered = whole.intersection(
+            plain_tokens(self.texts[leaders[0]][:MAX_CHARACTERS] if leaders else "").split()
+        )
         return array(
             "f",
             [
@@ -84,23 +89,26 @@ class GateFeatures:
         }
         return found if any(found.values()) else {}
 
-    def _tokens(self, slot: int) -> bytes:
-        return plain_tokens(self.texts[slot][:MAX_CHARACTERS])
+
+def _may_be_prose(subject: str, others: list[str]) -> bool:
+    """`Get returns the key` and `getKey or nil` name a function. `Get the key` may match one by chance."""
+    has_verb = bool(others) and others[0].endswith("s")
+    return b" " not in split_tokens(subject) and not has_verb
 
 
 def _expectations(suspects: list[tuple[float, int, bool]]) -> tuple[float, float, float]:
-    """Over the likely declarations: the stakes with and without a missed word, and the log rank.
+    """Over the likely declarations: the stakes where a helper may help and where not, and the log rank.
 
     A stake is about what bringing a document to the top would gain. Where BM25 missed no word, a keyword
     helper has nothing to lift it with, and its own picks push it down.
     """
     total = saving = harm = log_rank = 0.0
     best_odds = max(suspects)[0]
-    for odds, rank, has_missed_word in suspects:
+    for odds, rank, may_help in suspects:
         weight = math.exp(odds - best_odds)
         stake = 1 + rank / PAGE_SIZE if rank > 10 else 0
         total += weight
-        saving += weight * stake * has_missed_word
-        harm += weight * stake * (not has_missed_word)
+        saving += weight * stake * may_help
+        harm += weight * stake * (not may_help)
         log_rank += weight * math.log(rank)
     return saving / total, harm / total, log_rank / total

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.string import strstr
+from cython.cimports.libc.string import strchr, strstr
 
 from runtime.hints.names import declared_name
 
 KEY_LETTERS = cython.declare(cython.Py_ssize_t, 3)
-OPENING_BYTES = cython.declare(cython.Py_ssize_t, 80)
+OPENING_WORDS = cython.declare(cython.Py_ssize_t, 12)
 
 
 @cython.final
@@ -44,29 +44,34 @@ class Names:
         return found
 
 
-def count_words(tokens: bytes, words: list[bytes], asked_whole: set[bytes]) -> tuple[int, int]:
-    """Of the `words` that lie within `tokens`: how many BM25 missed, and how many are in the opening.
+def count_words(parts: bytes, tokens: bytes, words: set[bytes], asked_whole: set[bytes]) -> tuple[int, int]:
+    """Of the `words` among a text's `parts`: how many BM25 missed, and how many are in the opening.
 
-    BM25 finds a word only if it is a whole token of both the text and the query.
+    `parts` has the text's identifiers split, and `tokens` has them whole. BM25 finds a word only if it is
+    whole in both the text and the query.
     """
-    text: cython.p_const_char = tokens
+    opening_end: cython.p_const_char = parts
+    for _ in range(OPENING_WORDS):
+        if opening_end:
+            opening_end = strchr(opening_end + (opening_end[0] != 0), ord(" "))
     missed: cython.int = 0
     in_opening: cython.int = 0
     word: bytes
     for word in words:
-        found: cython.p_const_char = strstr(text, word)
+        found: cython.p_const_char = _find(parts, word, len(word))
         if found:
-            in_opening += found - text + len(word) < OPENING_BYTES
-            while found and not (
-                (found == text or (found - 1)[0] == ord(" ")) and _ends_token(found[len(word)])
-            ):
-                found = strstr(found + 1, word)
-            missed += not found or word not in asked_whole
+            in_opening += not opening_end or found < opening_end
+            missed += word not in asked_whole or not _find(tokens, word, len(word))
     return missed, in_opening
 
 
 @cython.cfunc
-@cython.inline
 @cython.exceptval(check=False)
-def _ends_token(letter: cython.uchar) -> cython.bint:
-    return letter <= ord(" ")  # a space, or the zero that ends all bytes
+def _find(
+    text: cython.p_const_char, word: cython.p_const_char, size: cython.Py_ssize_t
+) -> cython.p_const_char:
+    """Where `word` first stands alone in `text`, or null."""
+    found: cython.p_const_char = strstr(text, word)
+    while found and not ((found == text or (found - 1)[0] == ord(" ")) and found[size] in (0, ord(" "))):
+        found = strstr(found + 1, word)
+    return found

@@ -105,10 +105,19 @@ def features_of(query, texts):
     return dict(zip(FEATURES, features.of(query, engine_over(texts, None).score_array(query)), strict=True))
 
 
-@pytest.mark.parametrize(("receiver", "stakes"), [("PoolStore", (2.5, 0)), ("Thing", (0, 2.5))])
-def test_a_buried_declaration_is_a_saving_only_if_bm25_missed_one_of_its_words(receiver, stakes):
+@pytest.mark.parametrize(
+    ("query", "receiver", "stakes"),
+    [
+        ("Close closes the store", "PoolStore", (2.5, 0)),
+        ("Close closes the store", "Restorer", (0, 2.5)),
+        ("Close the store", "Restorer", (2.5, 0)),
+    ],
+)
+def test_a_buried_declaration_is_a_harm_if_it_is_surely_meant_and_bm25_missed_no_word(
+    query, receiver, stakes
+):
     texts = ["store close"] * 29 + [f"func (p *{receiver}) Close() error"]
-    features = features_of("Close closes the store", texts)
+    features = features_of(query, texts)
     assert (features["likely_saving"], features["likely_harm"]) == stakes
 
 
@@ -251,11 +260,11 @@ def test_the_filter_refuses(run, tmp_path, flags, message):
     assert (result.returncode, result.stdout) == (1, "") and message in result.stderr
 
 
-WORDS = st.lists(st.text("abé", min_size=1, max_size=4).map(str.encode), max_size=40)
+WORDS = st.lists(st.text("abé", min_size=1, max_size=2).map(str.encode), max_size=40)
 
 
-@given(WORDS, WORDS, WORDS)
-def test_word_counts_match_plain_searches(tokens, words, whole):
-    text = b" ".join(tokens)
-    missed = sum(word in text and not (word in tokens and word in whole) for word in words)
-    assert count_words(text, words, set(whole)) == (missed, sum(word in text[:79] for word in words))
+@given(WORDS, WORDS, WORDS, WORDS)
+def test_word_counts_match_plain_searches(parts, tokens, words, whole):
+    held = set(words) & set(parts)
+    expected = len(held - (set(tokens) & set(whole))), len(held & set(parts[:12]))
+    assert count_words(b" ".join(parts), b" ".join(tokens), set(words), set(whole)) == expected
