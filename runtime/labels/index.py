@@ -16,6 +16,7 @@ from runtime.model import Model
 
 MAX_TYPOS = 3
 CUTOFF_WITHOUT_MODEL = 0.5
+SMALL_MENU = 10  # the calibrated cutoff falls with the number of labels, but not below the one for this many
 
 
 class LabelIndex(Catalog):
@@ -87,7 +88,7 @@ class LabelIndex(Catalog):
         is_calibrated = cutoff is None
         if cutoff is None:
             model = self._models["model"]
-            cutoff = model.cutoff(count) if model else CUTOFF_WITHOUT_MODEL
+            cutoff = model.cutoff(max(count, SMALL_MENU)) if model else CUTOFF_WITHOUT_MODEL
         elif not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
             raise InputError(f"cutoff is {brief(cutoff)}; expected a number from 0 to 1, or None")
         if typos is not MAX_TYPOS and (typos is True or typos not in range(MAX_TYPOS + 1)):

@@ -17,6 +17,7 @@ cdef class Judge:
     cdef void prepare(self, int visible_count, bint is_well_spelt) noexcept nogil
     cdef Verdict verdict(self, int slot) noexcept nogil
     cdef double blend(self, Verdict* verdict, double cosine) noexcept nogil
+    cdef bint has_other_number(self, int name) noexcept nogil
     cdef Verdict _judge_name(self, int name, float rarity) noexcept nogil
     cdef bint _is_doubtful(self, Account* account) noexcept nogil
     cdef bint _needs_support(self, Account* account) noexcept nogil

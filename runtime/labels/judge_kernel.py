@@ -40,9 +40,8 @@ DIRECT = cython.declare(cython.double, 0.9)
 BAND = cython.declare(cython.double, (1 - DIRECT) / (BY_LABEL - BY_TYPO + 1))
 PLACE_BITS = cython.declare(cython.int, 29)
 KNEE = cython.declare(cython.double, 0.8)  # suggestions above it are squeezed to stay under DIRECT
-OTHER_NUMBER = cython.declare(
-    cython.double, 0.2
-)  # what is left of "Error 405" as a suggestion for "error 404"
+SQUEEZE = cython.declare(cython.double, 0.45)
+OTHER_NUMBER = cython.declare(cython.double, 0.2)  # what "Error 405" keeps of its score for "error 404"
 LIKELY_SLIP = cython.declare(cython.int, 7)  # the cost of a missing letter
 TWO_SLIPS = cython.declare(cython.int, 20)
 TELLING = cython.declare(cython.int, 4)  # fewer letters than this often match by chance
@@ -93,11 +92,14 @@ class Judge:
         score: cython.double = verdict.score
         if cosine >= -2:
             score = max(0, cosine + (1 - cosine) * WORD_EVIDENCE * verdict.score)
-        account: cython.pointer[Account] = cython.cast(cython.pointer[Account], self.tally.accounts.data)
-        name: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data) + verdict.name
-        if name.has_digits and self.query.numbers & ~account[verdict.name].found:
+        if self.has_other_number(verdict.name):
             score *= OTHER_NUMBER
-        return score if score < KNEE else KNEE + (score - KNEE) * 0.45
+        return min(score, KNEE + (score - KNEE) * SQUEEZE)
+
+    def has_other_number(self, name: cython.int) -> cython.bint:
+        found: cython.uint = cython.cast(cython.pointer[Account], self.tally.accounts.data)[name].found
+        record: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data) + name
+        return record.has_digits and self.query.numbers & ~found
 
     def _judge_name(self, name: cython.int, rarity: cython.float) -> Verdict:
         account: cython.pointer[Account] = (

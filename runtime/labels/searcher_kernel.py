@@ -215,10 +215,12 @@ class Searcher:
             return True
         if self.is_answered or verdict.is_forbidden or score < self.cutoff:
             return False
+        if not self.is_calibrated:
+            return True
+        if self.judge.has_other_number(verdict.name):
+            return False
         # A model calibrates its cutoff on cosines, so a shared word must not lift a label over it.
-        is_lifted: cython.bint = (
-            self.is_calibrated and verdict.kind == BY_SOME_WORDS and self.meaning is not None
-        )
+        is_lifted: cython.bint = verdict.kind == BY_SOME_WORDS and self.meaning is not None
         return not is_lifted or self.vectors.cosine(slot, self.meaning) >= self.cutoff
 
     @cython.cfunc

@@ -46,7 +46,7 @@ def random_items(seed, count):
     ]
 
 
-@pytest.fixture(scope="module", params=[None])
+@pytest.fixture(scope="module", params=["labels", None])
 def model(request):
     return request.param and runtime.load(request.param)
 

@@ -17,7 +17,7 @@ CASES = [
 ]
 
 
-@pytest.fixture(scope="module", params=[None])
+@pytest.fixture(scope="module", params=["labels", "labels-32k", None])
 def index_of(request):
     model = request.param and runtime.load(request.param)
     return lambda items: runtime.LabelIndex(items, model)
