@@ -50,7 +50,7 @@ def relayed(inner: Future[Any], read: Callable[[Future[Any]], Result]) -> Future
     """A future for what `read` makes of `inner`, once that is done."""
     outer: Future[Result] = Future()
     outer.set_running_or_notify_cancel()
-    inner.add_done_callback(lambda _: _settle(outer, partial(read, inner)))
+    inner.add_done_callback(lambda done: _settle(outer, partial(read, done)))
     return outer
 
 

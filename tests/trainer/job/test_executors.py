@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+import weakref
 from concurrent.futures import Executor
 from pathlib import Path
 
@@ -15,6 +16,7 @@ import pytest
 import runtime
 from trainer.cli import main
 from trainer.job import executors
+from trainer.job.checkpoints import Checkpoints, ResumingExecutor
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -31,6 +33,14 @@ def test_a_small_job_starts_no_process_and_errors_come_back():
         assert executor.submit(os.getpid).result() == os.getpid()
         with pytest.raises(ValueError, match="ten"):
             executor.submit(int, "ten").result()
+
+
+def test_a_result_is_freed_without_waiting_for_the_collector():
+    with executors.open_executor(jobs=1) as executor:
+        resuming = ResumingExecutor(executor, Checkpoints())
+        result = weakref.ref(resuming.submit(lambda: time.sleep(0.01) or set()).result())
+        executor.submit(int).result()  # the lane has moved on
+        assert result() is None
 
 
 def test_waiting_tasks_go_to_a_process_and_outlive_it(monkeypatch):
