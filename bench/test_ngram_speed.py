@@ -38,7 +38,7 @@ def test_training_loading_and_scoring(data, corpus, tmp_path):
         "zpaq -m5": lambda: peers.zpaq_size(tmp_path, text),
         "compress": lambda: model.compress(text),
     }
-    seconds = race(runners, rounds=3, clock=peers.cpu_seconds)
+    seconds = race(runners, rounds=2, clock=peers.cpu_seconds)
     for ours, peer in (("table", "KenLM"), ("adapting", "zpaq -m5"), ("compress", "zpaq -m5")):
         rows.append(
             (f"{ours}, µs a byte", 1e6 * seconds[ours] / len(text), peer, 1e6 * seconds[peer] / len(text))

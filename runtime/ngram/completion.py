@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 from formats.ngram import MAX_QUERY_BYTES, QueryLog
+from runtime.ngram.lines_kernel import Lines, most_counted
 from runtime.ngram.reader_kernel import Reader
-from runtime.ngram.search_kernel import EndingSearch, most_counted
+from runtime.ngram.search_kernel import EndingSearch
 
 STEPS_PER_RESULT = 30
 SPARE_RESULTS = 5
-LAST_CHARACTER = chr(0x10FFFF)
+NEGLIGIBLE = 1e-100
 
 
 class Completion(NamedTuple):
@@ -32,9 +31,9 @@ def tidy(query: str) -> str:
 
 class Queries:
     def __init__(self, log: QueryLog, new_reader: Callable[[], Reader]) -> None:
-        lines = log.lines.decode()
-        self._spellings = lines.split("\n")[:-1]
-        self._keys = self._spellings if lines == lines.lower() else lines.lower().split("\n")[:-1]
+        lower_case = log.lines.decode().lower().encode()
+        self._spellings = Lines(log.lines)
+        self._keys = self._spellings if lower_case == log.lines else Lines(lower_case)
         self._counts = log.counts.view()
         self._novelty = log.novelty
         self._total = sum(self._counts) + log.novelty
@@ -52,18 +51,18 @@ class Queries:
             key += " "
         if len(key) > MAX_QUERY_BYTES:
             return []
-        start, stop = bisect_left(self._keys, key), bisect_left(self._keys, key + LAST_CHARACTER)
+        matches = self._keys.starting_with(key)
         # Among equal counts the n-grams decide, so more are looked at than are returned.
-        places, counted = most_counted(self._counts, start, stop, 2 * limit)
+        places, counted = most_counted(self._counts, matches.start, matches.stop, 2 * limit)
         reader = self._new_reader()
         reaching_prefix = math.exp(-_nats(reader, key))
         novelty = self._novelty * reaching_prefix if places else 1.0
 
         weights = {}
         for place in places:
-            ending = self._keys[place][len(key) :]
+            ending = self._keys.line(place)[len(key) :]
             weights[ending] = self._counts[place] + novelty * reader.peek(ending.encode() + b"\n")
-        bar = sorted(weights.values())[-limit] if len(weights) >= limit else 0.0
+        bar = sorted(weights.values())[-limit] if len(weights) >= limit else NEGLIGIBLE
         if novelty > bar:
             for ending, probability in self._made_up(reader, key, limit, bar / novelty).items():
                 if ending not in weights:
@@ -86,28 +85,19 @@ class Queries:
             # N-grams are too short to notice that they repeat a word.
             if _is_clean(ending) and all(word and words.count(word) == 1 for word in added):
                 endings[ending] = probability
-                if self._words.issuperset(added):
+                if all(map(self._keys.has_word, added)):
                     well_spelt[ending] = probability
         return well_spelt or endings
 
-    @cached_property
-    def _words(self) -> set[str]:
-        return {word for key in self._keys for word in key.split(" ")}
-
-    def _place(self, key: str) -> int | None:
-        place = bisect_left(self._keys, key)
-        return place if place < len(self._keys) and self._keys[place] == key else None
-
     def _count(self, key: str) -> float:
-        place = self._place(key)
+        place = self._keys.place_of(key)
         return 0.0 if place is None else self._counts[place]
 
     def _spelt(self, key: str, ending: str) -> str:
         """An ending in the letter case in which its query was most often typed."""
-        place = None if self._keys is self._spellings else self._place(key + ending)
-        if place is None or len(self._spellings[place]) != len(key + ending):
-            return ending
-        return self._spellings[place][len(key) :]
+        place = self._keys.place_of(key + ending)
+        spelling = "" if place is None else self._spellings.line(place)
+        return spelling[len(key) :] if len(spelling) == len(key + ending) else ending
 
 
 def _nats(reader: Reader, text: str) -> float:

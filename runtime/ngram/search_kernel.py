@@ -1,4 +1,4 @@
-"""The likeliest endings of a line, and the most counted of a range of queries."""
+"""The likeliest endings of a line."""
 
 import cython
 from cython.cimports.runtime.kernels.top_kernel import TopK
@@ -107,21 +107,3 @@ class EndingSearch:
             backwards.append(self.steps[step].branch.byte)
             step = self.steps[step].branch.parent
         return bytes(backwards[::-1])
-
-
-def most_counted(
-    counts: cython.const[cython.float][::1], start: cython.int, stop: cython.int, limit: cython.int
-) -> tuple[list[int], float]:
-    """The places of the highest counts from `start` to `stop`, and the sum of all of them."""
-    best: TopK = TopK()
-    best.reserve(limit)
-    total: cython.double = 0
-    place: cython.int
-    with cython.nogil:
-        best.reset(limit, 0)
-        for place in range(start, stop):
-            total += counts[place]
-            if counts[place] > best.floor:
-                best.offer(counts[place], place, place)
-        best.sort()
-    return [best.slot(place) for place in range(best.size)], total

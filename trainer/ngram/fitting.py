@@ -17,14 +17,15 @@ Floats = NDArray[np.float32]
 BATCH_BYTES = 4096
 RATE = 0.15
 DAMPING = 4.0
-PASSES = 1
+# A short text is read up to this many times, to make up this many bytes.
+MAX_PASSES, WANTED_BYTES = 4, 400_000
 # Where fitting starts, for the table, the online cache and the phrases.
 STARTS = ((0.5, 3.0, 1.5, 1.0, 1.0), (3.0, 2.0, 1.5, 1.0, 1.0), (3.0, 1.0, 1.0, 1.0, 1.0))
 
 
 def constant_factors(adapt: bool, concentration: float) -> Tensor:
     """One concentration at every order, with no discounts to speak of."""
-    factors = np.full((ADAPTIVE_ROWS if adapt else FIXED_ROWS, FACTORS_PER_ROW), 0, np.float32)
+    factors = np.zeros((ADAPTIVE_ROWS if adapt else FIXED_ROWS, FACTORS_PER_ROW), np.float32)
     factors[:, 0] = 1
     for rows in _first_groups(factors):
         rows[:, 0] = concentration
@@ -40,8 +41,8 @@ def fit_factors(
         rows[:] = values
     start = factors.copy()
     gradient, squares = np.zeros_like(factors), np.full_like(factors, DAMPING)
-    for _ in range(PASSES):
-        reader = Reader(table, factors.ravel(), adapt)
+    for _ in range(min(max(WANTED_BYTES // sum(map(len, texts)), 1), MAX_PASSES)):
+        reader = Reader(table, factors.ravel(), adapt, sum(map(len, texts)))
         for text, base in zip(texts, bases, strict=True):
             for first in range(0, len(text), BATCH_BYTES):
                 accumulate(reader, text[first : first + BATCH_BYTES], base[first:], gradient.ravel())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from formats import container
-from formats.ngram import NgramBody, Trie
+from formats.ngram import NgramBody, QueryLog, Trie
 from trainer.ngram.trie_kernel import TrieBuilder
 
 COMPRESSION_LEVEL = 1
@@ -13,9 +13,9 @@ MAX_ENTRIES = 13_000_000
 NOTES_BYTES = 1500
 
 
-def capacity(budget: int) -> int:
-    """More entries than `budget` bytes can hold."""
-    return min(2 * budget, MAX_ENTRIES)
+def capacity(budget: int, log: QueryLog | None) -> int:
+    """More entries than `budget` bytes can hold, or as many as memory allows beside the log's queries."""
+    return min(2 * budget, MAX_ENTRIES - (len(log.lines) if log else 0))
 
 
 def factor_bytes(budget: int) -> int:

@@ -75,7 +75,7 @@ class NgramTask(Task):
                 train_base, self._corpus, self._held_out, self.plan.neural_steps, self.plan.split_seed
             )
             self._neural = self.checkpoints.step("neural base", train)
-        capacity = pruning.capacity(self.plan.budget)
+        capacity = pruning.capacity(self.plan.budget, self._log)
         builders = TrieBuilder(capacity, with_held_out=False), TrieBuilder(capacity, with_held_out=True)
         for records in sorted_records(self._corpus, self._held_out, executor, self._shard_bytes):
             for builder in builders:

@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 import zlib
 
 import pytest
@@ -25,6 +28,20 @@ def test_the_stream_is_as_long_as_the_scores_claim(model, prose):
     stream = model.compress(text)
     assert len(stream) == pytest.approx(model.bits_per_byte(text, adapt=True) * len(text) / 8, rel=0.01)
     assert model.decompress(stream) == text
+
+
+def test_kernels_for_another_processor_decode_the_stream(model, prose):
+    text = prose(20_000, seed=2)
+    program = (
+        "import runtime, sys; model = runtime.load(sys.argv[1], unverified=True); "
+        "print(model.decompress(sys.stdin.buffer.read()))"
+    )
+    decoded = subprocess.check_output(
+        [sys.executable, "-c", program, model.source],
+        input=model.compress(text),
+        env=os.environ | {"RIIDO_BASELINE_KERNELS": "1"},
+    )
+    assert decoded.decode().strip() == repr(text)
 
 
 def test_any_damage_is_noticed(model):
