@@ -87,6 +87,25 @@ def _ranker(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation
     )
 
 
+def _encoder(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
+    from trainer.menu import judging
+    from trainer.menu.command import is_menu
+    from trainer.menu.examples import Menu
+
+    if not is_menu(path):
+        return _ranker(model, path, arguments)
+    data = _read(path, arguments)
+    menu = Menu.of(data.documents)
+    encoders = {MODEL: model, "labels": load("labels"), "labels-32k": load("labels-32k")}
+    return Evaluation(
+        judging.MEANING,
+        questions_digest(data.dev),
+        lambda: {
+            name: judging.judge(encoder, menu, menu.examples(data.dev)) for name, encoder in encoders.items()
+        },
+    )
+
+
 def _gate(gate: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
     from runtime.gate.model import identify
     from trainer.gate import judging
@@ -132,4 +151,4 @@ def _read(path: Path, arguments: argparse.Namespace) -> Dataset:
     return read_unsplit(path, "test" if arguments.final else arguments.split)
 
 
-_KINDS = {"ranker": _ranker, "encoder": _ranker, "gate": _gate, "ngram": _ngram}
+_KINDS = {"ranker": _ranker, "encoder": _encoder, "gate": _gate, "ngram": _ngram}

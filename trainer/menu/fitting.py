@@ -19,16 +19,16 @@ from trainer.menu.examples import Example, Menu
 from trainer.menu.plan import MenuPlan
 from trainer.menu.typos import misspell
 
-BATCH = 256
+BATCH = 512
 # In a larger menu, a batch is ranked against its own answers and this many other labels.
 RIVALS = 256
 MIN_STEPS = 100
 # A pass counts no more examples than this, so time does not grow with the data.
 MAX_PASS = 20_000
-NOISY_EXAMPLES = 10_000
+NOISY_EXAMPLES = 5000
 CURVE_POINTS = 10
 
-RATE = 0.2
+RATE = 0.15
 WEIGHT_RATE = 0.1
 TEMPERATURE = 0.06
 DROPOUT = 0.15
@@ -36,7 +36,8 @@ DROPOUT = 0.15
 NO_MATCH_COSINE = 0.25
 # The share of the steps, at the end, that see the rows as the file will round them.
 ROUNDED_SHARE = 0.7
-SHARES = (0.83, 0.05, 0.06, 0.02, 0.04)
+# Of a batch: examples, misspelt examples, misspelt labels, labels, and made-up no-match queries.
+SHARES = (0.89, 0.02, 0.04, 0.01, 0.04)
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,8 @@ def course_of(
     size = len(menu.labels)
     # An example that is just its label is left clean: some labels' variants are kept for judging.
     worded = [example for example in examples if example.text != menu.labels[example.answers[0]]]
-    noisy = [
-        Example(misspell(text, rng), answers)
-        for text, answers, _ in rng.choices(worded, k=NOISY_EXAMPLES * bool(worded))
-    ]
+    drawn = rng.choices(worded, k=NOISY_EXAMPLES) if worded else []
+    noisy = [Example(misspell(example.text, rng), example.answers) for example in drawn]
     names = [Example(label, (number,)) for number, label in enumerate(menu.labels)]
     parts = zip((examples, noisy, variants, names, strays), SHARES, strict=True)
     queries, chances = zip(

@@ -1,6 +1,6 @@
 """A raw encoder measured on a menu: by cosine alone, with no help from an index."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,10 +16,14 @@ COVERAGE = "coverage"
 SPELLING = "synthetic spelling top-1"
 NO_MATCH = "no-match answered"
 MADE_UP = "synthetic no-match answered"
+TAUGHT = "training top-1"
 OVERALL = "overall"
-# An index forgives typos by itself, so spelling only decides between models that understand about as well.
-SPELLING_SHARE = 0.05
+# An index forgives typos by itself, so spelling counts least. Training examples count, or a model that
+# ignores them could win on a handful of validation queries.
+_WEIGHTS = {MEANING: 0.35, AT_CUTOFF: 0.35, TAUGHT: 0.2, SPELLING: 0.1}
 CHUNK = 256
+
+Extras = Mapping[str, Sequence[Example]]
 
 
 def best_labels(
@@ -37,34 +41,29 @@ def best_labels(
     return right, best
 
 
-def judge(
-    encoder: Encoder,
-    menu: Menu,
-    examples: Sequence[Example],
-    variants: Sequence[Example],
-    made_up: Sequence[Example],
-) -> Scores:
+def judge(encoder: Encoder, menu: Menu, examples: Sequence[Example], extras: Extras | None = None) -> Scores:
+    """:param extras: more queries, by the name of their metric: TAUGHT, SPELLING or MADE_UP."""
     labels, cutoff = encoder.encode(menu.texts), encoder.cutoff(len(menu.labels))
     answerable = [example for example in examples if example.answers]
     right, best = best_labels(encoder, labels, answerable)
     covered = best >= [encoder.cutoff(len(example.among or labels)) for example in answerable]
-    totals = {OVERALL: float(right.mean())}
-    if variants:
-        totals[SPELLING] = float(best_labels(encoder, labels, variants)[0].mean())
-        totals[OVERALL] += SPELLING_SHARE * (totals[SPELLING] - totals[OVERALL])
+    rows = {MEANING: right, AT_CUTOFF: right & covered, COVERAGE: covered}
     cutoffs = np.linspace(0, 1, 51)[:, None]
     curve = {"cutoff": cutoffs.ravel(), AT_CUTOFF: (right & (best >= cutoffs)).mean(axis=1)}
-    for name, strays in (
-        (NO_MATCH, [example for example in examples if not example.answers]),
-        (MADE_UP, made_up),
-    ):
-        if strays:
-            nearest = best_labels(encoder, labels, strays)[1]
-            totals[name] = float((nearest >= cutoff).mean())
-            curve[name] = (nearest >= cutoffs).mean(axis=1)
-    return Scores(
-        {MEANING: right, AT_CUTOFF: right & covered, COVERAGE: covered},
-        [example.text for example in answerable],
-        totals,
-        {"cutoff": {name: values.tolist() for name, values in curve.items()}},
-    )
+    totals = {}
+    given = {NO_MATCH: [example for example in examples if not example.answers]}
+    for name, queries in {**given, **(extras or {})}.items():
+        right, best = best_labels(encoder, labels, queries)
+        if queries and queries[0].answers:
+            totals[name] = float(right.mean())
+        elif queries:
+            totals[name] = float((best >= cutoff).mean())
+            curve[name] = (best >= cutoffs).mean(axis=1)
+    if extras:
+        figures = {name: values.mean() for name, values in rows.items()} | totals
+        weighed = [(figures[name], weight) for name, weight in _WEIGHTS.items() if name in figures]
+        totals[OVERALL] = sum(figure * weight for figure, weight in weighed) / sum(
+            weight for _, weight in weighed
+        )
+    curves = {"cutoff": {name: values.tolist() for name, values in curve.items()}}
+    return Scores(rows, [example.text for example in answerable], totals, curves)

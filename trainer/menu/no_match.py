@@ -8,6 +8,7 @@ from pathlib import Path
 
 from runtime.encoder.model import Encoder
 from trainer.menu.examples import Example, Menu
+from trainer.menu.requests import FRAME_WORDS, as_request
 
 EVERYDAY_WORDS = Path(__file__).with_name("everyday_words.txt")
 # To a general model, a word this near a label may well be a search for it.
@@ -16,6 +17,8 @@ RELATED = 0.3
 FRAME_LABELS = 4
 FRAME_SHARE = 0.125
 GIBBERISH_SHARE = 0.1
+REQUEST_SHARE = 0.25
+OVERLAP_SHARE = 0.2
 
 
 def make_up(
@@ -33,12 +36,20 @@ def make_up(
             return rng.choice(subjects)
         return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(4, 9)))
 
-    def reword(example: Example) -> Example:
-        words = example.text.split()
-        reworded = [word if spread[word] >= least else subject() for word in words]
-        return Example(" ".join(reworded) if reworded != words else subject())
+    def made_up() -> str:
+        if rng.random() < REQUEST_SHARE:
+            return as_request(subject(), rng)
+        words = rng.choice(examples).text.split()
+        content = [word for word in words if word not in FRAME_WORDS and spread[word] < least]
+        # A stray question often shares one word with the menu by chance.
+        replaced = (
+            set(content) - {rng.choice(content)}
+            if len(content) > 2 and rng.random() < OVERLAP_SHARE
+            else content
+        )
+        return " ".join(subject() if word in replaced else word for word in words) if replaced else subject()
 
-    return [reword(example) for example in rng.choices(examples, k=count)]
+    return [Example(made_up()) for _ in range(count)]
 
 
 def _other_subjects(menu: Menu, examples: Sequence[Example], general: Encoder | None) -> list[str]:

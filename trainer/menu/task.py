@@ -25,10 +25,12 @@ from trainer.menu.start import starting_student
 from trainer.menu.typos import variants
 
 MADE_UP_QUERIES = 1000
-JUDGED_LABELS, JUDGED_VARIANTS = 200, 12
+# With fewer no-match examples than this, the cutoff must hold for made-up ones too.
+ENOUGH_NO_MATCH = 50
+JUDGED_EXAMPLES, JUDGED_LABELS, JUDGED_VARIANTS = 1000, 200, 12
 TRAINED_VARIANTS = 10_000
-# The cutoff aims under the no-match floor, for new queries; further for made-up ones, which are easier.
-REAL_AIM, MADE_UP_AIM = 0.7, 0.3
+# The cutoff aims under the no-match floor, to leave room for new queries.
+GIVEN_AIM, MADE_UP_AIM = 0.7, 0.5
 # A floor fails only on a figure that a model exactly at the floor would give less often than this.
 BAD_LUCK = 0.01
 
@@ -52,9 +54,17 @@ class MenuTask(Task):
         self._train, self._dev = menu.examples(dataset.train), menu.examples(dataset.dev)
         labels = random.Random(plan.split_seed).sample(range(len(menu.labels)), len(menu.labels))
         judged = min(round(plan.validation_share * len(labels) + 0.5), JUDGED_LABELS)
-        self._variants = variants(menu.labels, labels[:judged], JUDGED_VARIANTS, plan.split_seed)
+        misspelt = variants(menu.labels, labels[:judged], JUDGED_VARIANTS, plan.split_seed)
         self._spelt_labels = labels[judged:]
-        self._made_up = make_up(menu, _answerable(self._dev), general, MADE_UP_QUERIES, plan.split_seed)
+        given = sum(not example.answers for example in self._train)
+        count = MADE_UP_QUERIES if given < ENOUGH_NO_MATCH else 0
+        self._made_up = make_up(menu, _answerable(self._dev), general, count, plan.split_seed)
+        taught = _answerable(self._train)
+        self._extras = {
+            judging.TAUGHT: taught[:: len(taught) // JUDGED_EXAMPLES + 1],
+            judging.SPELLING: misspelt,
+            judging.MADE_UP: self._made_up,
+        }
         self._balances = {f"balance {balance:g}": balance for balance in plan.balances}
         self._start_meaning = self.judge(start, "dev").figures()[judging.MEANING] if start else 0.0
 
@@ -67,8 +77,8 @@ class MenuTask(Task):
 
     def judge(self, model: Encoder, split: str) -> Scores:
         if split == "dev":
-            return judging.judge(model, self._menu, self._dev, self._variants, self._made_up)
-        return judging.judge(model, self._menu, self._menu.examples(self._dataset.split(split)), [], [])
+            return judging.judge(model, self._menu, self._dev, self._extras)
+        return judging.judge(model, self._menu, self._menu.examples(self._dataset.split(split)))
 
     def controls(self, split: str) -> dict[str, Scores]:
         return {}
@@ -88,7 +98,7 @@ class MenuTask(Task):
         ]
         for name, count in (
             (judging.NO_MATCH, len(self._dev) - answerable),
-            (judging.MADE_UP, MADE_UP_QUERIES),
+            (judging.MADE_UP, len(self._made_up)),
         ):
             if count:
                 checks.append(
@@ -113,13 +123,10 @@ class MenuTask(Task):
         spelt = variants(
             menu.labels, spelt_labels, min(TRAINED_VARIANTS // max(len(spelt_labels), 1), 40), plan.seed
         )
-        strays = [
-            (made_up[:MADE_UP_QUERIES], MADE_UP_AIM * plan.max_no_match),
-            (
-                [query for query in queries if not query.answers][:MADE_UP_QUERIES],
-                REAL_AIM * plan.max_no_match,
-            ),
-        ]
+        given = [query for query in queries if not query.answers][:MADE_UP_QUERIES]
+        strays = [(given, GIVEN_AIM * plan.max_no_match)]
+        if self._made_up:
+            strays.append((made_up[:MADE_UP_QUERIES], MADE_UP_AIM * plan.max_no_match))
         course = course_of(menu, examples, spelt, made_up[MADE_UP_QUERIES:], plan)
         return partial(
             _fit, starting_student(menu, examples, self._general, plan), course, menu, strays, plan.seed

@@ -1,0 +1,141 @@
+import json
+
+import pytest
+
+import runtime
+from trainer.cli import main
+
+EXAMPLES = {
+    "Profile": ["my details", "change my name", "edit avatar", "personal information", "zorbit"],
+    "Billing": ["credit card", "change payment method", "subscription price", "pay my invoice"],
+    "Members": ["invite a colleague", "remove a teammate", "who is in my team", "staff list"],
+    "Notifications": ["mute alerts", "stop the reminders", "email alerts", "push messages"],
+    "Security": ["reset my password", "two factor login", "password rules", "locked account"],
+    "Appearance": ["dark theme", "change colors", "bigger font", "light theme"],
+}
+ROWS = [(query, label) for label, queries in EXAMPLES.items() for query in queries]
+LABELS = [*EXAMPLES, "Keyboard shortcuts"]
+ONE_BALANCE = "balances = [2]\n"
+
+
+@pytest.fixture
+def train(tmp_path):
+    """Run the command on rows of examples. Gives its exit status, the model if any, and the report."""
+    assert main(["keygen"]) == 0
+    (tmp_path / "labels.txt").write_text("\n".join(LABELS))
+
+    def run(rows, *flags, plan=ONE_BALANCE, header="query,label"):
+        (tmp_path / "examples.csv").write_text("\n".join([header, *map(",".join, rows)]), "utf-8")
+        (tmp_path / "plan.toml").write_text(plan)
+        files = {"-o": "menu.riido", "--plan": "plan.toml", "--labels": "labels.txt"}
+        options = [part for flag, name in files.items() for part in (flag, str(tmp_path / name))]
+        status = main(["encoder", str(tmp_path / "examples.csv"), *options, *flags])
+        reports = sorted(tmp_path.glob("*.report.json"))
+        model = runtime.load(tmp_path / "menu.riido") if status == 0 else None
+        return status, model, json.loads(reports[0].read_text()) if reports else None
+
+    return run
+
+
+def nearest(model, queries, labels=LABELS):
+    return [labels[number] for number in (model.encode(queries) @ model.encode(labels).T).argmax(axis=1)]
+
+
+def test_a_few_examples_make_a_model_that_understands_spells_and_abstains(train, tmp_path):
+    status, model, report = train(ROWS, "--budget", "32768", plan="")
+    assert status == 0 and 32_000 < model.nbytes <= 32_768
+    assert [trial["name"] for trial in report["candidates"]] == [
+        "starting model",
+        "balance 4",
+        "balance 2",
+        "balance 1",
+    ]
+    assert {"synthetic spelling top-1", "synthetic no-match answered"} < set(
+        report["results"]["validation"]["model"]
+    )
+
+    assert nearest(model, [query for query, _ in ROWS]) == [label for _, label in ROWS]
+    assert nearest(model, ["payments", "employees", "hotkey"]) == ["Billing", "Members", "Keyboard shortcuts"]
+    assert nearest(model, ["biling", "secruity", "keybaord shortcuts"]) == [
+        "Billing",
+        "Security",
+        "Keyboard shortcuts",
+    ]
+    index = runtime.LabelIndex(LABELS, model)
+    assert index.search("zorbit")[0].label == "Profile"
+    assert index.search_many(["who won the race", "hippopotamus", "xqzjw"]) == [[], [], []]
+    assert "zorbit" not in "".join(
+        file.read_text() for file in tmp_path.glob("menu.*.*") if file.suffix != ".minisig"
+    )
+
+
+def test_the_same_examples_give_the_same_bytes(train):
+    assert train(ROWS)[1].digest == train(ROWS)[1].digest
+
+
+def test_a_query_with_a_blank_label_gets_no_answer(train):
+    strays = ["credit score", "team sports", "theme park"]
+    _, model, report = train(ROWS + [(stray, "") for stray in strays], plan=ONE_BALANCE + "min_coverage = 0")
+    assert "no-match answered" in report["results"]["validation"]["model"]
+    assert (model.encode(strays, query=True) @ model.encode(LABELS).T).max() < model.cutoff(len(LABELS))
+
+
+def test_a_model_under_its_coverage_floor_is_not_signed(train, tmp_path):
+    unrelated = [(f"qx{number}z", LABELS[number % 6]) for number in range(60)]
+    status, _, report = train(unrelated)
+    assert status == 3 and not (tmp_path / "menu.riido").exists()
+    assert "coverage" in [gate["name"] for gate in report["gates"] if not gate["passed"]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "plan", "budget"),
+    [
+        (["--from", "none"], "", 32_768),
+        (["--from", "labels-32k"], 'precision = "int8"', 32_768),
+        (["--budget", "4096"], "", 4096),
+        (["--budget", "2000000"], "", 2_000_000),
+    ],
+)
+def test_other_starts_and_sizes_learn_their_examples(train, flags, plan, budget):
+    _, model, _ = train(ROWS, *flags, plan=f"{ONE_BALANCE}min_coverage = 0\n{plan}")
+    assert model.nbytes <= budget
+    assert nearest(model, ["zorbit", "staff list", "profle"]) == ["Profile", "Members", "Profile"]
+
+
+def test_one_example_for_each_label_is_enough(train):
+    rows = [(queries[-1], label) for label, queries in EXAMPLES.items()]
+    assert nearest(train(rows)[1], ["zorbit"]) == ["Profile"]
+
+
+def test_labels_in_any_script_or_without_letters_train(train):
+    rows = [
+        ("偏好", "設定"),
+        ("選項", "設定"),
+        ("음량", "소리"),
+        ("볼륨", "소리"),
+        ("more", "..."),
+        ("?!", "소리"),
+    ]
+    model = train(rows, plan=ONE_BALANCE + "min_coverage = 0")[1]
+    assert nearest(model, ["偏好", "볼륨"], ["設定", "소리", "..."]) == ["設定", "소리"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "plan", "message"),
+    [
+        (["--budget", "100"], "", "plan.budget is 100"),
+        ([], "balances = []", "plan.balances"),
+        ([], "max_no_match = 5", "a share from 0 to 1"),
+        (["--menu", "--teacher", "any"], "", "takes no --teacher"),
+    ],
+)
+def test_bad_settings_are_refused(train, capsys, flags, plan, message):
+    assert train(ROWS, *flags, plan=plan)[0] not in (0, 3)
+    assert message in capsys.readouterr().err
+
+
+def test_evaluate_measures_an_encoder_on_a_menu(tmp_path, capsys):
+    (tmp_path / "examples.csv").write_text("query,label\nprofle,Profile\npayments,Billing\nwalrus,\n")
+    assert main(["evaluate", "labels", str(tmp_path / "examples.csv"), "--json"]) == 0
+    [systems] = json.loads(capsys.readouterr().out).values()
+    assert systems["model"]["meaning top-1"] == 1 and systems["model"]["no-match answered"] == 0
