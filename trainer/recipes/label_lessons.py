@@ -2,9 +2,10 @@
 
 import random
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,28 +13,18 @@ from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.fitting import Lessons
 from trainer.encoder.student import Floats, unit_rows
 from trainer.encoder.teacher import Teacher
-from trainer.menu.typos import misspell
+from trainer.menu.requests import as_request
+from trainer.menu.typos import misspell, shortenings
 from trainer.recipes.label_sources.readers import Entry
 
 TOPICS = ("vocabulary", "icon", "interface", "manual", "program", "word", "sentence", "chat")
-TAUGHT_WORDS = 60_000
+TAUGHT_WORDS = 64_000
+TAUGHT_PHRASES = 25_000
 # Dictionary entries are many, so only those of the commonest words are read.
 DEFINED_WORDS = 15_000
-# How much one use counts toward a word's rank. Text about software counts most.
-_USE = {"word": 1, "sentence": 2}
-_SOFTWARE_USE = 3
-_TEACHER_TOKEN_USE = 6
-
-# The sources describe things and seldom ask for them, so requests are made from these.
-_OPENINGS = (
-    "please,can you,could you,would you,will you,can i,could i,may i,should i,do i,did i,am i,"
-    "is it possible to,"
-    "how do i,how can i,how to,where is,where can i,what is,what's,what are,which,why is,when is,is there,"
-    "i want,i need,i want to,i need to,i'd like,i would like to,i have to,i'm trying to,i am looking for,"
-    "i was wondering,i think,do you know,tell me,let me know,show me,give me,help me,let's,hey"
-)
-_LINKS = ",,,,my,my,the,a,an,some,this,that,our,about,if,get,see,find,have,be,for,with"
-_ENDINGS = ",,,,,,,please,for me,now,right now,is,has been,on it,at all,again"
+# A word's rank goes by its uses, which count for less in some topics.
+_USE = {"word": 0.5, "jargon": 0.75}
+_TEACHER_TOKEN_USE = 3
 
 
 @dataclass(frozen=True)
@@ -83,14 +74,15 @@ def prepare(entries: Sequence[Entry], teacher: Teacher) -> Material:
     # Each text beside the one that the teacher reads for it: a description is read with its label.
     readings = {word: word for word in words}
     numbers = {word: number for number, word in enumerate(words)}
+    phrases = _common_phrases(entries)
     pairs = [[number, number, 0] for number in range(len(words))]
     for entry in entries:
-        if entry.topic == "word" and entry.label not in defined:
+        if entry.topic == "jargon" or (entry.topic == "word" and entry.label not in defined):
             continue
         if entry.topic == "sentence" and not zlib.crc32(entry.label.encode()) % 2:
             continue
         document = entry.context or entry.label
-        for query in _queries(entry):
+        for query in [*_queries(entry), *(phrase for phrase in _phrases(entry) if phrase in phrases)]:
             if " " in query or query in readings:
                 readings.setdefault(query, query)
                 readings.setdefault(document, f"{entry.label} {entry.context}".strip())
@@ -102,13 +94,9 @@ def prepare(entries: Sequence[Entry], teacher: Teacher) -> Material:
         alike -= alike.mean(axis=0)
     rng = random.Random(0)
     slipped = [misspell(text, rng) for text in readings]
-    requested = [_request(text, rng) for text in readings]
+    # The sources describe things and seldom ask for them.
+    requested = [as_request(text, rng) for text in readings]
     return Material(words, Bags.of([*readings, *slipped, *requested]), unit_rows(targets), np.array(pairs))
-
-
-def _request(text: str, rng: random.Random) -> str:
-    opening, link, ending = (rng.choice(choices.split(",")) for choices in (_OPENINGS, _LINKS, _ENDINGS))
-    return f"{opening} {link} {text} {ending}"
 
 
 def _queries(entry: Entry) -> Iterator[str]:
@@ -119,9 +107,36 @@ def _queries(entry: Entry) -> Iterator[str]:
     yield from keywords or [word for word in entry.label.split() if len(word) > 3] or entry.label.split()
 
 
+def _phrases(entry: Entry) -> Iterator[str]:
+    """Neighbouring words about software, which stand for the short searches that people type."""
+    if entry.topic in ("interface", "manual", "program"):
+        for first, second in pairwise((entry.context or entry.label).split()):
+            if min(len(first), len(second)) > 3:
+                yield f"{first} {second}"
+
+
+def _common_phrases(entries: Sequence[Entry]) -> set[str]:
+    uses = Counter(phrase for entry in entries for phrase in _phrases(entry))
+    return {phrase for phrase, _ in uses.most_common(TAUGHT_PHRASES)}
+
+
 def _ranked_words(entries: Sequence[Entry], teacher: Teacher) -> list[str]:
-    uses = Counter(dict.fromkeys(teacher.whole_words(), _TEACHER_TOKEN_USE))
+    uses = defaultdict(float, dict.fromkeys(teacher.whole_words(), _TEACHER_TOKEN_USE))
+    english = set(uses)
     for entry in entries:
-        for word in {word for text in (entry.label, entry.context, *entry.keywords) for word in text.split()}:
-            uses[word] += _USE.get(entry.topic, _SOFTWARE_USE)
-    return sorted(uses, key=lambda word: (-uses[word], word))
+        words = {word for text in (entry.label, entry.context, *entry.keywords) for word in text.split()}
+        for word in words:
+            uses[word] += _USE.get(entry.topic, 1)
+        if entry.topic in ("word", "sentence"):
+            english |= words
+    # An index takes a word that has a row as well spelt, so the sources' own slips must stay out.
+    common = {short for word in english if len(word) > 5 and uses[word] > 10 for short in shortenings(word)}
+    sound = [
+        word
+        for word in uses
+        if word in english
+        or word.removesuffix("s") in english
+        or uses[word] > 4
+        or common.isdisjoint(shortenings(word))
+    ]
+    return sorted(sound, key=lambda word: (-uses[word], len(word), word))

@@ -1,4 +1,4 @@
-"""Train the bundled label models: python -m trainer.recipes.label_models data/labels -o FOLDER"""
+"""Train the bundled label models: python -m trainer.recipes.label_models data/labels pairs -o FOLDER"""
 
 import argparse
 import random
@@ -31,7 +31,7 @@ from trainer.menu.examples import Example, Menu, query_vectors
 from trainer.menu.no_match import make_up
 from trainer.menu.typos import variants
 from trainer.recipes.label_lessons import Material, prepare
-from trainer.recipes.label_sources import gather
+from trainer.recipes.label_sources import code_jargon, gather
 from trainer.recipes.label_sources.readers import Entry
 
 STRAYS = 1000
@@ -138,7 +138,6 @@ class LabelTask(Task):
 
     kind = "encoder"
     metric = judging.OVERALL
-    contrary_metrics = (judging.MADE_UP,)
     compression_level = 19
     plan: Recipe
 
@@ -161,9 +160,8 @@ class LabelTask(Task):
 
     def judge(self, model: Encoder, split: str) -> Scores:
         labels = self._menu.labels
-        return judging.judge(
-            model, self._menu, self._examples, variants(labels, range(len(labels)), 4, 0), []
-        )
+        misspelt = variants(labels, range(len(labels)), 4, 0)
+        return judging.judge(model, self._menu, self._examples, {judging.SPELLING: misspelt})
 
     def controls(self, split: str) -> dict[str, Scores]:
         return {}
@@ -199,13 +197,15 @@ def unrelated_cosines(encoder: Encoder, entries: Sequence[Entry]) -> Floats:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("evaluation_sets", type=Path, help="BEIR folders whose judgements are left out")
+    parser.add_argument("code_pairs", type=Path, help="the folder that trainer.recipes.code_sources wrote")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="a folder for the models and reports"
     )
     parser.add_argument("--models", nargs="+", choices=RECIPES, default=list(RECIPES))
     parser.add_argument("--cache", type=Path, default=platformdirs.user_cache_path("riido") / "sources")
     arguments = parser.parse_args()
-    entries, teacher = gather(arguments.evaluation_sets, arguments.cache), Teacher()
+    entries = gather(arguments.evaluation_sets, arguments.cache) + code_jargon(arguments.code_pairs)
+    teacher = Teacher()
     material = prepare([entry for entry in entries if not is_held_out(entry)], teacher)
     for name in arguments.models:
         outcome = run_job(

@@ -1,14 +1,15 @@
 """The training text of the bundled label models, from permissively licensed packages."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from formats.errors import InputError
 from runtime.text import normalise
 from trainer.data.beir import BeirFolder
-from trainer.recipes.code_sources import licences, packages
-from trainer.recipes.label_sources.readers import READERS, Entry
+from trainer.recipes.code_sources import licences, packages, read_pairs
+from trainer.recipes.label_sources.readers import MANUALS, READERS, Entry, jargon
 
 PINS = Path(__file__).with_name("pins.toml")
 MAX_FILE_BYTES = 30_000_000
@@ -33,8 +34,16 @@ def gather(evaluation_sets: Path, cache: Path) -> list[Entry]:
     return list(entries)
 
 
+def code_jargon(code_pairs: Path) -> list[Entry]:
+    """The words in each package's doc comments, from the folder that the code model's sources fill."""
+    comments = defaultdict(list)
+    for pair in read_pairs(code_pairs):
+        comments[pair.package].append(pair.doc)
+    return [entry for texts in comments.values() for entry in jargon(" ".join(texts))]
+
+
 def _read(package: packages.Package, archive: Path) -> Iterator[Entry]:
-    pattern, reader = READERS[package.name]
+    pattern, reader = READERS.get(package.name, MANUALS)
     licence = ""
     wanted = re.compile(pattern + "$").search
     files = packages.read_files(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 
 class Entry(NamedTuple):
-    """A label or a sentence. `topic` is icon, interface, manual, program, word, sentence or chat."""
+    """A label or a sentence. `topic` says what kind of source it comes from."""
 
     topic: str
     label: str
@@ -29,6 +29,12 @@ _PAK_ENTRY = struct.Struct("<HI")
 
 def _icon(name: str, keywords: list[str]) -> Entry:
     return Entry("icon", name, keywords=tuple(map(str, keywords)))
+
+
+def jargon(text: str) -> Iterator[Entry]:
+    """Words alone, which count toward the vocabulary."""
+    words = dict.fromkeys(re.findall(r"(?<![\w/.=-])[a-z][a-z0-9]{1,15}(?![\w/=(])", text.lower()))
+    yield Entry("jargon", "jargon", keywords=tuple(words))
 
 
 def _carbon(content: bytes) -> Iterator[Entry]:
@@ -89,11 +95,13 @@ def _manual(content: bytes) -> Iterator[Entry]:
     for sentence in re.split(r"(?<=\.)\s+|\n\s*\n", text):
         if re.fullmatch(r"[A-Za-z\s,.'()-]{20,}", sentence):  # prose, as opposed to syntax
             yield Entry("manual", sentence)
+    yield from jargon(text)
 
 
 def _command(content: bytes) -> Iterator[Entry]:
     for name, about in re.findall(rf'name:"([a-z][\w-]*)",description:{_JS_STRING}', content.decode())[:20]:
         yield Entry("program", name, about)
+    yield from jargon(" ".join(re.findall(f"description:{_JS_STRING}", content.decode())))
 
 
 def _topics(content: bytes) -> Iterator[Entry]:
@@ -116,9 +124,9 @@ def _synsets(content: bytes) -> Iterator[Entry]:
             yield from (Entry("sentence", example) for example in re.findall(r'"(.+?)"', gloss))
 
 
-_MANUALS = (r"/man/man[1457]/.*\.gz", _manual)
+MANUALS = (r"/man/man[14578]/.*\.gz", _manual)
 
-# For each package: which of its files to read, and how.
+# Which of a package's files to read, and how. Of any other package, the manuals are read.
 READERS: dict[str, tuple[str, Reader]] = {
     "@carbon/icons": (r"^package/metadata\.json", _carbon),
     "@codingame/monaco-vscode-api": (r"/vscode/src/.*\.js", _editor_strings),
@@ -131,15 +139,8 @@ READERS: dict[str, tuple[str, Reader]] = {
     "lucide-static": (r"/tags\.json", _lucide),
     "simple-icons": (r"/data/simple-icons\.json", _brands),
     "chromium-common": (r"/en-US\.pak", _browser_strings),
-    "fluxbox": _MANUALS,
-    "herbstluftwm": _MANUALS,
-    "i3-wm": _MANUALS,
-    "sway": _MANUALS,
     "wayfire": (r"/metadata/.*\.xml", _compositor_options),
-    "weston": _MANUALS,
     "wordnet-base": (r"/data\.\w+", _synsets),
-    "x11-xserver-utils": _MANUALS,
-    "xserver-xorg-input-libinput": _MANUALS,
     "chatterbot-corpus": (r"/english/.*\.yml", _chat),
     "trove-classifiers": (r"/__init__\.py", _topics),
 }
