@@ -6,10 +6,12 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from formats.errors import InputError
+from formats.fields import Fields
 from runtime.encoder.model import Encoder
 from trainer.data.dataset import Dataset
 from trainer.encoder.bags import Bags, Ints
@@ -20,13 +22,25 @@ from trainer.encoder.start import Projection, extended, fresh_student
 from trainer.encoder.student import Student
 from trainer.encoder.teacher import Teacher
 from trainer.job.plan import digest_of
-from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
+from trainer.job.task import Candidate, Check, Fitted, Scores, Task
+from trainer.menu.cutoff import calibrate
+from trainer.menu.no_match import EVERYDAY_WORDS
 from trainer.ranker import judging
 
 # Without a budget, a starting model may grow by this share, for new words.
 GROWTH = 0.1
 # The share of the steps, at the end, that see rounded rows.
 STRAIGHT_THROUGH = {"after": 0.0, "straight_through": 0.4}
+MIN_STRAYS = 200
+CALIBRATION_TEXTS = 2000
+STRAYS_ANSWERED = 0.05
+
+
+class Strays(NamedTuple):
+    """Queries that none of the documents answers, which set the cutoff."""
+
+    queries: list[str]
+    documents: list[str]
 
 
 class EncoderTask(Task):
@@ -53,14 +67,14 @@ class EncoderTask(Task):
     def candidates(self, executor: Executor) -> list[Candidate]:
         if self._teacher:
             self._teacher.executor = executor
-        student, lessons = self.prepare(np.random.default_rng(self.plan.seeds[0]))
+        generator = np.random.default_rng(self.plan.seeds[0])
+        student, lessons = self.prepare(generator)
+        strays = self._strays(generator)
         candidates = []
         for rate, rounding, seed in product(self.plan.rates, self.plan.roundings, self.plan.seeds):
             # A starting model's axes are not the teacher's, so only the teacher's rankings can be used.
             schedule = replace(self.plan.schedule, teacher_pull=0.0) if self.start else self.plan.schedule
-            run = partial(
-                _fit, student, lessons, schedule, rate, STRAIGHT_THROUGH[rounding], seed, self._cutoff()
-            )
+            run = partial(_fit, student, lessons, schedule, rate, STRAIGHT_THROUGH[rounding], seed, strays)
             candidates.append(Candidate(f"rate {rate:g}, rounding {rounding}", run, seed))
         return candidates
 
@@ -95,9 +109,17 @@ class EncoderTask(Task):
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         return [Check("learned bytes", model.nbytes, self._budget, at_least=False)]
 
-    def _cutoff(self) -> Body:
-        schema = self.start and self.start.schema
-        return {"cutoff": schema.cutoff, "cutoff_growth": schema.cutoff_growth} if schema else {}
+    def _strays(self, generator: np.random.Generator) -> Strays:
+        """The data's no-match queries, made up to a number with everyday words that it does not use."""
+        documents = [document.whole for data in self._datasets for document in data.documents.values()]
+        documents = [documents[row] for row in generator.permutation(len(documents))[:CALIBRATION_TEXTS]]
+        queries = [query for data in self._datasets for query in data.train]
+        used = set(Bags.of([*documents, *(query.text for query in queries if query.relevant)]).words)
+        everyday = EVERYDAY_WORDS.read_text().split()
+        unused = [word for word in everyday if word.encode() not in used] or everyday
+        made_up = [" ".join(generator.choice(unused, 1 + number % 3)) for number in range(MIN_STRAYS)]
+        given = [query.text for query in queries if query.is_no_match][:CALIBRATION_TEXTS]
+        return Strays(given + made_up[len(given) :], documents)
 
 
 def _fit(
@@ -107,13 +129,16 @@ def _fit(
     rate: float,
     straight_through: float,
     seed: int,
-    cutoff: Body,
+    strays: Strays,
 ) -> Fitted:
     student = copy.deepcopy(start)
     curve = fit(
         student, lessons, schedule, np.random.default_rng(seed), rate=rate, straight_through=straight_through
     )
-    return Fitted(pack(student, **cutoff), curve)
+    body = pack(student)
+    encoder = Encoder(Fields(body, "encoder"))
+    cosines = encoder.encode(strays.queries, query=True) @ encoder.encode(strays.documents).T
+    return Fitted(body | calibrate(cosines, STRAYS_ANSWERED), curve)
 
 
 def _lessons(datasets: Sequence[Dataset]) -> tuple[list[str], Lessons]:

@@ -139,6 +139,19 @@ def test_it_learns_meaning_within_the_budget(train, tmp_path, budget, plan, prec
     assert mrr(model) > 0.7 > 0.2 > mrr(model, "BM25")
 
 
+def test_its_cutoff_keeps_answers_and_drops_unrelated_queries(train, tmp_path):
+    data = write_pairs(tmp_path / "pairs.csv")
+    model = train(data, "--from", "none", "--budget", 100_000)
+    queries, documents = zip(*list(csv.reader(data.read_text().splitlines()))[1:], strict=True)
+
+    def answered(texts):
+        best = (model.encode(texts, query=True) @ model.encode(documents).T).max(axis=1)
+        return np.mean(best >= model.cutoff(len(documents)))
+
+    assert answered(queries) > 0.9
+    assert answered([f"parrot{n} marmalade{n}" for n in range(100)]) < 0.3
+
+
 def test_the_same_plan_and_data_give_the_same_bytes(train, tmp_path):
     data = write_pairs(tmp_path / "pairs.csv")
     first, second = (train(data, "--from", "none", "--budget", 100_000, name=name) for name in "ab")
