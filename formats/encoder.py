@@ -42,6 +42,7 @@ class EncoderSchema:
     :ivar document_weights: each known word's weight in a document; empty when all are 1.
     :ivar query_weights: the same in a query.
     :ivar positions: the weight of a document's first, second... distinct word; the last holds onward.
+    :ivar fits_menu: its whole texts were fitted to one menu, so a search should trust their cosines alone.
     :ivar repeats: the weight of a word that occurs once, twice...; the last holds onward.
     :ivar cutoff: the cosine that a suggestion needs, plus `cutoff_growth` times the log of the item count.
     """
@@ -65,6 +66,7 @@ class EncoderSchema:
         self.unknown_query_weight = fields.number("unknown_query_weight", *FACTOR_RANGE)
         self.cutoff = fields.number("cutoff", -1.0, 1.0)
         self.cutoff_growth = fields.number("cutoff_growth", 0.0, 1.0)
+        self.fits_menu = "fits_menu" in fields and fields.flag("fits_menu")
         self.width = self.meaning_width + self.sketch_width
         if not 0 < self.width <= MAX_WIDTH or self.width % WIDTH_STEP:
             raise fields.refusal(
@@ -84,7 +86,8 @@ class EncoderSchema:
 
     def to_map(self) -> dict[str, object]:
         tensors = {name: getattr(self, name).to_map() for name in _TENSORS}
-        return tensors | {name: getattr(self, name) for name in ("sketch_width", *_FACTORS, *_CUTOFFS)}
+        numbers = {name: getattr(self, name) for name in ("sketch_width", *_FACTORS, *_CUTOFFS)}
+        return tensors | numbers | ({"fits_menu": True} if self.fits_menu else {})
 
 
 def _weights(fields: Fields, key: str, size: int) -> Tensor:

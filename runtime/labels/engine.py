@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from runtime.encoder.items_kernel import ItemVectors
 from runtime.encoder.model import Encoder
 from runtime.labels.entries_kernel import Entry
-from runtime.labels.meanings_kernel import append_meanings
+from runtime.labels.meanings_kernel import Meanings
 from runtime.labels.names_kernel import Names
 from runtime.labels.searcher_kernel import Searcher
 
@@ -19,8 +18,7 @@ class LabelEngine:
     def __init__(self, model: Encoder | None, prior: Any) -> None:
         self.present = bytearray()
         self.idle_searchers: list[Searcher] = []
-        self._table = model.table if model else None
-        self._vectors = ItemVectors(model.width) if model else None
+        self._meanings = Meanings(model.table, model.schema.fits_menu) if model else None
         self._prior = prior
         self._names = Names()
 
@@ -28,8 +26,8 @@ class LabelEngine:
         add = self._names.add
         for slot, (label, aliases, context) in enumerate(records, len(self.present)):
             add(label, aliases, context, places[slot], self._rarity(label) if self._prior else NO_RARITY)
-        if self._table:
-            append_meanings(self._vectors, self._table, records)
+        if self._meanings:
+            self._meanings.append(records)
         self.present += b"\1" * len(records)
 
     def discard(self, slot: int) -> None:
@@ -46,7 +44,7 @@ class LabelEngine:
         try:
             return self.idle_searchers.pop()
         except IndexError:
-            return Searcher(self._names, self._vectors, self._table)
+            return Searcher(self._names, self._meanings)
 
     def _rarity(self, label: str) -> float:
         surprise: float = -self._prior.log_probability(label)

@@ -16,7 +16,8 @@ cdef class Judge:
 
     cdef void prepare(self, int visible_count, bint is_well_spelt) noexcept nogil
     cdef Verdict verdict(self, int slot) noexcept nogil
-    cdef double blend(self, Verdict* verdict, double cosine) noexcept nogil
+    cdef double blend(self, Verdict* verdict, double cosine, double closeness) noexcept nogil
+    cdef double suggestion_score(self, int name, double strength) noexcept nogil
     cdef bint has_other_number(self, int name) noexcept nogil
     cdef Verdict _judge_name(self, int name, float rarity) noexcept nogil
     cdef bint _is_doubtful(self, Account* account) noexcept nogil

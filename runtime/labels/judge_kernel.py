@@ -53,7 +53,8 @@ IN_CONTEXT = cython.declare(cython.double, 0.8)  # what a word counts for there
 ROUGH = cython.declare(cython.double, 0.6)  # and when it is unfinished or misspelt
 LABEL_SHARE = cython.declare(cython.double, 0.2)  # the part of the evidence that needs the whole label typed
 LABEL_IN_QUERY = cython.declare(cython.double, 0.4)  # the evidence of a whole label inside a long query
-WORD_EVIDENCE = cython.declare(cython.double, 0.6)  # how far full evidence lifts a cosine toward 1
+WORD_EVIDENCE = cython.declare(cython.double, 0.3)  # how far full evidence lifts a closeness toward 1
+WORD_BY_WORD = cython.declare(cython.double, 0.7)  # the share of that in a score; the rest is the cosine
 
 
 @cython.final
@@ -87,13 +88,15 @@ class Judge:
         best.order = best.order << PLACE_BITS | cython.cast(cython.p_int, self.names.places.data)[slot]
         return best
 
-    def blend(self, verdict: cython.pointer[Verdict], cosine: cython.double) -> cython.double:
-        """A suggestion's score. The cosine is negative infinity without a model."""
-        score: cython.double = verdict.score
-        if cosine >= -2:
-            score = max(0, cosine + (1 - cosine) * WORD_EVIDENCE * verdict.score)
-        if self.has_other_number(verdict.name):
-            score *= OTHER_NUMBER
+    def blend(
+        self, verdict: cython.pointer[Verdict], cosine: cython.double, closeness: cython.double
+    ) -> cython.double:
+        """The model's view of a label, whole and word by word, joined with the evidence of its letters."""
+        by_words: cython.double = closeness + (1 - closeness) * WORD_EVIDENCE * verdict.score
+        return cosine + WORD_BY_WORD * (by_words - cosine)
+
+    def suggestion_score(self, name: cython.int, strength: cython.double) -> cython.double:
+        score: cython.double = max(0, strength) * (OTHER_NUMBER if self.has_other_number(name) else 1)
         return min(score, KNEE + (score - KNEE) * SQUEEZE)
 
     def has_other_number(self, name: cython.int) -> cython.bint:

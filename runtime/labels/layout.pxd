@@ -138,3 +138,8 @@ cdef struct Verdict:            # what the letters say of one label
     bint is_direct
     bint is_certain             # shown whatever the cutoff
     bint is_forbidden
+
+cdef struct Wording:            # a label's distinct words, as the model reads them: its own, then the others
+    int first
+    int own
+    int count

@@ -2,14 +2,12 @@
 """One search from query to hits, with the scratch that it needs. Each thread uses its own searcher."""
 
 import cython
-from cython.cimports.libc.math import INFINITY
 from cython.cimports.runtime.encoder.features_kernel import hash_word
-from cython.cimports.runtime.encoder.items_kernel import ItemVectors
 from cython.cimports.runtime.encoder.text_kernel import TextVector
-from cython.cimports.runtime.encoder.words_kernel import WordTable
 from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.labels.judge_kernel import Judge
 from cython.cimports.runtime.labels.layout import BY_SOME_WORDS, CHARACTER, Account, Label, Name, Verdict
+from cython.cimports.runtime.labels.meanings_kernel import Meanings
 from cython.cimports.runtime.labels.names_kernel import Names
 from cython.cimports.runtime.labels.pile_kernel import Pile
 from cython.cimports.runtime.labels.query_kernel import Query
@@ -36,7 +34,7 @@ class Searcher:
     query: Query
     tally: Tally
     judge: Judge
-    vectors: ItemVectors  # None without a model, like the next
+    meanings: Meanings  # None without a model, like the next
     meaning: TextVector
     by_letters: TopK
     best: TopK
@@ -50,11 +48,11 @@ class Searcher:
     words: bytes  # the query, as the model reads it
     is_answered: cython.bint  # by its letters, so that nothing is suggested
 
-    def __init__(self, names: Names, vectors: ItemVectors | None, table: WordTable | None) -> None:
-        self.names, self.vectors, self.query = names, vectors, Query()
+    def __init__(self, names: Names, meanings: Meanings | None) -> None:
+        self.names, self.meanings, self.query = names, meanings, Query()
         self.tally = Tally(names, self.query)
         self.judge = Judge(names, self.query, self.tally)
-        self.meaning = None if table is None else TextVector(table)
+        self.meaning = None if meanings is None else TextVector(self.meanings.words.table)
         self.by_letters, self.best = TopK(), TopK()
         self.near_slots, self.near_cosines = Pile(4), Pile(4)
         self.marks, self.nominated = Pile(1), Pile(1)
@@ -127,7 +125,7 @@ class Searcher:
         cosine = None
         if self.meaning is not None:
             self.meaning.read(self.words, True)
-            cosine = self.vectors.cosine(slot, self.meaning)
+            cosine = self.meanings.vectors.cosine(slot, self.meaning)
         has_meaning = cosine is not None and self.meaning.step > 0 and not self.is_answered
         is_match = not verdict.is_forbidden and (account.found != 0 or has_meaning)
         score = self._score(slot, cython.address(verdict)) if is_match else 0.0
@@ -139,7 +137,11 @@ class Searcher:
             words=tuple(words),
             cosine=cosine,
             cutoff=self.cutoff,
-            shown=bool(is_match and self._is_shown(slot, cython.address(verdict), score)),
+            shown=bool(
+                is_match
+                and self._may_show(slot, cython.address(verdict))
+                and (verdict.is_certain or score >= self.cutoff)
+            ),
         )
 
     @cython.cfunc
@@ -185,7 +187,7 @@ class Searcher:
             cosines: cython.p_float = cython.cast(cython.p_float, self.near_cosines.room(2 * shortlist))
             places: cython.p_int = cython.cast(cython.p_int, self.names.places.data)
             for i in range(
-                self.vectors.nearest(self.meaning, self.visible, places, shortlist, slots, cosines)
+                self.meanings.vectors.nearest(self.meaning, self.visible, places, shortlist, slots, cosines)
             ):
                 if not nominated[slots[i]]:
                     self._consider(slots[i])
@@ -200,28 +202,26 @@ class Searcher:
     def _consider(self, slot: cython.int) -> cython.bint:
         """Offer a label to the results, and say whether it is a direct match."""
         verdict: Verdict = self.judge.verdict(slot)
-        score: cython.double = self._score(slot, cython.address(verdict))
-        if self._is_shown(slot, cython.address(verdict), score):
-            self.best.offer(score, verdict.order, slot)
+        if self._may_show(slot, cython.address(verdict)):
+            score: cython.double = self._score(slot, cython.address(verdict))
+            if verdict.is_certain or score >= self.cutoff:
+                self.best.offer(score, verdict.order, slot)
         return verdict.is_direct
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _is_shown(
-        self, slot: cython.int, verdict: cython.pointer[Verdict], score: cython.double
-    ) -> cython.bint:
-        if verdict.is_certain:
-            return True
-        if self.is_answered or verdict.is_forbidden or score < self.cutoff:
-            return False
+    def _may_show(self, slot: cython.int, verdict: cython.pointer[Verdict]) -> cython.bint:
+        """Whether it is shown if its score allows."""
+        if verdict.is_certain or verdict.is_forbidden or self.is_answered:
+            return verdict.is_certain
         if not self.is_calibrated:
             return True
         if self.judge.has_other_number(verdict.name):
             return False
         # A model calibrates its cutoff on cosines, so a shared word must not lift a label over it.
-        is_lifted: cython.bint = verdict.kind == BY_SOME_WORDS and self.meaning is not None
-        return not is_lifted or self.vectors.cosine(slot, self.meaning) >= self.cutoff
+        needs_cosine: cython.bint = verdict.kind <= BY_SOME_WORDS and self.meaning is not None
+        return not needs_cosine or self.meanings.vectors.cosine(slot, self.meaning) >= self.cutoff
 
     @cython.cfunc
     @cython.nogil
@@ -229,10 +229,13 @@ class Searcher:
     def _score(self, slot: cython.int, verdict: cython.pointer[Verdict]) -> cython.double:
         if verdict.is_direct:
             return verdict.score
-        has_meaning: cython.bint = self.meaning is not None and not self.is_answered
-        return self.judge.blend(
-            verdict, self.vectors.cosine(slot, self.meaning) if has_meaning else -INFINITY
-        )
+        strength: cython.double = verdict.score
+        if self.meaning is not None and not self.is_answered:
+            strength = self.meanings.vectors.cosine(slot, self.meaning)
+            # A model that was fitted to the menu knows better than a word that happens to be shared.
+            if verdict.kind > BY_SOME_WORDS or not self.meanings.fits_menu:
+                strength = self.judge.blend(verdict, strength, self.meanings.closeness(slot, self.meaning))
+        return self.judge.suggestion_score(verdict.name, strength)
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)

@@ -151,7 +151,7 @@ def _fit(
         if queries
     ]
     strictest = max(cutoffs, key=lambda line: line["cutoff"] + line["cutoff_growth"] * np.log(len(labels)))
-    return Fitted(body | strictest, curve)
+    return Fitted(body | strictest | {"fits_menu": True}, curve)
 
 
 def _answerable(examples: Sequence[Example]) -> list[Example]:

@@ -3,6 +3,8 @@
 import pytest
 
 import runtime
+from formats.fields import Fields
+from runtime.encoder.model import Encoder
 
 MENU = ["Profile", "Members", "Invoices", "Notifications", "Bluetooth", "Printers", "Delete account"]
 
@@ -60,3 +62,10 @@ def test_a_prior_orders_only_equally_good_matches(train_ngram):
     for limit in range(1, 6):
         assert [hit.id for hit in index.search("pr", limit)] == order[:limit]
     assert [hit.id for hit in runtime.LabelIndex(labels, None).search("pr")] == labels
+
+
+def test_a_model_fitted_to_a_menu_is_trusted_alone(model):
+    fitted = Encoder(Fields(model.to_map() | {"fits_menu": True}, "encoder"))
+    cosines = fitted.encode(MENU) @ fitted.encode(["my account bills"], query=True)[0]
+    for hit in runtime.LabelIndex(MENU, fitted).search("my account bills", 3, cutoff=0):
+        assert hit.score == pytest.approx(cosines[MENU.index(hit.id)], abs=0.01)
