@@ -14,6 +14,7 @@ from bench.common import print_table, quality_arguments
 from runtime.ngram.oddities import odd_words
 
 PLANTED_TYPOS = 100
+NEURAL_BYTES = 300_000
 
 
 def trained(folder, name, *arguments):
@@ -70,6 +71,18 @@ def print_corpora(measure, *arguments):
     print_table(["", "prose", "code"], [(name, prose[name], code[name]) for name in prose])
 
 
+def print_neural(data, split, folder):
+    text, rows = peers.text_of(data, "prose", split)[:NEURAL_BYTES], []
+    for name, flags in {"uniform": [], "neural": ["--neural"]}.items():
+        model = trained(folder, name, data / "text/prose/train.txt.zst", *flags)
+        adapting = model.bits_per_byte(text, adapt=True)
+        start = time.process_time()
+        table = model.bits_per_byte(text)
+        microseconds = 1e6 * (time.process_time() - start) / len(text)
+        rows.append((name, f"{table:.4f}", f"{adapting:.4f}", microseconds, model.size / 1e6))
+    print_table(["Base", "Table only", "Adapting", "µs a byte", "File, MB"], rows)
+
+
 def reciprocal_rank(found, wanted):
     return 1 / (found.index(wanted) + 1) if wanted in found else 0.0
 
@@ -120,7 +133,7 @@ def print_queries(data, split, folder):
 def main():
     parser = quality_arguments(__doc__)
     parser.add_argument(
-        "--parts", nargs="+", choices=["text", "queries", "peers"], default=["text", "queries"]
+        "--parts", nargs="+", choices=["text", "queries", "peers", "neural"], default=["text", "queries"]
     )
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
@@ -129,6 +142,8 @@ def main():
             print_corpora(text_figures, *setting)
         if "peers" in arguments.parts:
             print_corpora(peer_figures, *setting)
+        if "neural" in arguments.parts:
+            print_neural(*setting)
         if "queries" in arguments.parts:
             print_queries(*setting)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import unicodedata
-from collections.abc import Callable
 from typing import NamedTuple
 
 from formats.ngram import MAX_QUERY_BYTES, QueryLog
@@ -30,22 +29,23 @@ def tidy(query: str) -> str:
 
 
 class Queries:
-    def __init__(self, log: QueryLog, new_reader: Callable[[], Reader]) -> None:
+    """Its methods take a new reader of the table alone."""
+
+    def __init__(self, log: QueryLog) -> None:
         lower_case = log.lines.decode().lower().encode()
         self._spellings = Lines(log.lines)
         self._keys = self._spellings if lower_case == log.lines else Lines(lower_case)
         self._counts = log.counts.view()
         self._novelty = log.novelty
         self._total = sum(self._counts) + log.novelty
-        self._new_reader = new_reader
 
-    def log_probability(self, query: str) -> float:
+    def log_probability(self, reader: Reader, query: str) -> float:
         key = tidy(query).lower()
-        novel = math.log(self._novelty) - _nats(self._new_reader(), key + "\n")
+        novel = math.log(self._novelty) - _nats(reader, key + "\n")
         count = self._count(key)
         return (math.log(count + math.exp(novel)) if count else novel) - math.log(self._total)
 
-    def complete(self, prefix: str, limit: int) -> list[Completion]:
+    def complete(self, reader: Reader, prefix: str, limit: int) -> list[Completion]:
         key = tidy(prefix).lower()
         if key and prefix[-1].isspace():
             key += " "
@@ -54,7 +54,6 @@ class Queries:
         matches = self._keys.starting_with(key)
         # Among equal counts the n-grams decide, so more are looked at than are returned.
         places, counted = most_counted(self._counts, matches.start, matches.stop, 2 * limit)
-        reader = self._new_reader()
         reaching_prefix = math.exp(-_nats(reader, key))
         novelty = self._novelty * reaching_prefix if places else 1.0
 

@@ -43,16 +43,14 @@ class NgramModel(Model):
 
     def __init__(self, body: Fields) -> None:
         self._parts = parts = NgramBody.from_fields(body)
+        # The order keeps the peak of memory low: the table comes last, and never whole beside the trie.
+        self._queries = Queries(parts.log) if parts.log else None
+        self._factors = {False: factor_values(parts.fixed), True: factor_values(parts.adaptive)}
         memory = table_memory(parts.trie)
-        parts.trie = Trie(b"", b"")  # so that it is never in memory beside the whole table
+        parts.trie = Trie(b"", b"")
         self._table = Table(memory)
-        self._readers = {
-            adapt: partial(Reader, self._table, factor_values(codes), adapt)
-            for adapt, codes in ((False, parts.fixed), (True, parts.adaptive))
-        }
-        for new_reader in self._readers.values():
-            new_reader(0)  # checks the number of factors
-        self._queries = Queries(parts.log, self._readers[False]) if parts.log else None
+        for adapt in self._factors:
+            self._reader(adapt)  # checks the number of factors
 
     @cached_property
     def body(self) -> NgramBody:
@@ -90,7 +88,7 @@ class NgramModel(Model):
         import numpy as np
 
         text = _as_bytes(context)
-        reader = self._readers[bool(adapt)](len(text))
+        reader = self._reader(adapt, len(text))
         reader.score(text if adapt else text[-ORDER:])
         probabilities = np.empty(256)
         base_share = reader.next_probabilities(probabilities)
@@ -105,7 +103,7 @@ class NgramModel(Model):
         """
         text = _as_bytes(data)
         oddness: array[float] = zeros("f", len(text))
-        reader, bases, done = self._readers[True](len(text)), self._bases(text), 0
+        reader, bases, done = self._reader(True, len(text)), self._bases(text), 0
         while done < len(text):
             done += reader.rescore(_rest(text, done), _rest(oddness, done), _rest(bases, done))
         return oddness
@@ -123,11 +121,11 @@ class NgramModel(Model):
         _as_bytes(prefix)
         if type(limit) is not int or not 0 <= limit <= MAX_COMPLETIONS:
             raise InputError(f"limit is {brief(limit)}; expected a whole number from 0 to {MAX_COMPLETIONS}")
-        return queries.complete(prefix, limit) if limit else []
+        return queries.complete(self._reader(False), prefix, limit) if limit else []
 
     def log_probability(self, query: str) -> float:
         """The natural logarithm of the chance that a search is this query, whatever its case and spacing."""
-        return self._queries_for(query).log_probability(query)
+        return self._queries_for(query).log_probability(self._reader(False), query)
 
     def with_trie(self, trie: Trie) -> NgramBody:
         """This model's body, with other counts."""
@@ -146,8 +144,11 @@ class NgramModel(Model):
             facts["base"] = "transformer"
         return facts
 
+    def _reader(self, adapt: bool, length: int = 0) -> Reader:
+        return Reader(self._table, self._factors[bool(adapt)], bool(adapt), length)
+
     def _read(self, text: bytes, adapt: bool, bits: array[float] | None) -> float:
-        reader, bases = self._readers[bool(adapt)](len(text)), self._bases(text)
+        reader, bases = self._reader(adapt, len(text)), self._bases(text)
         return math.fsum(
             reader.score(text[start : start + PIECE_BYTES], _rest(bits, start), _rest(bases, start))
             for start in range(0, len(text), PIECE_BYTES)
@@ -162,7 +163,7 @@ class NgramModel(Model):
                 "this model has a neural base, whose arithmetic differs between machines, so a stream "
                 "might not decode; to compress, train one without --neural"
             )
-        return self._readers[True]
+        return partial(self._reader, True)
 
     def _queries_for(self, query: object) -> Queries:
         if self._queries is None:
