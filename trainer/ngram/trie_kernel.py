@@ -27,8 +27,12 @@ LAST_SIBLING = cython.declare(cython.int, ngram.LAST_SIBLING)
 HAS_SUCCESSORS = cython.declare(cython.int, ngram.HAS_SUCCESSORS)
 MIDPOINTS = [(low + high) / 2 for low, high in pairwise(ngram.COUNT_VALUES)]
 NEAREST_CODES = cython.declare(cython.uchar[256], [bisect_left(MIDPOINTS, count) for count in range(256)])
-# Worth rises by 8 when a context's occurrences double, and by 1 when it is a byte shorter.
-SMALL_WORTHS = cython.declare(cython.uchar[256], [int(8 * log2(max(count, 1))) for count in range(256)])
+# A context's worth rises when its occurrences double, and when it is a byte shorter.
+WORTH_OF_DOUBLING = cython.declare(cython.int, 8)
+WORTH_OF_A_BYTE = cython.declare(cython.int, 4)
+SMALL_WORTHS = cython.declare(
+    cython.uchar[256], [int(WORTH_OF_DOUBLING * log2(max(count, 1))) for count in range(256)]
+)
 
 
 @cython.final
@@ -200,9 +204,11 @@ class TrieBuilder:
 @cython.exceptval(check=False)
 def _worth(occurrences: cython.longlong, length: cython.int) -> cython.int:
     worth: cython.int = (
-        SMALL_WORTHS[occurrences] if occurrences < 256 else cython.cast(cython.int, 8 * log2(occurrences))
+        SMALL_WORTHS[occurrences]
+        if occurrences < 256
+        else cython.cast(cython.int, WORTH_OF_DOUBLING * log2(occurrences))
     )
-    return min(worth + ORDER - length, MAX_WORTH - 1)
+    return min(worth + WORTH_OF_A_BYTE * (ORDER - length), MAX_WORTH - 1)
 
 
 @cython.cfunc
@@ -210,7 +216,7 @@ def _worth(occurrences: cython.longlong, length: cython.int) -> cython.int:
 @cython.nogil
 @cython.exceptval(check=False)
 def _spread(gram: cython.pointer[OpenGram]) -> cython.longlong:
-    """A shorter n-gram's count: the distinct bytes before it, plus one at 2, 6, 18... occurrences each."""
+    """A shorter n-gram's count: the distinct bytes before it, plus one at 3, 12, 48... occurrences each."""
     if gram.occurrences == 1:
         return 1
     count: cython.longlong = gram.openings
@@ -220,7 +226,7 @@ def _spread(gram: cython.pointer[OpenGram]) -> cython.longlong:
         while bits:
             bits &= bits - 1
             count += 1
-    bound: cython.longlong = 2 * count
+    bound: cython.longlong = 3 * count
     while bound <= gram.occurrences:
-        count, bound = count + 1, 3 * bound
+        count, bound = count + 1, 4 * bound
     return count

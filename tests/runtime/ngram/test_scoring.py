@@ -40,7 +40,7 @@ def trained_counts(text):
     counts = defaultdict(Counter)
     for gram, bytes_before in before.items():
         seen, distinct = len(bytes_before), len(set(bytes_before))
-        bonus = sum(seen >= 2 * distinct * 3**power for power in range(9))
+        bonus = sum(seen >= 3 * distinct * 4**power for power in range(9))
         counts[gram[:-1]][gram[-1]] = seen if len(gram) == 13 else distinct + bonus
     return counts
 
