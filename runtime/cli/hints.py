@@ -32,6 +32,7 @@ def main(arguments: list[str] | None = None) -> int:
 def script() -> None:
     """`main` as a whole process, without the costs that only a longer life would repay."""
     gc.disable()  # nothing here makes cycles, and a catalog is many objects to look through
+    bytes(24 << 20)  # once glibc has freed a block this large, it reuses smaller ones instead of mapping more
     status = main()
     sys.stderr.flush()
     os._exit(status)  # every answer was flushed as it was sent

@@ -6,14 +6,7 @@ from runtime.hints.trigrams_kernel cimport TrigramBag
 
 
 cdef enum:
-    FEATURE_COUNT = 16
-
-
-cdef struct Comparison:
-    float query_spelt
-    float query_meant
-    float words_spelt
-    float words_meant
+    FEATURE_COUNT = 15
 
 
 @cython.final
@@ -23,12 +16,15 @@ cdef class Features:
     cdef TrigramBag trigrams
     cdef int[::1] remembered
     cdef float[::1] likeness
-    cdef float values[16]
+    cdef int row_size
+    cdef float values[FEATURE_COUNT]
 
     cdef void forget(self) noexcept nogil
     cdef void match(self, int slot) noexcept nogil
     cdef void compare(self, int slot) noexcept nogil
     cdef void _match_text(self, int slot) noexcept nogil
     cdef void _match_name(self, int slot) noexcept nogil
-    cdef Comparison _compare_words(self, const int* words, Py_ssize_t count, bint is_opening) noexcept nogil
+    cdef (float, float) _query_in(self, const int* words, Py_ssize_t count, float fading) noexcept nogil
+    cdef (float, float) _in_query(self, const int* words, Py_ssize_t count) noexcept nogil
+    cdef float _trigram_cosine(self, const int* words, Py_ssize_t count) noexcept nogil
     cdef const float* _likeness(self, int word) noexcept nogil

@@ -15,9 +15,6 @@ from cython.cimports.runtime.hints.trigrams_kernel import TrigramBag
 from runtime.hints.ranker import FEATURES
 from runtime.kernels.buffers import zeros
 
-if not cython.compiled:  # The structure is declared in the .pxd.
-    Comparison = cython.struct()
-
 BM25 = cython.declare(cython.int, FEATURES.index("bm25"))
 COVERAGE = cython.declare(cython.int, FEATURES.index("coverage"))
 NAME_PRECISION = cython.declare(cython.int, FEATURES.index("name_precision"))
@@ -31,7 +28,6 @@ TRIGRAMS = cython.declare(cython.int, FEATURES.index("trigrams"))
 QUERY_SPELT_IN_OPENING = cython.declare(cython.int, FEATURES.index("query_spelt_in_opening"))
 NAME_SPELT_IN_QUERY = cython.declare(cython.int, FEATURES.index("name_spelt_in_query"))
 QUERY_MEANT_IN_OPENING = cython.declare(cython.int, FEATURES.index("query_meant_in_opening"))
-OPENING_MEANT_IN_QUERY = cython.declare(cython.int, FEATURES.index("opening_meant_in_query"))
 QUERY_MEANT_IN_NAME = cython.declare(cython.int, FEATURES.index("query_meant_in_name"))
 NAME_MEANT_IN_QUERY = cython.declare(cython.int, FEATURES.index("name_meant_in_query"))
 
@@ -49,18 +45,19 @@ class Features:
     `match` writes the cheap `values` and estimates of the costly ones, which `compare` then replaces.
     """
 
-    def __init__(self, documents: Documents, question: Question) -> None:
+    def __init__(self, documents: Documents, question: Question, with_trigrams: bool) -> None:
         self.documents = documents
         self.question = question
-        self.trigrams = TrigramBag()
+        self.trigrams = TrigramBag() if with_trigrams else None  # the costliest feature
         self.remembered = zeros("i", REMEMBERED_WORDS)
-        self.likeness = zeros("f", REMEMBERED_WORDS * (2 * MAX_WORDS + 4))
+        self.likeness = zeros("f", REMEMBERED_WORDS * 2 * MAX_WORDS)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def forget(self) -> cython.void:
         """Call this whenever the question has changed."""
+        self.row_size = (2 * self.question.size + 7) // 8 * 8  # whole vector registers
         memset(cython.address(self.remembered[0]), -1, REMEMBERED_WORDS * cython.sizeof(cython.int))
 
     @cython.cfunc
@@ -87,19 +84,17 @@ class Features:
     @cython.nogil
     @cython.exceptval(check=False)
     def compare(self, slot: cython.int) -> cython.void:
-        opening: Comparison = self._compare_words(
-            self.documents.texts.at(slot), self.documents.texts.length(slot), True
+        values: cython.p_float = self.values
+        opening: cython.p_const_int = self.documents.texts.at(slot)
+        count: cython.Py_ssize_t = min(self.documents.texts.length(slot), OPENING_WORDS)
+        values[QUERY_SPELT_IN_OPENING], values[QUERY_MEANT_IN_OPENING] = self._query_in(
+            opening, count, FADING
         )
-        name: Comparison = self._compare_words(
-            self.documents.names.at(slot), self.documents.names.length(slot), False
-        )
-        self.values[TRIGRAMS] = self.trigrams.drain_against(self.question.trigrams)
-        self.values[QUERY_SPELT_IN_OPENING] = opening.query_spelt
-        self.values[QUERY_MEANT_IN_OPENING] = opening.query_meant
-        self.values[OPENING_MEANT_IN_QUERY] = opening.words_meant
-        self.values[QUERY_MEANT_IN_NAME] = name.query_meant
-        self.values[NAME_SPELT_IN_QUERY] = name.words_spelt
-        self.values[NAME_MEANT_IN_QUERY] = name.words_meant
+        values[TRIGRAMS] = 0 if self.trigrams is None else self._trigram_cosine(opening, count)
+        name: cython.p_const_int = self.documents.names.at(slot)
+        count = min(self.documents.names.length(slot), OPENING_WORDS)
+        values[QUERY_MEANT_IN_NAME] = self._query_in(name, count, 0)[1]
+        values[NAME_SPELT_IN_QUERY], values[NAME_MEANT_IN_QUERY] = self._in_query(name, count)
 
     @cython.cfunc
     @cython.nogil
@@ -149,65 +144,84 @@ class Features:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _compare_words(
-        self, words: cython.p_const_int, count: cython.Py_ssize_t, is_opening: cython.bint
-    ) -> Comparison:
-        """Each side's mean likeness to its best match on the other. An opening also fills `trigrams`."""
-        size: cython.int = self.question.size
-        result: Comparison = Comparison(0, 0, 0, 0)
+    def _query_in(
+        self, words: cython.p_const_int, count: cython.Py_ssize_t, fading: cython.float
+    ) -> tuple[cython.float, cython.float]:
+        """The mean likeness of the query's words to their best matches here, in spelling and in meaning."""
         best = cython.declare(cython.float[64])
         memset(best, 0, cython.sizeof(best))
+        position: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        for position in range(count):
+            likeness: cython.p_const_float = self._likeness(words[position])
+            fade: cython.float = 1 / (1 + position * fading)
+            for i in range(self.row_size & ~7):
+                best[i] = max(best[i], likeness[i] * fade)
+        spelling: cython.float = 0
+        meaning: cython.float = 0
+        for i in range(self.question.size):
+            spelling += self.question.words[i + 1].share * best[i]
+            meaning += self.question.words[i + 1].share * best[self.question.size + i]
+        return spelling, meaning
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _in_query(
+        self, words: cython.p_const_int, count: cython.Py_ssize_t
+    ) -> tuple[cython.float, cython.float]:
+        """The other way round: of these words, weighed by rarity, to their best matches in the query."""
+        spelling: cython.float = 0
+        meaning: cython.float = 0
         total: cython.float = 0
         position: cython.Py_ssize_t
         i: cython.Py_ssize_t
-        for position in range(min(count, OPENING_WORDS)):
+        for position in range(count):
+            likeness: cython.p_const_float = self._likeness(words[position])
+            best_spelling: cython.float = 0
+            best_meaning: cython.float = 0
+            for i in range(self.question.size):
+                best_spelling = max(best_spelling, likeness[i])
+                best_meaning = max(best_meaning, likeness[self.question.size + i])
+            rarity: cython.float = self.documents.postings.idf(self.documents.stem_of[words[position]])
+            spelling += rarity * best_spelling
+            meaning += rarity * best_meaning
+            total += rarity
+        if not total:
+            total = 1
+        return spelling / total, meaning / total
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _trigram_cosine(self, words: cython.p_const_int, count: cython.Py_ssize_t) -> cython.float:
+        position: cython.Py_ssize_t
+        i: cython.Py_ssize_t
+        for position in range(count):
             word: cython.int = words[position]
-            likeness: cython.p_const_float = self._likeness(word)
-            fade: cython.float = 1 / (1 + position * FADING * is_opening)
-            for i in range(2 * size):
-                best[i] = max(best[i], likeness[3 + i] * fade)
             earlier: cython.int = 0
             for i in range(position):
                 earlier += words[i] == word
-            weight: cython.float = likeness[0] * fade * (sqrtf(earlier + 1) - sqrtf(earlier))
-            if is_opening:
-                self.trigrams.add(
-                    self.documents.words.letters_of(word), self.documents.words.length_of(word), weight
-                )
-            weight *= likeness[0] * fade
-            total += weight
-            result.words_spelt += likeness[1] * weight
-            result.words_meant += likeness[2] * weight
-        if total:
-            result.words_spelt /= total
-            result.words_meant /= total
-        for i in range(size):
-            result.query_spelt += self.question.words[i + 1].share * best[i]
-            result.query_meant += self.question.words[i + 1].share * best[size + i]
-        return result
+            # A word's mentions add up to the root of their number.
+            weight: cython.float = (sqrtf(earlier + 1) - sqrtf(earlier)) / (1 + position * FADING)
+            weight *= sqrtf(self.documents.postings.idf(self.documents.stem_of[word]))
+            self.trigrams.add(
+                self.documents.words.letters_of(word), self.documents.words.length_of(word), weight
+            )
+        return self.trigrams.drain_against(self.question.trigrams)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def _likeness(self, word: cython.int) -> cython.p_const_float:
-        """A word's weight, its best likeness in spelling and in meaning, then each for every query word."""
-        size: cython.int = self.question.size
+        """A word's likeness to each query word in spelling, then to each in meaning."""
         place: cython.int = word & (REMEMBERED_WORDS - 1)
-        row: cython.p_float = cython.address(self.likeness[place * (2 * size + 3)])
-        if self.remembered[place] == word:
-            return row
-        self.remembered[place] = word
-        stem: cython.int = self.documents.stem_of[word]
-        spelling: cython.p_float = row + 3
-        meaning: cython.p_float = spelling + size
-        compare(self.documents.portrait(word), self.question.portraits, size, spelling, meaning)
-        same: cython.int = self.question.asked_as[stem]
-        if same:
-            spelling[same - 1] = meaning[same - 1] = 1
-        row[0], row[1], row[2] = sqrtf(self.documents.postings.idf(stem)), 0, 0
-        i: cython.int
-        for i in range(size):
-            spelling[i] *= spelling[i]
-            meaning[i] = sqrtf(max(meaning[i], 0))  # even synonyms are seldom above 0.5
-            row[1], row[2] = max(row[1], spelling[i]), max(row[2], meaning[i])
+        row: cython.p_float = cython.address(self.likeness[place * self.row_size])
+        if self.remembered[place] != word:
+            self.remembered[place] = word
+            size: cython.int = self.question.size
+            compare(self.documents.portrait(word), self.question.portraits, size, row, row + size)
+            same_stem: cython.int = self.question.asked_as[self.documents.stem_of[word]]
+            if same_stem:
+                row[same_stem - 1] = row[size + same_stem - 1] = 1
         return row

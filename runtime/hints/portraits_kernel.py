@@ -70,7 +70,11 @@ def compare(
     spelling: cython.p_float,
     meaning: cython.p_float,
 ) -> cython.void:
-    """The cosines of one word with each of `others`."""
+    """The likeness of one word to each of `others`, from 0 to 1.
+
+    A few shared trigrams mean little, so that cosine is squared. Even synonyms seldom have a cosine above
+    one half, so that one's root is taken.
+    """
     i: cython.int
     block: cython.int
     for i in range(count):
@@ -83,7 +87,10 @@ def compare(
             both: cython.ulonglong = word.strong[block] & other.strong[block]
             agreement += _ones(both) - 2 * _ones(both & (word.negative[block] ^ other.negative[block]))
         spelling[i] = shared * word.spelling_step * other.spelling_step
-        meaning[i] = agreement * word.meaning_step * other.meaning_step
+        spelling[i] *= spelling[i]
+        meaning[i] = sqrtf(
+            (agreement & ~(agreement >> 31)) * word.meaning_step * other.meaning_step
+        )  # no branch
 
 
 @cython.cfunc

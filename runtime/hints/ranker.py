@@ -29,7 +29,6 @@ LENGTH_FEATURES = ("length", "shortness")
 MEANING_FEATURES = (
     "cosine",
     "query_meant_in_opening",
-    "opening_meant_in_query",
     "query_meant_in_name",
     "name_meant_in_query",
 )

@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from runtime.hints.hit import Hit
 
 # A search narrows in steps. Each keeps this many documents beyond the results asked for.
-BY_WORDS = cython.declare(cython.Py_ssize_t, 22)  # by BM25
+BY_WORDS = cython.declare(cython.Py_ssize_t, 30)  # by BM25
 BY_SIGNS = cython.declare(cython.Py_ssize_t, 70)  # by the signs of their vectors
-BY_MEANING = cython.declare(cython.Py_ssize_t, 20)  # of those, by cosine and some BM25
-FINALISTS = cython.declare(cython.Py_ssize_t, 14)  # of both sides, by the cheap features
+BY_MEANING = cython.declare(cython.Py_ssize_t, 25)  # of those, by cosine and some BM25
+FINALISTS = cython.declare(cython.Py_ssize_t, 22)  # of both sides, by the cheap features
 BM25_SHARE = cython.declare(cython.double, 0.1)
 # A document with this share of the query's words is a result, whatever its cosine.
 ENOUGH_COVERAGE = cython.declare(cython.float, 0.3)
@@ -44,7 +44,7 @@ class Search:
     documents: Documents
     question: Question
     features: Features
-    coefficients: cython.double[16]
+    coefficients: cython.double[FEATURE_COUNT]
     floor: cython.double
     by_meaning: TopK
     finalists: TopK
@@ -55,7 +55,7 @@ class Search:
     def __init__(self, documents: Documents, ranker: Ranker) -> None:
         self.documents = documents
         self.question = Question(documents)
-        self.features = Features(documents, self.question)
+        self.features = Features(documents, self.question, "trigrams" in ranker.coefficients)
         self.coefficients = [ranker.coefficients.get(name, 0.0) for name in FEATURES]
         self.floor = ranker.floor
         self.by_meaning, self.finalists, self.results = TopK(), TopK(), TopK()

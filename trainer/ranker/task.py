@@ -29,7 +29,7 @@ class RankerTask(Task):
     kind = "ranker"
     metric = "mrr"
     control = judging.BM25
-    compression_level = -1  # packed weights hardly shrink, and this level unpacks several times faster
+    compression_level = -5  # packed weights hardly shrink, and this level unpacks several times faster
     plan: RankerPlan
 
     def __init__(
@@ -40,7 +40,10 @@ class RankerTask(Task):
         self._datasets = datasets
         self._encoder = encoder.to_map() if encoder else None
         self.data_digest = digest_of([dataset.digest for dataset in datasets])
-        left_out = (() if encoder else MEANING_FEATURES) + (() if plan.length_features else LENGTH_FEATURES)
+        # Beside an encoder, trigrams add nothing for their cost.
+        left_out = (("trigrams",) if encoder else MEANING_FEATURES) + (
+            () if plan.length_features else LENGTH_FEATURES
+        )
         self._used = np.array([name not in left_out for name in FEATURES])
         self._prior = self._used * [start.coefficients.get(name, 0.0) if start else 0.0 for name in FEATURES]
         if start and start.encoder is encoder and not start.coefficients.keys() & set(left_out):
