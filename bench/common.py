@@ -41,7 +41,8 @@ def resident_megabytes() -> float:
 _PROBE = """
 import os, sys, time
 start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawn("/bin/sh", ["sh", "-c", f"{sys.argv[1]} >/dev/null"], os.environ), 0)
+shell = os.posix_spawn("/bin/sh", ["sh", "-c", f"{sys.argv[1]} >/dev/null"], os.environ)
+_, status, usage = os.wait4(shell, 0)
 print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 """
 

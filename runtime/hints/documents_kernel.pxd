@@ -18,6 +18,8 @@ cdef class Documents:
     cdef Corpus names
     cdef Corpus declared
     cdef unsigned char[::1] starts_upper
+    cdef int[::1] last_declarer
+    cdef int[::1] previous_declarer
     cdef int[::1] stem_of
     cdef Postings postings
     cdef Bm25 bm25
@@ -29,5 +31,6 @@ cdef class Documents:
 
     cdef int find_stem(self, bytes word) except -2
     cdef Portrait* portrait(self, int word) noexcept nogil
+    cdef int _link_declarers(self, Py_ssize_t first_slot) except -1
     cdef int _learn_words(self, Py_ssize_t first) except -1
     cdef int _embed(self, Py_ssize_t first_slot, Py_ssize_t first_word) except -1

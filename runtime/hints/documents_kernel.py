@@ -31,7 +31,10 @@ PORTRAIT_BYTES = cython.declare(cython.Py_ssize_t, cython.sizeof(Portrait))
 @cython.final
 @cython.cclass
 class Documents:
-    """For each slot: its words (`texts`), its name's words (`names`) and that name whole (`declared`)."""
+    """For each slot: its words (`texts`), its name's words (`names`) and that name whole (`declared`).
+
+    The slots that declare an identifier form a chain, which holds each slot plus one and ends with zero.
+    """
 
     def __init__(self, table: WordTable | None) -> None:
         self.words, self.stems, self.identifiers = Vocabulary(), Vocabulary(), Vocabulary()
@@ -40,7 +43,7 @@ class Documents:
             Corpus(self.words),
             Corpus(self.identifiers),
         )
-        self.stem_of = zeros("i", 0)
+        self.stem_of, self.last_declarer, self.previous_declarer = zeros("i", 0), zeros("i", 0), zeros("i", 0)
         self.starts_upper, self.portraits, self.batch_ids = zeros("B", 0), zeros("B", 0), zeros("i", 0)
         self.postings = Postings(self.texts, self.names)
         self.bm25 = Bm25(self.postings)
@@ -61,6 +64,7 @@ class Documents:
         slot: cython.Py_ssize_t
         for slot, name in enumerate(names, first_slot):
             self.starts_upper[slot] = name[:1].isupper()
+        self._link_declarers(first_slot)
         self._learn_words(first_word)
         self.postings.catch_up(self.stem_of, self.stems.size)
         self.bm25.set_places(places)
@@ -93,6 +97,7 @@ class Documents:
         self.texts.restore(saved, "texts", count)
         self.names.restore(saved, "names", count)
         self.declared.restore(saved, "declared", count)
+        self._link_declarers(0)
         self.postings.restore(saved, self.stem_of, self.stems.size)
         self.bm25.set_places(places)
         if self.table is not None:
@@ -110,6 +115,20 @@ class Documents:
     @cython.exceptval(check=False)
     def portrait(self, word: cython.int) -> cython.pointer[Portrait]:
         return cython.cast(cython.pointer[Portrait], cython.address(self.portraits[word * PORTRAIT_BYTES]))
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def _link_declarers(self, first_slot: cython.Py_ssize_t) -> cython.int:
+        if self.identifiers.size > self.last_declarer.shape[0]:
+            self.last_declarer = grown(self.last_declarer, self.identifiers.size)
+        if self.declared.count > self.previous_declarer.shape[0]:
+            self.previous_declarer = grown(self.previous_declarer, self.declared.count)
+        slot: cython.int
+        for slot in range(first_slot, self.declared.count):
+            if self.declared.length(slot):
+                self.previous_declarer[slot] = self.last_declarer[self.declared.at(slot)[0]]
+                self.last_declarer[self.declared.at(slot)[0]] = slot + 1
+        return 0
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)

@@ -1,5 +1,5 @@
 # build: wide
-# mypy: disable-error-code="attr-defined, has-type"
+# mypy: disable-error-code="attr-defined, has-type, union-attr"
 """The features of one query and one document, in the order of `ranker.FEATURES`."""
 
 from __future__ import annotations

@@ -12,7 +12,6 @@ cdef class TopK:
     cdef int reserve(self, Py_ssize_t limit) except -1
     cdef void reset(self, Py_ssize_t limit, double floor) noexcept nogil
     cdef void offer(self, double score, int place, int slot) noexcept nogil
-    cdef bint kept(self, double score, int place) noexcept nogil
     cdef void sort(self) noexcept nogil
     cdef int slot(self, Py_ssize_t index) noexcept nogil
     cdef void _sink(self, Py_ssize_t index, Py_ssize_t size, double score, long long key) noexcept nogil

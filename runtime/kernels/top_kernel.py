@@ -58,15 +58,6 @@ class TopK:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def kept(self, score: cython.double, place: cython.int) -> cython.bint:
-        """Before sorting: whether an entry that was offered is among the best."""
-        if self.size < self.limit or score != self.floor:
-            return score >= self.floor
-        return place <= self.keys[0] >> 32
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def sort(self) -> cython.void:
         """Best first. Nothing may be offered afterwards."""
         last: cython.Py_ssize_t

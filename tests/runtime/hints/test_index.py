@@ -147,6 +147,12 @@ def test_allow_applies_before_the_limit(model):
     ]
 
 
+def test_a_declaration_is_found_among_many_mentions_of_its_name():
+    callers = {f"c{number}": "def retry(): network_list(); network_list()" for number in range(300)}
+    index = HintIndex(callers | {"it": "def network_list(host): " + "step(host); " * 60})
+    assert index.search("networkList")[0].id == index.rank("networkList")[0] == "it"
+
+
 def test_an_explanation_adds_up_to_the_score(model):
     index = HintIndex(CODE, model)
     hit = index.search("read the config")[0]
