@@ -18,9 +18,8 @@ NO_MATCH = "no-match answered"
 MADE_UP = "synthetic no-match answered"
 TAUGHT = "training top-1"
 OVERALL = "overall"
-# An index forgives typos by itself, so spelling counts least. Training examples count, or a model that
-# ignores them could win on a handful of validation queries.
-_WEIGHTS = {MEANING: 0.35, AT_CUTOFF: 0.35, TAUGHT: 0.2, SPELLING: 0.1}
+# Validation figures count for half of their weight with this many queries.
+FEW_QUERIES = 10
 CHUNK = 256
 
 Extras = Mapping[str, Sequence[Example]]
@@ -60,10 +59,19 @@ def judge(encoder: Encoder, menu: Menu, examples: Sequence[Example], extras: Ext
             totals[name] = float((best >= cutoff).mean())
             curve[name] = (best >= cutoffs).mean(axis=1)
     if extras:
-        figures = {name: values.mean() for name, values in rows.items()} | totals
-        weighed = [(figures[name], weight) for name, weight in _WEIGHTS.items() if name in figures]
-        totals[OVERALL] = sum(figure * weight for figure, weight in weighed) / sum(
-            weight for _, weight in weighed
+        totals[OVERALL] = _overall(
+            {name: values.mean() for name, values in rows.items()} | totals, len(answerable)
         )
     curves = {"cutoff": {name: values.tolist() for name, values in curve.items()}}
     return Scores(rows, [example.text for example in answerable], totals, curves)
+
+
+def _overall(figures: Mapping[str, float], queries: int) -> float:
+    """An index forgives typos by itself, so spelling counts least.
+
+    Training examples count, or a model that ignores them could win on a handful of validation queries.
+    """
+    trust = queries / (queries + FEW_QUERIES)
+    weights = {MEANING: 0.35 * trust, AT_CUTOFF: 0.35 * trust, TAUGHT: 0.2, SPELLING: 0.1}
+    names = [name for name in weights if name in figures]
+    return float(np.average([figures[name] for name in names], weights=[weights[name] for name in names]))

@@ -91,7 +91,9 @@ class MenuTask(Task):
         answerable = len(_answerable(self._dev))
         checks = [
             Check("learned bytes", model.nbytes, plan.budget, at_least=False),
-            Check(judging.MEANING, figures[judging.MEANING], self._start_meaning),
+            Check(
+                judging.MEANING, figures[judging.MEANING], _unlucky(self._start_meaning, answerable, BAD_LUCK)
+            ),
             Check(
                 judging.COVERAGE, figures[judging.COVERAGE], _unlucky(plan.min_coverage, answerable, BAD_LUCK)
             ),

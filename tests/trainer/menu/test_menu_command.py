@@ -135,7 +135,8 @@ def test_bad_settings_are_refused(train, capsys, flags, plan, message):
 
 
 def test_evaluate_measures_an_encoder_on_a_menu(tmp_path, capsys):
-    (tmp_path / "examples.csv").write_text("query,label\nprofle,Profile\npayments,Billing\nwalrus,\n")
+    rows = [f"{label[:-2] + label[-1]},{label}" for label in LABELS]
+    (tmp_path / "examples.csv").write_text("\n".join(["query,label", *rows, "payments,Billing", "volcano,"]))
     assert main(["evaluate", "labels", str(tmp_path / "examples.csv"), "--json"]) == 0
     [systems] = json.loads(capsys.readouterr().out).values()
     assert systems["model"]["meaning top-1"] == 1 and systems["model"]["no-match answered"] == 0
