@@ -44,7 +44,7 @@ class EncoderSchema:
     :ivar positions: the weight of a document's first, second... distinct word; the last holds onward.
     :ivar fits_menu: its whole texts were fitted to one menu, so a search should trust their cosines alone.
     :ivar repeats: the weight of a word that occurs once, twice...; the last holds onward.
-    :ivar cutoff: the cosine that a suggestion needs, plus `cutoff_growth` times the log of the item count.
+    :ivar cutoff: a suggestion among n items needs a cosine of `1 - (1 - cutoff) / n ** cutoff_growth`.
     """
 
     def __init__(self, fields: Fields) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from formats.encoder import EncoderSchema
 from formats.errors import InputError, brief
 from runtime.encoder.text_kernel import TextVector
@@ -53,7 +51,7 @@ class Encoder(Model):
 
     def cutoff(self, items: int) -> float:
         """The calibrated cosine below which the nearest of this many items is probably unrelated."""
-        return self.schema.cutoff + self.schema.cutoff_growth * math.log(max(items, 1))
+        return 1 - (1 - self.schema.cutoff) / max(items, 1) ** self.schema.cutoff_growth
 
     def to_map(self) -> dict[str, object]:
         return self.schema.to_map()

@@ -4,8 +4,8 @@ import os
 
 DIGESTS = {
     "code": "c86dce2277639732fe4633826fdd90c01fbf8cca163c3c003a169d92fb8e9f4a",
-    "labels": "5ba280bf3992c07d8a27fdba60ec9eea768662ebbf1be339603d4a1b42493133",
-    "labels-32k": "7317cde155adb1e9f8faa1789bafb9343de025230e4863cb89bb7eb052718d8a",
+    "labels": "ba9a33fb6a88ff67c9d939f0a15ec4197b538eb315e1c72e90581801ec1cdef9",
+    "labels-32k": "5bfed728116efba0ca81ae16403b4e2019f284ab63c85058de1b76f0da8bffbd",
 }
 
 

@@ -17,20 +17,20 @@ ROUNDING = 0.005
 def calibrate(cosines: NDArray[np.float32], answered: float) -> Body:
     """The cutoff fields under which this share of the rows has a suggestion among the columns.
 
-    The best of n unrelated labels rises with the log of n. The line is exact for the whole menu, and steep
-    only so far that it holds for every smaller one.
+    The gap between 1 and the best of n unrelated labels shrinks as a power of n. The curve is exact for the
+    whole menu, and steep only so far that it holds for every smaller one.
     """
     labels = cosines.shape[1]
-    whole = _needed(cosines.max(axis=1), answered)
+    whole = _gap(cosines.max(axis=1), answered)
     shuffled = np.random.default_rng(0).permuted(cosines, axis=1)
     slopes = []
     for size in np.geomspace(min(SMALLEST_MENU, labels), labels, MENU_SIZES).astype(int):
-        if draws := min(labels // size, MAX_DRAWS) if 2 * size <= labels else 0:
+        if (draws := min(labels // size, MAX_DRAWS)) > 1:
             menus = shuffled[:, : draws * size].reshape(-1, size)
-            slopes.append((whole - _needed(menus.max(axis=1), answered)) / math.log(labels / size))
-    growth = max(min(slopes, default=0.0), 0.0)
-    return {"cutoff": float(np.clip(whole - growth * math.log(labels), -1, 1)), "cutoff_growth": growth}
+            slopes.append(math.log(_gap(menus.max(axis=1), answered) / whole, labels / size))
+    growth = float(np.clip(min(slopes, default=0), 0, 1))
+    return {"cutoff": max(1 - whole * labels**growth, -1.0), "cutoff_growth": growth}
 
 
-def _needed(best: NDArray[np.float32], answered: float) -> float:
-    return float(np.quantile(best, 1 - answered, method="higher")) + ROUNDING
+def _gap(best: NDArray[np.float32], answered: float) -> float:
+    return max(1 - float(np.quantile(best, 1 - answered, method="higher")) - ROUNDING, ROUNDING)

@@ -24,7 +24,7 @@ TAUGHT_PHRASES = 25_000
 DEFINED_WORDS = 15_000
 # A word's rank goes by its uses, which count for less in some topics.
 _USE = {"word": 0.5, "jargon": 0.75}
-_TEACHER_TOKEN_USE = 3
+_TEACHER_TOKEN_USE = 3.0
 
 
 @dataclass(frozen=True)

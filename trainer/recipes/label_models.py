@@ -16,6 +16,7 @@ from formats.fields import Fields
 from runtime.encoder.features_kernel import word_hash
 from runtime.encoder.model import Encoder
 from trainer.data.dataset import Document
+from trainer.encoder.bags import Ints
 from trainer.encoder.fitting import Lessons, Schedule, fit
 from trainer.encoder.packing import pack
 from trainer.encoder.start import Projection, fit_grams
@@ -34,8 +35,9 @@ from trainer.recipes.label_lessons import Material, prepare
 from trainer.recipes.label_sources import code_jargon, gather
 from trainer.recipes.label_sources.readers import Entry
 
-STRAYS = 1000
-ANSWERED = 0.05
+PROJECTED_PAIRS = 20_000
+# The cutoff lets this share of this many unrelated words, and as many sentences, have a suggestion.
+ANSWERED, STRAYS = 0.05, 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +47,9 @@ class Recipe(Plan):
     :ivar topics: each topic's share of the pairs.
     :ivar wordings: the shares of the queries that are clean, misspelt and worded as a request.
     :ivar balance: the first length of a word's meaning, where its spelling has length 1.
-    :ivar gram_norm: the same for a word that has no row.
+    :ivar gram_norm: the length of an unknown word's meaning.
+    :ivar meaning_scale: what known words' meanings are multiplied by at the end, to favour spelling.
+    :ivar weight_power: what their weights are then raised to; below 1, it evens them out.
     """
 
     budget: int
@@ -56,44 +60,42 @@ class Recipe(Plan):
     schedule: Schedule
     rate: float
     balance: float
-    gram_norm: float
-    straight_through: float = 0.3
+    gram_norm: float = 1.0
+    straight_through: float = 0.0
+    meaning_scale: float = 1.0
+    weight_power: float = 1.0
 
 
+_SOFTWARE = {"icon": 3.0, "interface": 3.0, "program": 1.0}
 RECIPES = {
     "labels": Recipe(
         budget=3_950_000,
         shape=Shape(meaning_width=224, sketch_width=32, grams=14_000, weighted=(DOCUMENT, QUERY)),
-        topics={
-            "icon": 3,
-            "interface": 3,
-            "program": 1,
-            "word": 2,
-            "sentence": 1,
-            "manual": 0.2,
-            "chat": 0.2,
-            "vocabulary": 2,
-        },
+        topics=_SOFTWARE | {"manual": 1, "word": 2, "sentence": 1.5, "chat": 0.2, "vocabulary": 2},
         wordings=(0.7, 0.1, 0.2),
-        pairs=460_000,
+        pairs=600_000,
         schedule=Schedule(
-            passes=1, batch=384, weight_rate=0.2, dropout=0, teacher_pull=15, teacher_ranking=5
+            passes=1, batch=384, weight_rate=0.15, dropout=0, teacher_pull=40, teacher_ranking=10
         ),
-        rate=0.6,
+        rate=0.45,
         balance=3.0,
         gram_norm=2.5,
+        straight_through=0.3,
     ),
+    # Spelling is left to the sketch, which costs no bytes, and narrow rows make room for more words.
     "labels-32k": Recipe(
         budget=32_768,
-        shape=Shape(precision="int8", meaning_width=24, sketch_width=232, weighted=(DOCUMENT, QUERY)),
-        topics={"icon": 3, "interface": 3, "program": 1, "manual": 0.3, "sentence": 0.5},
-        wordings=(0.6, 0.3, 0.1),
+        shape=Shape(precision="int8", meaning_width=16, sketch_width=240, weighted=(DOCUMENT, QUERY)),
+        topics=_SOFTWARE | {"manual": 2, "sentence": 0.5, "chat": 0.1},
+        wordings=(0.5, 0.4, 0.1),
         pairs=300_000,
-        schedule=Schedule(passes=1, batch=384, dropout=0, teacher_pull=0, teacher_ranking=5),
-        rate=0.3,
-        balance=1.0,
-        gram_norm=0.5,
-        straight_through=0.0,
+        schedule=Schedule(
+            passes=1, batch=384, weight_rate=0.06, dropout=0, teacher_pull=0, teacher_ranking=20
+        ),
+        rate=0.2,
+        balance=0.8,
+        meaning_scale=0.88,
+        weight_power=0.3,
     ),
 }
 
@@ -101,17 +103,20 @@ RECIPES = {
 def distil(material: Material, recipe: Recipe, teacher: Teacher) -> tuple[Student, list[float]]:
     generator, shape = np.random.default_rng(0), recipe.shape
     lessons = material.lessons(recipe.topics, recipe.wordings, recipe.pairs, generator)
-    sample = np.concatenate([lessons.queries[:20_000] % len(material.targets), lessons.documents[:20_000]])
-    targets = Projection(teacher, material.targets[sample], shape.meaning_width, generator)(material.targets)
-    known = _vocabulary(material, lessons, shape.words_within(recipe.budget))
+    texts = np.concatenate([lessons.queries[:PROJECTED_PAIRS], lessons.documents[:PROJECTED_PAIRS]])
+    sample = material.targets[texts % len(material.targets)]
+    targets = Projection(teacher, sample, shape.meaning_width, generator)(material.targets)
+    if recipe.schedule.teacher_pull:  # Otherwise the teacher ranks with all of its columns.
+        lessons = replace(lessons, targets=targets)
+
     words = [word.encode() for word in material.words]
+    known = _vocabulary(material, lessons, shape.words_within(recipe.budget))
     hashes = np.array([word_hash(words[number]) for number in known], np.uint32)
     student = Student.random(shape, hashes, generator)
     student.words[student.rows_of(hashes)] = recipe.balance * targets[known]
     student.gram_norm = recipe.gram_norm
     fit_grams(student, words, targets[: len(words)])
-    if recipe.schedule.teacher_pull:
-        lessons = replace(lessons, targets=targets)
+
     curve = fit(
         student,
         lessons,
@@ -121,16 +126,23 @@ def distil(material: Material, recipe: Recipe, teacher: Teacher) -> tuple[Studen
         straight_through=recipe.straight_through,
         tied_weights=True,
     )
+    student.words *= recipe.meaning_scale
+    student.log_weights[:-1] *= recipe.weight_power
     return student, curve
 
 
-def _vocabulary(material: Material, lessons: Lessons, room: int) -> np.ndarray:
+def _vocabulary(material: Material, lessons: Lessons, room: int) -> Ints:
     """Which words get a row: the commonest in the sources or, if few fit, in the lessons."""
-    if room > len(material.words) / 2:
-        return np.arange(min(room, len(material.words)))
-    bags = material.bags
-    uses = bags.select(np.concatenate([lessons.queries, lessons.documents])).spread()
-    return np.argsort(-uses[bags.ids[bags.starts[: len(material.words)]]], kind="stable")[:room]
+    count, bags = len(material.words), material.bags
+    if room > count / 2:
+        return np.arange(min(room, count))
+    # Roots favour a word that many topics use over one that a single topic repeats.
+    topics = lessons.topics // 2
+    uses = np.sum(
+        [np.cbrt(bags.select(lessons.documents[topics == topic]).spread()) for topic in np.unique(topics)],
+        axis=0,
+    )
+    return np.argsort(-uses[bags.ids[bags.starts[:count]]], kind="stable")[:room]
 
 
 class LabelTask(Task):

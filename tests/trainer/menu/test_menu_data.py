@@ -59,7 +59,7 @@ def test_the_cutoff_holds_for_every_size_of_menu():
     line = calibrate(generator.normal(0, 0.1, (2000, 1000)).astype(np.float32), 0.05)
     for size in (5, 50, 1000):
         best = generator.normal(0, 0.1, (2000, size)).max(axis=1)
-        answered = np.mean(best >= line["cutoff"] + line["cutoff_growth"] * np.log(size))
+        answered = np.mean(best >= 1 - (1 - line["cutoff"]) / size ** line["cutoff_growth"])
         assert (0.025 if size == 1000 else 0.001) < answered < 0.065
 
 
