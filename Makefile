@@ -30,8 +30,9 @@ bench: .venv/dev .venv/bench build
 	$(BIN)/python -m bench $(or $(DATA),$(error name the data folder: make bench DATA=FOLDER))
 
 # A copy of the project whose kernels have bounds checks and AddressSanitizer. It needs GCC on Linux.
-CHECKED := cd build/checked && PYTHONPATH=$$PWD PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" $(CURDIR)/$(BIN)/python
+ASAN = $$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)
+CHECKED = cd build/checked && PYTHONPATH=$$PWD PYTHONMALLOC=malloc LD_PRELOAD="$(ASAN)" \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 $(CURDIR)/$(BIN)/python
 FUZZ_SECONDS ?= 600
 
 checked-build: .venv/dev
@@ -43,6 +44,7 @@ checked-test: checked-build
 	$(CHECKED) -m pytest -q -W error::pytest.PytestUnraisableExceptionWarning
 
 fuzz: $(addprefix fuzz-,container hbin index stream cursor request)
+fuzz-%: ASAN = $(wildcard $(CURDIR)/.venv/lib/*/site-packages/asan_with_fuzzer.so)
 fuzz-%: checked-build .venv/fuzz
 	$(CHECKED) -m tests.fuzz $* -max_total_time=$(FUZZ_SECONDS)
 

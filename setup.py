@@ -14,6 +14,7 @@ from setuptools.command.build_ext import build_ext
 SHARED_UTILITY = "runtime.kernels._cython"
 WIDE_MARK = "# build: wide"
 MODE = os.environ.get("RIIDO_KERNELS", "fast")  # or "checked", or "none"; see the Makefile
+# Its runtime is preloaded, not linked, since the fuzzer brings its own.
 SANITISER = ["-fsanitize=address", "-O1", "-g1"] if MODE == "checked" else []
 BUILDS_WIDE = sys.platform == "linux" and platform.machine() == "x86_64"
 
@@ -30,7 +31,6 @@ def extension(name: str, sources: list[Path], flags: list[str]) -> Extension:
         [source.as_posix() for source in sources],
         define_macros=[("Py_LIMITED_API", "0x030B0000"), *CODE_FLAGS],
         extra_compile_args=flags + SANITISER,
-        extra_link_args=SANITISER,
         py_limited_api=True,
     )
 
@@ -74,6 +74,7 @@ def kernels() -> list[Extension]:
             "cdivision": True,
             "auto_pickle": False,
             "binding": False,
+            "show_performance_hints": MODE != "checked",
         },
     )
     for kernel in compiled:
