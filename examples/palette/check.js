@@ -31,8 +31,8 @@ async function type(query) {
 await type("profle");
 assert.equal(await first("#hits span"), "Profile");
 assert.equal(await first("#raw span"), "Profile");
-await type("coworkers");
-assert.equal(await first("#hits span"), "Members");
+await type("night theme");
+assert.equal(await first("#hits span"), "Dark mode");
 await type("relea");
 assert.equal(await first("#hits mark"), "Relea"); // after an emoji
 await type("script");

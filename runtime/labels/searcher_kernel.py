@@ -219,9 +219,12 @@ class Searcher:
             return True
         if self.judge.has_other_number(verdict.name):
             return False
-        # A model calibrates its cutoff on cosines, so a shared word must not lift a label over it.
-        needs_cosine: cython.bint = verdict.kind <= BY_SOME_WORDS and self.meaning is not None
-        return not needs_cosine or self.meanings.vectors.cosine(slot, self.meaning) >= self.cutoff
+        if verdict.kind > BY_SOME_WORDS or self.meaning is None:
+            return True
+        # A model calibrates its cutoff on cosines, so a shared word must not lift a label over it. A word
+        # of like meaning may, since a long context thins the cosine.
+        share: cython.double = 1 if verdict.kind == BY_SOME_WORDS else 0.5
+        return self.meanings.vectors.cosine(slot, self.meaning) >= share * self.cutoff
 
     @cython.cfunc
     @cython.nogil

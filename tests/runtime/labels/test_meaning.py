@@ -14,7 +14,7 @@ def model():
     return runtime.load("labels")
 
 
-@pytest.mark.parametrize(("query", "label"), [("bills", "Invoices"), ("alerts", "Notifications")])
+@pytest.mark.parametrize(("query", "label"), [("wireless", "Bluetooth"), ("alerts", "Notifications")])
 def test_meaning_finds_what_letters_cannot(model, query, label):
     assert runtime.LabelIndex(MENU, model).search(query)[0][::3] == (label, "meaning")
     assert runtime.LabelIndex(MENU, None).search(query, cutoff=0) == []
