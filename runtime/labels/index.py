@@ -59,7 +59,7 @@ class LabelIndex(Catalog):
 
         :param allow: the only ids to consider. The result is that of an index of those alone.
         :param cutoff: the score that a suggestion needs, in place of the model's own rule. 0 keeps them all.
-        :param typos: the most slips to forgive in a word. Short words get fewer.
+        :param typos: 0, 1 or 2 is the most slips to forgive in a word; 3 leaves that to the word's length.
         """
         check_search(query, limit, MAX_CHARACTERS)
         with self._lock:

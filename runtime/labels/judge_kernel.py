@@ -43,7 +43,7 @@ KNEE = cython.declare(cython.double, 0.8)  # suggestions above it are squeezed t
 SQUEEZE = cython.declare(cython.double, 0.45)
 OTHER_NUMBER = cython.declare(cython.double, 0.2)  # what "Error 405" keeps of its score for "error 404"
 LIKELY_SLIP = cython.declare(cython.int, 7)  # the cost of a missing letter
-TWO_SLIPS = cython.declare(cython.int, 20)
+THREE_SLIPS = cython.declare(cython.int, 30)
 TELLING = cython.declare(cython.int, 4)  # fewer letters than this often match by chance
 UNTYPED = cython.declare(cython.double, 3)  # the penalty, beside the cost of slips, of a label hardly begun
 
@@ -149,7 +149,7 @@ class Judge:
         if not (account.flaws & DOUBTFUL or (account.flaws & TYPO and self.is_well_spelt)):
             return False
         if account.rough != self.query.all_words:  # Another word bears it out: "sing out".
-            return account.cost > TWO_SLIPS
+            return account.cost > THREE_SLIPS
         return account.cost > LIKELY_SLIP or account.letters < TELLING or account.flaws & UNFINISHED
 
     def _needs_support(self, account: cython.pointer[Account]) -> cython.bint:

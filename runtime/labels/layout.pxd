@@ -33,6 +33,10 @@ cdef enum:
     MINOR                       # a short word, unless whole and in a name, to names that have a longer one
 
 cdef enum:
+    # Whether the visible labels have a word as typed, do not, or have nothing like it either.
+    KNOWN, UNKNOWN, LOST
+
+cdef enum:
     # How a match falls short.
     UNFINISHED = 1
     TYPO = 2

@@ -19,6 +19,7 @@ cdef class Matcher:
     cdef void clear(self) noexcept nogil
     cdef int find_as_typed(self, Piece* piece) except -1 nogil
     cdef int find_with_slips(self, unsigned int known, int typos) except -1 nogil
+    cdef int find_lost(self, unsigned int word, int typos) except -1 nogil
     cdef int _find_letters(self, Lexicon lexicon, Piece* piece, int skipped, int flaws) except -1 nogil
-    cdef int _find_typos(self, Lexicon lexicon, Piece* piece, bint is_known, int typos) except -1 nogil
+    cdef int _find_typos(self, Lexicon lexicon, Piece* piece, int standing, int typos) except -1 nogil
     cdef Match* _add(self, Lexicon lexicon, Term* term, Piece* piece, int length, int level) except NULL nogil

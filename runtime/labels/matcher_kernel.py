@@ -14,9 +14,12 @@ from cython.cimports.runtime.labels.layout import (
     GRID_DEPTH,
     INFIX,
     INITIALS,
+    KNOWN,
     LEVELS,
+    LOST,
     TYPO,
     UNFINISHED,
+    UNKNOWN,
     UNSPACED,
     Alignment,
     Candidate,
@@ -30,7 +33,7 @@ from cython.cimports.runtime.labels.lexicon_kernel import Lexicon
 from cython.cimports.runtime.labels.names_kernel import Names
 from cython.cimports.runtime.labels.pile_kernel import Pile
 from cython.cimports.runtime.labels.query_kernel import Query
-from cython.cimports.runtime.labels.slips_kernel import align, count_common, is_digit, mark_places
+from cython.cimports.runtime.labels.slips_kernel import align, band_for, count_common, is_digit, mark_places
 
 # By the number of letters typed: what a word's slips may cost, the same while it is unfinished, and the
 # cost past which they are doubtful. The scale is that of `slips_kernel`, where a common slip is 4 to 9.
@@ -38,6 +41,7 @@ LONG_WORD = cython.declare(cython.int, 10)
 LIMITS = cython.declare(cython.int[11], [0, 0, 0, 10, 16, 19, 22, 25, 28, 30, 33])
 OPEN_LIMITS = cython.declare(cython.int[11], [0, 0, 0, 0, 9, 13, 14, 16, 16, 16, 18])
 DOUBTS = cython.declare(cython.int[11], [0, 0, 0, 7, 13, 17, 19, 21, 23, 25, 27])
+LAST_LIMITS = cython.declare(cython.int[11], [0, 0, 0, 0, 0, 19, 22, 26, 32, 37, 43])  # for a lost word
 ONE_SLIP = cython.declare(cython.int, 13)
 
 BLEMISH = cython.declare(cython.int, 1)  # the cost of an accent or a space that differs
@@ -45,6 +49,7 @@ SHORTENING = cython.declare(cython.int, 2)  # of leaving a word unfinished and g
 STRAY_LETTER = cython.declare(cython.int, 8)
 INFIX_COST = cython.declare(cython.int, 16)
 TOLL = cython.declare(cython.int, 100)  # more than any limit
+MAX_TYPOS = cython.declare(cython.int, 3)  # which leaves the limits above to decide
 MIN_INFIX = cython.declare(cython.int, 3)
 MIN_JOINED = cython.declare(cython.int, 4)  # "s a" does not begin "Save"
 
@@ -86,17 +91,26 @@ class Matcher:
             is_whole: cython.bint = piece.words == self.query.all_words
             if piece.codes[0] & UNSPACED:
                 if is_whole and not is_known and piece.length > MIN_JOINED:
-                    self._find_typos(self.names.phrases, piece, False, typos)
+                    self._find_typos(self.names.phrases, piece, UNKNOWN, typos)
             elif count_bits(piece.words) > 1:
                 if is_whole and not is_known:
-                    self._find_typos(self.names.words, piece, False, typos)
+                    self._find_typos(self.names.words, piece, UNKNOWN, typos)
             elif piece.length >= MIN_INFIX:
-                self._find_typos(self.names.words, piece, is_known, typos)
+                self._find_typos(self.names.words, piece, KNOWN if is_known else UNKNOWN, typos)
                 if not is_known:
-                    self._find_typos(self.names.phrases, piece, False, typos)
+                    self._find_typos(self.names.phrases, piece, UNKNOWN, typos)
                 if (is_whole or not is_known) and not is_digit(piece.codes[0]):
                     for skipped in range(1, GRID_DEPTH - MIN_INFIX + 1):
                         self._find_letters(self.names.words, piece, skipped, INFIX)
+        return 0
+
+    def find_lost(self, word: cython.uint, typos: cython.int) -> cython.int:
+        """A last, wider search for a word that nothing has matched."""
+        i: cython.int
+        for i in range(self.query.piece_count):
+            piece: cython.pointer[Piece] = self.query.pieces + i
+            if piece.words == word and LAST_LIMITS[min(piece.length, LONG_WORD)]:
+                self._find_typos(self.names.words, piece, LOST, typos)
         return 0
 
     def _find_letters(
@@ -136,17 +150,19 @@ class Matcher:
         return 0
 
     def _find_typos(
-        self, lexicon: Lexicon, piece: cython.pointer[Piece], is_known: cython.bint, typos: cython.int
+        self, lexicon: Lexicon, piece: cython.pointer[Piece], standing: cython.int, typos: cython.int
     ) -> cython.int:
         size: cython.int = min(piece.length, LONG_WORD)
+        is_known: cython.bint = standing == KNOWN
         is_phrase: cython.bint = lexicon is self.names.phrases
         limit: cython.int = LIMITS[size]
         open_limit: cython.int = OPEN_LIMITS[size] if piece.is_open and not is_known else 0
         misses: cython.int = 1 if size < 6 or is_phrase else 2 if size < 9 else 3
         if is_known or count_bits(piece.words) > 1:
             limit, open_limit, misses = min(limit, ONE_SLIP), min(open_limit, ONE_SLIP), 1
-        if not limit:
-            return 0
+        if standing == LOST:
+            limit, open_limit, misses = LAST_LIMITS[size], 0, min(misses + 1, 3)
+        band: cython.int = band_for(limit)
         lexicon.sieve_loosely(piece, 1 if limit <= ONE_SLIP or size < 5 else 2, misses, self.candidates)
         places = cython.declare(cython.ulonglong[CLASSES])
         mark_places(piece, places)
@@ -154,16 +170,16 @@ class Matcher:
         i: cython.Py_ssize_t
         for i in range(self.candidates.size):
             term: cython.pointer[Term] = _term(lexicon, self.candidates, i)
-            if term.length < piece.length - 3 or (
+            if term.length < piece.length - band or (
                 is_phrase and term.head + 2 * term.gap_after_head > piece.length
             ):
                 continue
             # Letters in common are far quicker to count than an alignment is to find.
             codes: cython.p_uint = _codes(lexicon, term)
             may_stop_short: cython.bint = is_phrase or (open_limit and _is_close(self.candidates, i))
-            if term.length > piece.length + 3 and not may_stop_short:
+            if term.length > piece.length + band and not may_stop_short:
                 continue
-            common: cython.int = count_common(places, codes, min(term.length, piece.length + 3))
+            common: cython.int = count_common(places, codes, min(term.length, piece.length + band))
             if piece.length + term.length - 2 * common > strays and not (
                 may_stop_short and piece.length - common <= 1 + (size > 8)
             ):
@@ -181,7 +197,7 @@ class Matcher:
             match.flaws = TYPO | (0 if codes[found.length - 1] & ENDS_WORD else UNFINISHED)
             if is_known or cost > DOUBTS[size]:
                 match.flaws |= DOUBTFUL
-            if found.edits > typos:  # Two cheap slips may hide a reading with one dear one.
+            if found.edits > typos < MAX_TYPOS:  # Two cheap slips may hide a reading with one dear one.
                 most: cython.int = typos * TOLL + limit
                 if not align(
                     piece, codes, found.length, most, most if match.flaws & UNFINISHED else 0, TOLL

@@ -30,7 +30,6 @@ FIRST_LETTER = cython.declare(cython.int, 3)  # added to any slip there
 STOPPING_SHORT = cython.declare(cython.int, 5)  # added when the word is also unfinished
 NEVER = cython.declare(cython.int, 1000)  # any slip in a digit
 
-BAND = cython.declare(cython.int, 3)  # how many letters the two texts may get out of step
 EDIT_BITS = cython.declare(cython.int, 4)  # a path's total is its cost, then its number of edits
 REPLACING = cython.declare(cython.uchar[128][128])
 
@@ -54,6 +53,11 @@ _fill_replacing()
 
 def is_digit(code: cython.uint) -> cython.bint:
     return ord("0") <= code & CHARACTER <= ord("9")
+
+
+def band_for(limit: cython.int) -> cython.int:
+    """How many letters two texts may get out of step."""
+    return 3 if limit < 35 else 5
 
 
 def mark_places(piece: cython.pointer[Piece], places: cython.p_ulonglong) -> cython.void:
@@ -95,7 +99,8 @@ def align(
     above: cython.p_int = before + MAX_TERM + 2
     row: cython.p_int = above + MAX_TERM + 2
     beyond: cython.int = (limit + 1) << EDIT_BITS
-    columns: cython.int = min(length, piece.length + BAND)
+    band: cython.int = band_for(limit)
+    columns: cython.int = min(length, piece.length + band)
     i: cython.int
     j: cython.int
     meant[0], above[0] = 0, 0
@@ -113,9 +118,9 @@ def align(
         typed = piece.codes[i - 1] & CHARACTER
         following: cython.uint = piece.codes[i] & CHARACTER if i < piece.length else 0
         extra: cython.int = _edit(toll + _extra(earlier, previous, typed, following), i)
-        first: cython.int = max(1, i - BAND)
-        last: cython.int = min(columns, i + BAND)
-        row[first - 1] = above[first - 1] + extra if i <= BAND else beyond
+        first: cython.int = max(1, i - band)
+        last: cython.int = min(columns, i + band)
+        row[first - 1] = above[first - 1] + extra if i <= band else beyond
         row[last + 1] = beyond
         least_above: cython.int = least
         least = row[first - 1]
@@ -138,7 +143,7 @@ def align(
         before, above, row = above, row, before
 
     best: Alignment = Alignment(NEVER, 0, 0)
-    for j in range(max(1, piece.length - BAND), columns + 1):
+    for j in range(max(1, piece.length - band), columns + 1):
         cost: cython.int = above[j] >> EDIT_BITS
         finished: cython.bint = term[j - 1] & ENDS_WORD
         if cost <= (limit if finished else open_limit):

@@ -24,6 +24,7 @@ cdef class Tally:
 
     cdef int count(self, const unsigned char* visible, int wanted, int typos) except -1 nogil
     cdef int _clear(self) except -1 nogil
+    cdef unsigned int _lone_lost_word(self) noexcept nogil
     cdef bint _has_enough_leaders(self, int wanted) noexcept nogil
     cdef int _credit_levels(self, int first, int stop, int field, int stage) except -1 nogil
     cdef int _credit(self, int number, int field, int stage) except -1 nogil

@@ -71,6 +71,10 @@ class Tally:
         self.matcher.find_with_slips(self.known, typos)
         self._credit_levels(LEVELS, 2 * LEVELS, IN_NAME, MAJOR)
         self._credit_levels(LEVELS, 2 * LEVELS, IN_CONTEXT, MAJOR)
+        lost: cython.uint = self._lone_lost_word()
+        if lost:
+            self.matcher.find_lost(lost, typos)
+            self._credit_levels(LEVELS, 2 * LEVELS, IN_NAME, MAJOR)
         self._credit_levels(0, 2 * LEVELS, IN_NAME, MINOR)
         return self._credit_levels(0, 2 * LEVELS, IN_CONTEXT, MINOR)
 
@@ -88,6 +92,14 @@ class Tally:
         for i in range(MAX_WORDS):
             self.holders[i] = 0
         return 0
+
+    def _lone_lost_word(self) -> cython.uint:
+        """The mask of the query's word that no label has, if there is just one."""
+        lost: cython.uint = 0
+        word: cython.int
+        for word in range(self.query.word_count):
+            lost |= cython.cast(cython.uint, self.holders[word] == 0) << word
+        return 0 if lost & (lost - 1) else lost
 
     def _has_enough_leaders(self, wanted: cython.int) -> cython.bint:
         """Whether that many labels begin with the query. The least obscure of them are then the `leaders`."""

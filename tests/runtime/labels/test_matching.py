@@ -159,3 +159,10 @@ def test_long_texts_match_to_their_end(index_of):
     index = index_of(["w1", label])
     assert [label[start:stop] for start, stop in index.search("quarantine")[0].spans] == ["quarantine"]
     assert index.search(label)[0][::3] == (label, "exact")
+
+
+def test_a_word_like_no_other_gets_a_wider_search(index_of):
+    index = index_of(["Plain text", "Authentication"])
+    assert index.search("authethentication")[0][::3] == ("Authentication", "typo")
+    assert index.search("plain tekst")[0][::3] == ("Plain text", "typo")
+    assert index.search("authethentication", typos=2) == []
