@@ -13,10 +13,15 @@ from runtime.encoder.features_kernel import word_hash
 from runtime.loading import from_bytes
 from trainer.cli import main
 from trainer.encoder.bags import Bags
+from trainer.encoder.fitting import Schedule
 from trainer.encoder.packing import pack
 from trainer.encoder.start import extended
 from trainer.encoder.student import Student
 from trainer.encoder.teacher import Teacher
+from trainer.job.run import run_job
+from trainer.recipes.code_encoder import CodeEncoderTask, CodePlan
+from trainer.recipes.code_queries import as_search
+from trainer.recipes.code_sources import SourcedPair
 
 ASKED = [
     "load",
@@ -202,6 +207,36 @@ def test_a_teacher_brings_meaning_and_its_cache_changes_nothing(train, tmp_path,
     monkeypatch.setattr(Teacher, "_run", lambda self, text: runs.append(text) or run(self, text))
     assert train(*flags, name="warm").digest == cold.digest
     assert len(runs) == 1  # the trial run that finds its width
+
+
+def test_the_code_recipe_learns_that_question_words_are_light(tmp_path, teacher):
+    generator = random.Random(0)
+    pairs = []
+    for number in range(1500):
+        topics = generator.sample(range(len(ASKED)), 3)
+        name = "_".join(WRITTEN[topic] for topic in topics[:2])
+        sentence = " ".join(ASKED[topic] for topic in topics)
+        code = f"def {name}():\n    {WRITTEN[topics[2]]} " + " ".join(generator.sample(FILLER, 5))
+        kind = "usage" if number % 10 == 0 else "function"
+        pairs.append(
+            SourcedPair(f"pypi:p{number % 7}", kind, f"{number}.py:1", "python", sentence, sentence, code)
+        )
+    plan = CodePlan(
+        teacher=str(teacher), width=64, grams=64, taught=100, snippets=50, schedule=Schedule(batch=64)
+    )
+    outcome = run_job(CodeEncoderTask(plan, pairs), tmp_path / "code.riido", None)
+    assert outcome.passed
+    model = runtime.load(outcome.path, unverified=True)
+    texts = ["load", "how to load in python"]
+    as_queries, as_documents = (np.dot(*model.encode(texts, query=query)) for query in (True, False))
+    assert as_queries > as_documents + 0.03
+
+
+def test_a_doc_sentence_is_reworded_as_a_search():
+    pair = SourcedPair("debian:python-pandas-doc", "example", "", "python", "", "", "")
+    searches = {as_search("Copies the given frame", pair, random.Random(seed)) for seed in range(3000)}
+    assert {"how to copy a frame in pandas", "python copy the frame", "copy my frame"} <= searches
+    assert not any("given" in search or "copies" in search for search in searches)
 
 
 @pytest.mark.parametrize("damage", ["missing", "garbage"])
