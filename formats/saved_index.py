@@ -13,7 +13,7 @@ import xxhash
 
 from formats.errors import FormatError, InputError
 from formats.fields import Fields, unpack_map
-from formats.files import FilePath, reason, write_atomically
+from formats.files import FilePath, checked_path, reason, write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def write(path: FilePath, about: Mapping[str, object], sections: Mapping[str, An
 def read(path: FilePath, *, mapped: bool = False) -> tuple[Fields, Sections]:
     """:param mapped: spare the copy. The file must then not be overwritten in place while it is in use."""
     try:
-        with open(path, "rb") as file:
+        with open(checked_path(path), "rb") as file:
             return _read(file, mapped)
     except OSError as error:
         raise InputError(f"cannot read {os.fspath(path)}: {reason(error)}") from None

@@ -8,6 +8,7 @@ import os
 import sys
 
 from formats.errors import InputError
+from formats.files import read_at_most
 from runtime import __version__
 from runtime.cli.exits import BAD_USAGE, printable, run_guarded
 from runtime.cli.hints_flags import USAGE, Flags, UsageError
@@ -99,12 +100,7 @@ def _trusted(file: Any, pin: str, flags: Flags) -> Any:
 
 
 def _all_input() -> bytes:
-    """One byte more than the limit at most. Asking for that many at once would reserve them all."""
-    chunks, room = [], MAX_REQUEST_BYTES + 1
-    while chunk := sys.stdin.buffer.read(min(room, 1 << 24)):
-        chunks.append(chunk)
-        room -= len(chunk)
-    return b"".join(chunks)
+    return read_at_most(sys.stdin.buffer, MAX_REQUEST_BYTES + 1)
 
 
 def _next_line(limit: int) -> bytes:

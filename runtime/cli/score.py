@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from formats.errors import InputError
-from formats.files import read_capped
+from formats.files import read_at_most, read_capped
 from runtime.cli.commands import add_trust_flags, load_model
 from runtime.cli.exits import printable
 from runtime.ngram.model import NgramModel
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _read(name: str) -> bytes:
     if name != "-":
         return read_capped(name, MAX_TEXT_BYTES)
-    text = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
+    text = read_at_most(sys.stdin.buffer, MAX_TEXT_BYTES + 1)
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(f"standard input is above the limit of {MAX_TEXT_BYTES:,} bytes; score it in parts")
     return text

@@ -4,7 +4,7 @@ import importlib
 import os
 
 from formats.errors import InputError, missing_extra
-from formats.files import FilePath, write_atomically
+from formats.files import FilePath, checked_path, write_atomically
 from runtime.loading import KINDS, resolve
 from runtime.model import Model
 
@@ -14,14 +14,14 @@ def export_onnx(model: Model | FilePath, path: FilePath, *, encoder: bool = Fals
 
     :param encoder: write a ranker's encoder, in place of its coefficients.
     """
-    source = resolve(model, list(KINDS))
+    path, source = checked_path(path), resolve(model, list(KINDS))
     if source is None:
         raise InputError("the model is None; expected a loaded model, a bundled name or a path")
     part = getattr(source, "encoder", None) if encoder and source.kind != "encoder" else source
     if part is None:
         raise InputError(f"this {source.kind} has no encoder; export it without that option")
     if source.source and os.path.realpath(path) == os.path.realpath(source.source):
-        raise InputError(f"{os.fspath(path)} is the model itself; name another file, such as model.onnx")
+        raise InputError(f"{path} is the model itself; name another file, such as model.onnx")
     try:
         exporter = importlib.import_module(f"{__name__}.{part.kind}")
     except ModuleNotFoundError as error:
