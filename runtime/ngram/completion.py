@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import unicodedata
 from typing import NamedTuple
 
 from formats.ngram import MAX_QUERY_BYTES, QueryLog
 from runtime.ngram.lines_kernel import Lines, most_counted
 from runtime.ngram.reader_kernel import Reader
 from runtime.ngram.search_kernel import EndingSearch
+from runtime.text.folding import composed
 
 STEPS_PER_RESULT = 30
 SPARE_RESULTS = 5
@@ -25,7 +25,7 @@ class Completion(NamedTuple):
 
 def tidy(query: str) -> str:
     """A query as a model stores it: composed, with single spaces. In lower case, that is its key."""
-    return " ".join(unicodedata.normalize("NFC", query).split())
+    return " ".join(composed(query).split())
 
 
 class Queries:

@@ -1,5 +1,6 @@
 """The models' one normalising step. After it, only bytes are split, hashed and looked up."""
 
+import re
 import unicodedata
 
 from runtime.text import roles
@@ -33,6 +34,7 @@ UNSPACED = (
     (0xFF66, 0xFFDC),
     (0x20000, 0x3FFFF),
 )
+MARK_RUN = r"(?<=[^\w\0-\u02ff])([^\w\0-\u02ff]{30})"  # or of symbols, where a cut does no harm
 ZERO_WIDTH_SPACE = "\u200b"
 CASE_ROLES = {"Lu": roles.UPPER, "Lt": roles.UPPER, "Ll": roles.LOWER, "Nd": roles.DIGIT}
 
@@ -87,5 +89,12 @@ def normalise(text: str) -> bytes:
     if not text.isascii():
         if "\uff9e" in text or "\uff9f" in text:
             text = text.translate(_HALF_WIDTH_KANA)
-        text = unicodedata.normalize("NFC", text)
+        text = composed(text)
     return _words(text)
+
+
+def composed(text: str) -> str:
+    """NFC, in linear time. Sorting a run of marks is quadratic, so a run is taken 30 marks at a time."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return "".join(unicodedata.normalize("NFC", part) for part in re.split(MARK_RUN, text))

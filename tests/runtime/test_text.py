@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.text import normalise
+from runtime.text.folding import composed
 from runtime.text.tokens import plain_tokens, split_tokens
 
 TEXT = st.text(st.sampled_from("aAbBsS1 _.İΣßǅé\u0301²字\ud800") | st.characters(), max_size=40)
@@ -71,3 +72,13 @@ def test_each_byte_knows_its_character(text):
 )
 def test_normalise(text, words):
     assert normalise(text).decode() == words
+
+
+@given(TEXT)
+def test_composing_is_nfc(text):
+    assert composed(text) == unicodedata.normalize("NFC", text)
+
+
+def test_a_long_run_of_marks_is_composed_in_parts():
+    marks = "\u0301\u0316" * 500_000  # sorted as one run, these would take an hour
+    assert normalise(f"e{marks} x") == b"e x"
