@@ -73,10 +73,12 @@ class Catalog:
 
     def search_many(self, queries: Iterable[str], limit: int = 10, **options: Any) -> list[list[Any]]:
         """`search` for each query, with the same options."""
-        if isinstance(queries, str):
-            raise InputError("search_many takes a list of queries; found one string. Use search")
+        if isinstance(queries, str) or not isinstance(queries, Iterable):
+            raise InputError(
+                f"search_many takes a list of queries; found {brief(queries)}. For one, use search"
+            )
         if options.get("allow") is not None:
-            options["allow"] = set(_id_collection(options["allow"], "allow"))
+            options["allow"] = list(_id_collection(options["allow"], "allow"))
         return [self.search(query, limit, **options) for query in queries]
 
     def remove(self, ids: str | Iterable[str]) -> None:
@@ -243,20 +245,29 @@ class Catalog:
         mask = bytearray(len(self._ids) + 1)  # the last byte absorbs unknown ids
         slot_of = self._slots.get
         for item_id in _id_collection(allow, "allow"):
-            mask[slot_of(item_id, -1)] = 1
+            try:
+                mask[slot_of(item_id, -1)] = 1
+            except TypeError:
+                raise InputError(f"allow holds {brief(item_id)}; expected ids, which are strings") from None
         return mask
 
 
-def check_search(query: object, limit: object, max_characters: int) -> None:
+def check_search(query: object, limit: object, max_characters: int) -> str:
+    """The query as a plain string: kernels refuse subclasses, such as NumPy's."""
     if not isinstance(query, str):
         raise InputError(f"the query is {type(query).__name__}; expected a string")
     if len(query) > max_characters:
         raise InputError(f"the query has {len(query):,} characters; the limit is {max_characters:,}")
     if type(limit) is bool or not hasattr(limit, "__index__") or limit.__index__() < 0:
         raise InputError(f"limit is {brief(limit)}; expected a whole number from 0")
+    return query if type(query) is str else str.__str__(query)
 
 
 def _id_collection(ids: Iterable[str], name: str) -> Iterable[str]:
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         raise InputError(f"{name} is {brief(ids)}; expected a collection of ids")
+    if isinstance(ids, Mapping) and any(value is False for value in ids.values()):
+        raise InputError(
+            f"{name} maps an id to False, but every key would count; pass only the ids to {name}"
+        )
     return ids

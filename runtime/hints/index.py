@@ -53,17 +53,18 @@ class HintIndex(Catalog):
 
     def add(self, documents: Documents | str, text: str | None = None) -> None:
         """Add `{id: text}`, or one id and its text. An id that is present gets the new text."""
-        self._put(_checked([(documents, text)] if isinstance(documents, str) else documents))
+        is_one = isinstance(documents, str) or text is not None
+        self._put(_checked([(documents, text)] if is_one else documents))
 
     def search(self, query: str, limit: int = 10, *, allow: Iterable[str] | None = None) -> list[Hit]:
         """The best documents that show evidence for the query, among the ids in `allow` if it is given."""
-        check_search(query, limit, MAX_QUERY_CHARACTERS)
+        query = check_search(query, limit, MAX_QUERY_CHARACTERS)
         with self._lock:
             return self._engine.search(query, min(limit, len(self._slots)), self._mask(allow), self._ids)
 
     def rank(self, query: str, *, allow: Iterable[str] | None = None) -> list[str]:
         """Every id, or every id in `allow`, best first."""
-        check_search(query, 0, MAX_QUERY_CHARACTERS)
+        query = check_search(query, 0, MAX_QUERY_CHARACTERS)
         with self._lock:
             mask = self._mask(allow)
             slots = [slot for slot in self._slots.values() if mask is None or mask[slot]]
@@ -72,7 +73,7 @@ class HintIndex(Catalog):
             return [self._ids[slot] for slot in best_first(self._engine.scores(query), slots)]
 
     def explain(self, query: str, id: str) -> Explanation:
-        check_search(query, 0, MAX_QUERY_CHARACTERS)
+        query = check_search(query, 0, MAX_QUERY_CHARACTERS)
         with self._lock:
             slot = self._slot(id)
             engine = self._engine.scoring_engine(query) if self._gate else self._engine
@@ -80,7 +81,7 @@ class HintIndex(Catalog):
 
     def calls_helper(self, query: str, *, allow: Iterable[str] | None = None) -> bool:
         """The gate's decision for a query. None of the helper's work is done."""
-        check_search(query, 0, MAX_QUERY_CHARACTERS)
+        query = check_search(query, 0, MAX_QUERY_CHARACTERS)
         if not self._gate:
             raise InputError("the index has no gate; pass gate= when making it")
         with self._lock:
@@ -98,9 +99,15 @@ class HintIndex(Catalog):
         return GatedEngine(self._gate, self._models["model"], self._helper)
 
 
+def _not_text(pair: Any) -> Any:
+    if isinstance(pair, str):  # `dict` would read two characters as an id and a text
+        raise TypeError
+    return pair
+
+
 def _checked(documents: Any) -> dict[str, str]:
     try:
-        contents = dict(documents)
+        contents = dict(documents if hasattr(documents, "keys") else map(_not_text, documents))
     except (TypeError, ValueError):
         raise InputError(f"documents are {brief(documents)}; expected a mapping of ids to texts") from None
     for document_id, text in contents.items():
