@@ -18,6 +18,8 @@ def default_key_path() -> Path:
 
 def generate_keys(secret_path: Path) -> Path:
     """Write a new secret key, and its public key beside it. Returns the public key's path."""
+    if secret_path.is_dir():
+        raise InputError(f"{secret_path} is a folder; name the secret key's file, such as team.key")
     public_path = secret_path.with_suffix(".pub")
     if secret_path == public_path:
         raise InputError(f"{secret_path} is the public key's name; give the secret key another ending")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import runtime
+from formats import container
 from formats.errors import InputError
 from formats.minisign import SecretKey
 from runtime.loading import from_bytes, resolve
@@ -100,6 +101,10 @@ def run_job(
 def check_output(output: Path) -> None:
     if output.is_dir() or not output.parent.is_dir() or not os.access(output.parent, os.W_OK):
         raise InputError(f"cannot write {output}: expected a file name in a folder that you may write to")
+    if output.is_file() and output.suffix != ".riido":
+        with open(output, "rb") as file:
+            if not container.MAGIC.startswith(file.read(len(container.MAGIC))):
+                raise InputError(f"{output} exists and is not a model; name another file, such as team.riido")
 
 
 def beside(model_path: Path, ending: str) -> Path:

@@ -161,3 +161,15 @@ def test_a_plot_holds_its_finite_points(values):
     drawn = plot("", "", "", {"line": list(enumerate(values))})
     assert all(-1e-9 <= drawn.y.share(y) <= 1 + 1e-9 for _, y in drawn.series["line"])
     assert 2 <= len(drawn.y.ticks) <= 7
+
+
+def test_only_a_model_is_ever_replaced(train, capsys):
+    text = Path("text.txt").read_bytes()
+    assert train(kind="ngram", output="text.txt") == 1
+    assert "is not a model" in capsys.readouterr().err and Path("text.txt").read_bytes() == text
+    assert [train(kind="ngram", output="team.v1") for _ in range(2)] == [0, 0]
+
+
+def test_a_folder_is_no_name_for_a_key(capsys):
+    assert main(["keygen", "-o", "."]) == 1
+    assert "is a folder" in capsys.readouterr().err
