@@ -18,6 +18,9 @@ PIPE_CLOSED = 141
 
 
 def run_guarded(program: str, command: Callable[[], int]) -> int:
+    # A service may start us with a stream closed, which Python gives as None.
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     try:
         status = command()
         sys.stdout.flush()

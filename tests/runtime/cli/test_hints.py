@@ -91,3 +91,9 @@ def test_any_json_is_understood_or_refused(value, field):
             assert "\n" not in str(refusal)
         else:
             assert parsed.query or parsed.cursor
+
+
+def test_closed_streams_count_as_empty():
+    line = ["sh", "-c", '"$0" -m runtime.cli.hints <&- >&-', sys.executable]
+    result = subprocess.run(line, capture_output=True, text=True)
+    assert result.returncode == 1 and result.stderr.startswith("riido-hints: the request is empty")
