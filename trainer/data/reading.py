@@ -12,6 +12,10 @@ from trainer.data.splits import divide
 from trainer.job.plan import Plan
 
 DATA_HELP = "a BEIR folder, or a CSV, TSV or JSON Lines file with the columns query and label (or document)"
+# Beside a document, a label is the verdict on the pair, as in most published sets.
+ANSWER = "label or document"
+PAIR = {"query": (), ANSWER: ("document", "label")}
+VERDICT = {"relevant": ("is relevant", "relevance", "label", "grade", "score")}
 
 
 def read_dataset(path: Path, plan: Plan, *, fixed_menu: bool = False, labels: Path | None = None) -> Dataset:
@@ -49,8 +53,8 @@ def read_pairs(path: Path) -> tuple[dict[str, Document], list[Query]]:
     """The documents, each its own id, and the queries of a table. A blank label marks a no-match query."""
     documents = {}
     judged: dict[str, dict[str, bool]] = defaultdict(dict)
-    for row in read_rows(path, {"query": (), "label": ("document",)}, {"relevant": ()}):
-        query, label = row.text("query"), row.text("label")
+    for row in read_rows(path, PAIR, VERDICT):
+        query, label = row.text("query"), row.text(ANSWER)
         if not query:
             raise row.refusal(
                 "the query is blank; fill it in, or list labels that have no example with --labels"
