@@ -78,7 +78,7 @@ def read_rows(path: FilePath, required: Columns, optional: Columns | None = None
             headings.json_row(_parse_json(line, f"{name}, line {number}"), f"{name}, line", number)
             for number, line in _lines(text)
         ]
-    if suffix not in (".csv", ".tsv", ".tab") and headings.only:
+    if suffix not in (".csv", ".tsv", ".tab") and headings.only and not _has_tabbed_header(text, headings):
         return [Row({headings.only: line}, f"{name}, line", number) for number, line in _lines(text)]
     return _delimited_rows(text, name, headings)
 
@@ -122,6 +122,12 @@ class _Headings:
             )
         row.cells = {column: value[keys[place]] for column, place in self._known_keys[keys].items()}
         return row
+
+
+def _has_tabbed_header(text: str, headings: _Headings) -> bool:
+    """Spreadsheets save a table with tabs as a .txt file."""
+    header = _find_header(text, "\t", headings) if "\t" in text else None
+    return header is not None and len(header[2]) > 1
 
 
 def _delimited_rows(text: str, name: str, headings: _Headings) -> list[Row]:
@@ -210,4 +216,4 @@ def _parse_json(text: str, where: str) -> Any:
 
 
 def _plain(heading: str) -> str:
-    return re.sub(r"[\s_-]", "", heading).casefold()
+    return re.sub(r"[\s._-]", "", heading).casefold()

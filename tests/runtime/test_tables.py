@@ -80,3 +80,8 @@ def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separa
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("query", "label"), *rows])
     assert read(tmp_path_factory.mktemp("table"), "a.csv", text.getvalue()) == rows
+
+
+def test_a_spreadsheet_s_text_export_is_a_table(tmp_path):
+    content = "Id\tName\r\n1\tOpen\r\n2\tExit\r\n"
+    assert read(tmp_path, "a.txt", content, {"label": ("name",)}) == [("Open",), ("Exit",)]

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from formats.errors import InputError
 from trainer.job.command import add_job_flags, train
+from trainer.ngram.log_reading import refuse_log_as_text
 from trainer.ngram.plan import NgramPlan
 from trainer.ngram.task import NgramTask
 
@@ -50,6 +51,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(
             "--min-count drops rare queries from a log; add --log, or leave it out for plain text"
         )
+    if not plan.log:
+        for path in arguments.data:
+            refuse_log_as_text(path)
     if arguments.final and not arguments.test:
         raise InputError("--final reports on reserved text; name it with --test FILE")
     with TemporaryDirectory(prefix="riido-ngram-") as scratch:

@@ -10,7 +10,11 @@ from formats.ngram import MAX_QUERY_BYTES
 from runtime.ngram.completion import tidy
 from runtime.tables import Row, read_rows
 
-_PEOPLE = ("user", "account", "customer", "visitor", "member", "person", "client", "device", "session")
+_PEOPLE = (
+    *("user", "end user", "account", "customer", "visitor", "member", "person", "employee", "student"),
+    *("patient", "author", "actor", "client", "device", "session"),
+)
+_IDENTIFIERS = ("", "id", "ids", "uuid", "guid", "pseudo id", "key", "number", "name", "email", "hash", "ip")
 QUERY = {"query": ("queries", "search query", "search term", "search", "term", "keyword", "top queries")}
 DETAILS = {
     "count": (
@@ -24,8 +28,8 @@ DETAILS = {
         "impressions",
     ),
     "user": (
-        *(who + ending for who in _PEOPLE for ending in ("", "id", "ids", "name", "email", "hash", "ip")),
-        *("uid", "anon id", "anonymous id", "distinct id", "email", "login", "ip", "ip address"),
+        *(who + ending for who in _PEOPLE for ending in _IDENTIFIERS),
+        *("who", "uid", "anon id", "anonymous id", "distinct id", "email", "login", "ip", "ip address"),
     ),
     "user count": [f"{kind} users" for kind in ("unique", "distinct", "total", "n", "num", "number of")],
     "users": (),  # either of the last two
@@ -33,6 +37,8 @@ DETAILS = {
 # A whole number, perhaps with thousands separators or a zero fraction. "1.000" could be either.
 WHOLE_NUMBER = re.compile(r"(?P<whole>\d{1,15}|\d{1,3}([, \xa0\u202f'’_]\d{3}){1,4})([.,]00?)?")
 EXPONENT_FORM = re.compile(r"\d(\.\d{1,15})?[eE]\+?(0?\d|1[0-4])")
+TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
+HEAD_CHARACTERS = 2000
 UNTYPABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -69,11 +75,25 @@ def read_log(paths: Iterable[Path], min_count: int) -> dict[str, int]:
     return kept
 
 
+def refuse_log_as_text(path: Path) -> None:
+    """Counted as plain text, a log would put its every query and user into the model."""
+    if path.suffix.lower() not in TABLE_ENDINGS or not path.is_file():
+        return
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        cells = re.split(r"[,;|\t\n:{]", file.read(HEAD_CHARACTERS).lower())
+    if {re.sub(r"[\W_]+", " ", cell).strip() for cell in cells} & {"query", *QUERY["query"]}:
+        raise InputError(
+            f"{path} looks like a query log, and plain text has no privacy floor; add --log, "
+            "or end its name in .txt to count all of it"
+        )
+
+
 def _searches(paths: Iterable[Path]) -> Iterator[tuple[str, Row]]:
     for path in paths:
         rows = read_rows(path, QUERY, DETAILS)
         _refuse_table_in_text_file(path, rows)
         _name_users_column(rows)
+        _fill_missing_users(rows)
         if _ends_with_total(rows):
             rows.pop()
         for row in rows:
@@ -101,6 +121,14 @@ def _name_users_column(rows: list[Row]) -> None:
         if are_numbers and ("count" not in row.cells or _number(row, "count") < _number(row, "users")):
             raise row.refusal("'users' could be ids or numbers of users; head it 'user id' or 'user count'")
         row.cells.setdefault("user count" if are_numbers else "user", row.cells["users"])
+
+
+def _fill_missing_users(rows: list[Row]) -> None:
+    """Where some rows say who searched, the others must not pass the floor by their counts alone."""
+    for column, nobody in (("user", ""), ("user count", "1")):
+        if any(column in row.cells for row in rows):
+            for row in rows:
+                row.cells.setdefault(column, nobody)
 
 
 def _ends_with_total(rows: list[Row]) -> bool:

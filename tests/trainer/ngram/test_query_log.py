@@ -1,6 +1,7 @@
 import pytest
 
 import runtime
+from trainer.cli import main
 from trainer.ngram.log_reading import read_log
 
 COMMON = "reset password\n" * 9 + "rename file\n" * 5
@@ -73,3 +74,27 @@ def test_logs_as_they_are_saved(read, content, suffix):
 def test_unclear_logs_are_refused(read, content, suffix, problem):
     with pytest.raises(runtime.InputError, match=problem):
         read(content, suffix)
+
+
+@pytest.mark.parametrize(
+    "heading", ["user_pseudo_id", "user.id", "Employee", "enduser.id", "userUUID", "who"]
+)
+def test_one_person_is_known_under_many_headings(read, heading):
+    rows = "".join(f"a b,u{number}\n{SECRET},u0\n" for number in range(5))
+    assert read(f"query,{heading}\n{rows}") == {"a b": 5}
+
+
+def test_a_row_without_its_user_field_counts_as_nobody(read):
+    rows = "".join(f'{{"query": "a b", "user": {number}}}\n{{"query": "{SECRET}"}}\n' for number in range(5))
+    assert read(rows, ".jsonl") == {"a b": 5}
+    assert read("query,user\n" + "".join(f"a b,{number}\n{SECRET}\n" for number in range(5))) == {"a b": 5}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "Report\nUser;Search term\nme;x\n"), ("a.jsonl", '{"query": "x"}\n'), ("a.tsv", "query\nx\n")],
+)
+def test_a_log_is_not_counted_as_plain_text(tmp_path, capsys, name, content):
+    (tmp_path / name).write_text(content)
+    assert main(["ngram", str(tmp_path / name), "-o", str(tmp_path / "a.riido")]) == 1
+    assert "add --log" in capsys.readouterr().err
