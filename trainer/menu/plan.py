@@ -13,7 +13,7 @@ class MenuPlan(Plan):
 
     budget: int = 32_768
     precision: Precision = "ternary"
-    balances: tuple[float, ...] = (4.0, 2.0, 1.0)
+    balances: tuple[float, ...] = (4.0, 1.5, 0.5)
     passes: float = 20
     seed: int = 1729
     min_coverage: float = 0.5

@@ -47,8 +47,8 @@ def test_a_few_examples_make_a_model_that_understands_spells_and_abstains(train,
     assert [trial["name"] for trial in report["candidates"]] == [
         "starting model",
         "balance 4",
-        "balance 2",
-        "balance 1",
+        "balance 1.5",
+        "balance 0.5",
     ]
     assert {"synthetic spelling top-1", "synthetic no-match answered"} < set(
         report["results"]["validation"]["model"]
