@@ -48,8 +48,7 @@ class Recipe(Plan):
     :ivar wordings: the shares of the queries that are clean, misspelt and worded as a request.
     :ivar balance: the first length of a word's meaning, where its spelling has length 1.
     :ivar gram_norm: the length of an unknown word's meaning.
-    :ivar meaning_scale: what known words' meanings are multiplied by at the end, to favour spelling.
-    :ivar weight_power: what their weights are then raised to; below 1, it evens them out.
+    :ivar meaning_scale: what all meanings are multiplied by at the end, to favour spelling.
     """
 
     budget: int
@@ -63,7 +62,6 @@ class Recipe(Plan):
     gram_norm: float = 1.0
     straight_through: float = 0.0
     meaning_scale: float = 1.0
-    weight_power: float = 1.0
 
 
 _SOFTWARE = {"icon": 3.0, "interface": 3.0, "program": 1.0}
@@ -82,20 +80,22 @@ RECIPES = {
         gram_norm=2.5,
         straight_through=0.3,
     ),
-    # Spelling is left to the sketch, which costs no bytes, and narrow rows make room for more words.
+    # Nearly all bytes go to the character table. With word rows, a typo of a word that has one would be
+    # nearer to its plural that has none.
     "labels-32k": Recipe(
         budget=32_768,
-        shape=Shape(precision="int8", meaning_width=16, sketch_width=240, weighted=(DOCUMENT, QUERY)),
+        shape=Shape(
+            precision="int8", meaning_width=24, sketch_width=232, grams=1230, weighted=(DOCUMENT, QUERY)
+        ),
         topics=_SOFTWARE | {"manual": 2, "sentence": 0.5, "chat": 0.1},
-        wordings=(0.5, 0.4, 0.1),
+        wordings=(0.8, 0.1, 0.1),
         pairs=300_000,
         schedule=Schedule(
             passes=1, batch=384, weight_rate=0.06, dropout=0, teacher_pull=0, teacher_ranking=20
         ),
-        rate=0.2,
+        rate=0.4,
         balance=0.8,
-        meaning_scale=0.88,
-        weight_power=0.3,
+        meaning_scale=0.82,
     ),
 }
 
@@ -115,7 +115,8 @@ def distil(material: Material, recipe: Recipe, teacher: Teacher) -> tuple[Studen
     student = Student.random(shape, hashes, generator)
     student.words[student.rows_of(hashes)] = recipe.balance * targets[known]
     student.gram_norm = recipe.gram_norm
-    fit_grams(student, words, targets[: len(words)])
+    spelt = _vocabulary(material, lessons, len(known) + 2 * shape.grams)
+    fit_grams(student, [words[number] for number in spelt], targets[spelt])
 
     curve = fit(
         student,
@@ -127,12 +128,12 @@ def distil(material: Material, recipe: Recipe, teacher: Teacher) -> tuple[Studen
         tied_weights=True,
     )
     student.words *= recipe.meaning_scale
-    student.log_weights[:-1] *= recipe.weight_power
+    student.gram_norm *= recipe.meaning_scale
     return student, curve
 
 
 def _vocabulary(material: Material, lessons: Lessons, room: int) -> Ints:
-    """Which words get a row: the commonest in the sources or, if few fit, in the lessons."""
+    """The numbers of the commonest words: in the sources or, if few are wanted, in the lessons."""
     count, bags = len(material.words), material.bags
     if room > count / 2:
         return np.arange(min(room, count))
