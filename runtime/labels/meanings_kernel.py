@@ -1,7 +1,7 @@
 """What each label means, with its aliases and context: one vector for all of it, and one for each word."""
 
 import cython
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memchr, memcpy
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import Word, WordTable, WordVectors
@@ -107,7 +107,8 @@ class Meanings:
 @cython.exceptval(check=False)
 def _length(vector: TextVector) -> cython.float:
     """Of the sum of the words, before it became a unit vector. The largest column gives the scale."""
-    column: cython.int = 0
-    while column < vector.width and -127 < vector.codes[column] < 127:
-        column += 1
-    return vector.sums[column] / (vector.codes[column] * vector.step) if column < vector.width else 0
+    peak: cython.p_void = memchr(vector.codes, 127, vector.width) or memchr(vector.codes, -127, vector.width)
+    if not peak:
+        return 0
+    column: cython.Py_ssize_t = cython.cast(cython.p_schar, peak) - cython.address(vector.codes[0])
+    return vector.sums[column] / (vector.codes[column] * vector.step)

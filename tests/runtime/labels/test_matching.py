@@ -162,7 +162,7 @@ def test_long_texts_match_to_their_end(index_of):
 
 
 def test_a_word_like_no_other_gets_a_wider_search(index_of):
-    index = index_of(["Plain text", "Authentication"])
-    assert index.search("authethentication")[0][::3] == ("Authentication", "typo")
+    index = index_of(["Plain text", "Dependent"])
+    assert index.search("dependendent")[0][::3] == ("Dependent", "typo")
     assert index.search("plain tekst")[0][::3] == ("Plain text", "typo")
-    assert index.search("authethentication", typos=2) == []
+    assert index.search("dependendent", typos=2) == []
