@@ -50,6 +50,9 @@ STRAY_LETTER = cython.declare(cython.int, 8)
 INFIX_COST = cython.declare(cython.int, 16)
 TOLL = cython.declare(cython.int, 100)  # more than any limit
 MAX_TYPOS = cython.declare(cython.int, 3)  # which leaves the limits above to decide
+LOST_HEAD = cython.declare(
+    cython.int, 8
+)  # a lost word's later letters may have slid out of the sieve's reach
 MIN_INFIX = cython.declare(cython.int, 3)
 MIN_JOINED = cython.declare(cython.int, 4)  # "s a" does not begin "Save"
 
@@ -160,10 +163,14 @@ class Matcher:
         misses: cython.int = 1 if size < 6 or is_phrase else 2 if size < 9 else 3
         if is_known or count_bits(piece.words) > 1:
             limit, open_limit, misses = min(limit, ONE_SLIP), min(open_limit, ONE_SLIP), 1
+        sieved: Piece = piece[0]
         if standing == LOST:
+            sieved.length = min(piece.length, LOST_HEAD)
             limit, open_limit, misses = LAST_LIMITS[size], 0, min(misses + 1, 3)
         band: cython.int = band_for(limit)
-        lexicon.sieve_loosely(piece, 1 if limit <= ONE_SLIP or size < 5 else 2, misses, self.candidates)
+        lexicon.sieve_loosely(
+            cython.address(sieved), 1 if limit <= ONE_SLIP or size < 5 else 2, misses, self.candidates
+        )
         places = cython.declare(cython.ulonglong[CLASSES])
         mark_places(piece, places)
         strays: cython.int = 2 if limit <= ONE_SLIP else limit // 6 + 1  # letters that only one side has
