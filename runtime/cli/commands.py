@@ -7,7 +7,8 @@ import argparse
 import importlib
 import io
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import runtime
@@ -31,10 +32,11 @@ def dispatch(program: str, about: str, example: str, commands: Commands, argv: S
             if words[:1] != [name]:
                 choices.add_parser(name, help=summary)
                 continue
-            module = _import(module_name, extra)
-            command = choices.add_parser(name, description=summary, **_with_example(module.EXAMPLE))
-            module.configure(command)
-            return int(module.run(command.parse_intermixed_args(words[1:])))
+            with _needing(extra):
+                module = importlib.import_module(module_name)
+                command = choices.add_parser(name, description=summary, **_with_example(module.EXAMPLE))
+                module.configure(command)
+                return int(module.run(command.parse_intermixed_args(words[1:])))
         parser.parse_args(words)  # prints the help, the version or the error, and exits
         return BAD_USAGE
 
@@ -64,9 +66,11 @@ def _with_example(example: str) -> dict[str, Any]:
     return {"epilog": f"example:{lines}", "formatter_class": formatter, "allow_abbrev": False}
 
 
-def _import(module: str, extra: str | None) -> Any:
+@contextmanager
+def _needing(extra: str | None) -> Iterator[None]:
+    """A command may import its extra at any point, not only at its start."""
     try:
-        return importlib.import_module(module)
+        yield
     except ModuleNotFoundError as error:
         if extra is None:
             raise
