@@ -11,6 +11,7 @@ from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag, highlighted, wants_color
 from runtime.repo.searching import MAX_RESULTS, Match, Repository
 from runtime.repo.snippets import snippet
+from runtime.repo.survey import start_survey
 
 EXAMPLE = 'riido code "where are retries handled"\nriido code "parse a date" ~/src/shop --limit 3 --json'
 
@@ -35,7 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     gc.disable()  # The process is short, and its many tuples form no cycles.
-    repository = Repository(arguments.folder, load_model(arguments.model, arguments), short_lived=True)
+    survey = start_survey(arguments.folder)
+    repository = Repository(arguments.folder, load_model(arguments.model, arguments), early_survey=survey)
     matches = repository.search(arguments.query, arguments.limit)
     if arguments.json:
         print(json.dumps([match._asdict() for match in matches], indent=2))

@@ -22,10 +22,10 @@ class Cache:
         name = xxhash.xxh3_128_hexdigest(os.fsencode(root) + model.digest.encode())
         self._path = os.path.join(self._folder, f"{name}.index")
 
-    def load(self, short_lived: bool) -> Store:
+    def load(self, mapped: bool) -> Store:
         """The saved store, or an empty one if that is missing, damaged or from another release."""
         try:
-            return Store.open(self._path, self._model, short_lived)
+            return Store.open(self._path, self._model, mapped)
         except RiidoError:
             return Store(self._model)
 

@@ -9,9 +9,6 @@ from runtime.repo import walking
 from runtime.repo.passages import find_bounds
 
 PLAIN, TEST, GENERATED = ROLES = range(1, 4)
-UNSETTLED = 0
-# File systems keep time in ticks of up to two seconds, and a second edit within one would not show.
-SETTLING_NANOSECONDS = 2_000_000_000
 _BYTES_A_PASSAGE = 8
 
 
@@ -44,13 +41,6 @@ def describe(path: str, source: bytes) -> Entry:
 
 def read_entry(root: str, path: str) -> Entry:
     return describe(path, walking.read_source(root, path))
-
-
-def stamp_of(status: os.stat_result, now: int) -> int:
-    """A number that changes whenever the file does, or UNSETTLED if it is too soon to rely on that."""
-    if now - status.st_ctime_ns < SETTLING_NANOSECONDS:
-        return UNSETTLED
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
 
 
 def texts_of(path: str, entry: Entry, source: bytes) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from runtime.loading import resolve
 from runtime.model import Model
 from runtime.repo import walking
 from runtime.repo.entries import GENERATED, PLAIN, TEST
+from runtime.repo.survey import Survey, survey
 from runtime.repo.tracking import Tracker
 
 MAX_QUERY_CHARACTERS = 10_000
@@ -46,14 +47,22 @@ class Match(NamedTuple):
 class Repository:
     """Every search first catches up with the files, so none is stale. Threads may share it.
 
-    :param short_lived: open the cache as quickly as possible, at some cost to each search.
+    :param early_survey: for a process that searches once, from `start_survey`. The first search uses it,
+        and the cache is mapped instead of read.
     """
 
     def __init__(
-        self, folder: FilePath, model: Model | FilePath = "code", *, short_lived: bool = False
+        self,
+        folder: FilePath,
+        model: Model | FilePath = "code",
+        *,
+        early_survey: Callable[[], Survey] | None = None,
     ) -> None:
         self.root = walking.resolve_root(folder)
-        self._tracker = Tracker(self.root, resolve(model, ["ranker", "encoder"]), short_lived)
+        self._tracker = Tracker(
+            self.root, resolve(model, ["ranker", "encoder"]), mapped=early_survey is not None
+        )
+        self._early_survey = early_survey
         self._lock = threading.Lock()
 
     def search(self, query: str, limit: int = 10) -> list[Match]:
@@ -63,18 +72,22 @@ class Repository:
             raise InputError("the query is blank; describe the code to find")
         handicaps = HANDICAPS | {TEST: 0.0} if _ASKS_FOR_TESTS.search(query) else HANDICAPS
         with self._lock:
-            self._tracker.refresh()
+            self._refresh()
             return list(islice(self._matches(query, handicaps, []), min(limit, MAX_RESULTS)))
 
     def similar(self, path: str, line: int, limit: int = 10) -> list[Match]:
         """The passages most like the one that holds this line, apart from itself."""
         check_search(path, limit, MAX_QUERY_CHARACTERS)
         with self._lock:
-            self._tracker.refresh()
+            self._refresh()
             origin = self._passage_at(path, line)
             handicaps = HANDICAPS | {self._tracker.store.entries[origin.path].role: 0.0}
             matches = self._matches(origin.text[:MAX_QUERY_CHARACTERS], handicaps, [origin])
             return list(islice(matches, min(limit, MAX_RESULTS)))
+
+    def _refresh(self) -> None:
+        early, self._early_survey = self._early_survey, None
+        self._tracker.refresh(early() if early else survey(self.root))
 
     def _matches(self, query: str, handicaps: dict[int, float], shown: list[Match]) -> Iterator[Match]:
         by_role = {role: self._tracker.store.search(query, MAX_RESULTS, role) for role in handicaps}

@@ -67,9 +67,9 @@ class Store:
         saved_index.write(path, self._about, {**self._engine.sections(), "files": files}, private=True)
 
     @classmethod
-    def open(cls, path: str, model: Model, short_lived: bool) -> "Store":
+    def open(cls, path: str, model: Model, mapped: bool) -> "Store":
         store = cls(model)
-        about, sections = saved_index.read(path, mapped=short_lived)
+        about, sections = saved_index.read(path, mapped=mapped)
         if any(about.text(key) != expected for key, expected in store._about.items()):
             raise FormatError("it was made by another release or model")
         try:

@@ -1,17 +1,14 @@
 """Keeps a store in step with the files on disk."""
 
 import functools
-import time
 
-from formats.errors import InputError
 from runtime.model import Model
 from runtime.repo import entries, walking
 from runtime.repo.cache import Cache
-from runtime.repo.entries import UNSETTLED, Entry
+from runtime.repo.entries import Entry
 from runtime.repo.store import Store
+from runtime.repo.survey import UNSETTLED, Survey
 
-MAX_FILES = 200_000
-MAX_TREE_BYTES = 2_000_000_000
 # Until it is saved, each new process repeats an update. Saving takes time in proportion to the tree, so
 # it waits until the repeated work, counted in bytes parsed, passes this share of the tree or this size.
 UNSAVED_SHARE = 0.02
@@ -24,15 +21,15 @@ _FEW_FILES = 50
 class Tracker:
     """:ivar store: what the files held at the last `refresh`."""
 
-    def __init__(self, root: str, model: Model, short_lived: bool) -> None:
+    def __init__(self, root: str, model: Model, mapped: bool) -> None:
         self._root = root
         self._model = model
         self._cache = Cache(root, model)
         self._unsaved_bytes = 0
-        self.store = self._cache.load(short_lived)
+        self.store = self._cache.load(mapped)
 
-    def refresh(self) -> None:
-        stamps, tree_bytes = self._survey()
+    def refresh(self, survey: Survey) -> None:
+        stamps, tree_bytes = survey
         known = self.store.entries
         suspects = [
             path
@@ -62,20 +59,6 @@ class Tracker:
         if should_save:
             self._cache.save(self.store)
             self._unsaved_bytes = 0
-
-    def _survey(self) -> tuple[dict[str, int], int]:
-        """Each file's stamp, and their total size."""
-        now = time.time_ns()
-        stamps, size = {}, 0
-        for path, status in walking.walk(self._root):
-            stamps[path] = entries.stamp_of(status, now)
-            size += status.st_size
-            if len(stamps) > MAX_FILES or size > MAX_TREE_BYTES:
-                raise InputError(
-                    f"{self._root} holds over {MAX_FILES:,} files or {MAX_TREE_BYTES:,} bytes; "
-                    "name one project's folder, or list data folders in .gitignore"
-                )
-        return stamps, size
 
     def _parse(self, paths: list[str]) -> dict[str, Entry]:
         read_entry = functools.partial(entries.read_entry, self._root)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import runtime
-from runtime.repo import entries, tracking
+from runtime.repo import entries, survey, tracking
 from runtime.repo.searching import Repository
 from runtime.repo.snippets import snippet
 
@@ -38,7 +38,7 @@ def model():
 @pytest.fixture(autouse=True)
 def settled(monkeypatch):
     """Files count as old at once, so that tests reach the path that trusts their status."""
-    monkeypatch.setattr(entries, "SETTLING_NANOSECONDS", 0)
+    monkeypatch.setattr(survey, "SETTLING_NANOSECONDS", 0)
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_only_changed_files_are_parsed_again(tree, model, parsed):
 
 
 def test_an_edit_within_the_clocks_tick_is_seen(tree, model, monkeypatch):
-    monkeypatch.setattr(entries, "SETTLING_NANOSECONDS", 10**12)
+    monkeypatch.setattr(survey, "SETTLING_NANOSECONDS", 10**12)
     root = tree({"a.py": "def apple(): pass"})
     status = (root / "a.py").stat()
     monkeypatch.setattr(tracking.walking, "walk", lambda root: [("a.py", status)])
@@ -149,7 +149,7 @@ def test_search_works_without_a_usable_cache_folder(tree, model, monkeypatch):
 
 def test_empty_and_oversized_trees(tree, model, monkeypatch):
     assert Repository(tree({}), model).search("retry") == []
-    monkeypatch.setattr(tracking, "MAX_FILES", 2)
+    monkeypatch.setattr(survey, "MAX_FILES", 2)
     with pytest.raises(runtime.InputError, match="over 2 files"):
         Repository(tree(FILES), model).search("retry")
 
@@ -179,6 +179,12 @@ def test_the_command_prints_files_as_inert_text(tree, run):
     assert run("riido", "code", "retry", cwd=root).stdout == (
         "a\\x1b\\udcff.py:1-2\n     1  def retry():  # \\x1b[2J \ufffd\n     2      pass\n"
     )
+
+
+def test_the_command_sees_an_edit(tree, run):
+    run("riido", "code", "retry", tree(FILES))
+    edited = tree({"net/dial.go": "package net\nfunc Listen() {}"})
+    assert run("riido", "code", "listen", cwd=edited).stdout.startswith("net/dial.go:2-2")
 
 
 def test_the_command_highlights_the_querys_words(tree, run):
