@@ -3,7 +3,6 @@
 import dataclasses
 import hashlib
 import json
-import math
 import tomllib
 import types
 import typing
@@ -13,6 +12,8 @@ from typing import Any, Literal, Self
 from formats.errors import InputError, brief
 from formats.files import FilePath
 from runtime.tables import read_text
+
+MAX_NUMBER = 10**9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,9 +51,10 @@ class Plan:
     @classmethod
     def read(cls, path: FilePath | None, **overrides: object) -> Self:
         """A plan from its file, if any. Overrides come from flags, where None means not given."""
+        text = read_text(path) if path else ""
         try:
-            fields = tomllib.loads(read_text(path)) if path else {}
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            fields = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"the plan {path} is not valid TOML: {error}") from None
         return _convert(
             fields | {name: value for name, value in overrides.items() if value is not None}, cls, "plan"
@@ -90,9 +92,10 @@ def _convert(value: Any, kind: Any, name: str) -> Any:
             )
         return kind(**{key: _convert(item, kinds[key], f"{name}.{key}") for key, item in value.items()})
     if kind is float and type(value) in (int, float):
-        if math.isfinite(value):
-            return float(value)
-    elif value in arguments if origin is Literal else type(value) is kind:
+        if not abs(value) <= MAX_NUMBER:
+            raise InputError(f"{name} is {brief(value)}; expected a number no larger than {MAX_NUMBER:,}")
+        return float(value)
+    if value in arguments if origin is Literal else type(value) is kind:
         return value
     expected = "one of " + ", ".join(map(str, arguments)) if origin is Literal else kind.__name__
     if origin is dict or dataclasses.is_dataclass(kind):

@@ -173,3 +173,8 @@ def test_only_a_model_is_ever_replaced(train, capsys):
 def test_a_folder_is_no_name_for_a_key(capsys):
     assert main(["keygen", "-o", "."]) == 1
     assert "is a folder" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("number", ["1e308", "nan", "9" * 400, "9" * 5000], ids=lambda number: len(number))
+def test_a_number_that_would_overflow_is_refused(train, number):
+    assert train(plan=f"pair_weight = {number}") == 1
