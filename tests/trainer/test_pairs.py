@@ -3,6 +3,7 @@
 import pytest
 
 from runtime import InputError
+from trainer.data.beir import BeirFolder
 from trainer.data.reading import read_pairs
 
 
@@ -19,3 +20,19 @@ def test_a_label_beside_a_document_must_be_a_verdict(tmp_path):
     (tmp_path / "pairs.csv").write_text("query,document,label\nquit,def leave(),Exit\n")
     with pytest.raises(InputError, match="line 2"):
         read_pairs(tmp_path / "pairs.csv")
+
+
+@pytest.mark.parametrize("heading", ["score", "Relevance", "label"])
+def test_a_folder_s_verdicts_are_read_as_windows_saves_them(beir, heading):
+    folder = beir(1)
+    qrels = f"\ufeffQuery ID\tDoc ID\t{heading}\r\n0\td0\t1\r\n\r\n0\td1\t0\r\n"
+    (folder / "qrels" / "dev.tsv").write_bytes(qrels.encode())
+    [query] = BeirFolder(folder).queries("dev")
+    assert (query.relevant, query.irrelevant) == (("d0",), ("d1",))
+
+
+def test_documents_under_an_unknown_field_are_not_taken_for_empty(beir):
+    folder = beir(1)
+    (folder / "corpus.jsonl").write_text('{"_id": "d0", "contents": "func A()"}\n')
+    with pytest.raises(InputError, match="line 1: found neither"):
+        BeirFolder(folder)

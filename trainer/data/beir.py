@@ -8,15 +8,15 @@ from formats.errors import InputError, brief
 from runtime.tables import Row, read_json, read_rows
 from trainer.data.dataset import Document, Query
 
+VERDICT = {"relevant": ("is relevant", "relevance", "label", "grade", "score")}
+
 
 class BeirFolder:
     def __init__(self, folder: Path, queries_file: str = "queries.jsonl") -> None:
         self._folder = folder
         self._queries_file = queries_file
-        self.documents = {
-            key: Document(row.text("title"), row.text("text", strip=False))
-            for key, row in _by_id(read_rows(folder / "corpus.jsonl", {"id": ()}, {"title": (), "text": ()}))
-        }
+        corpus = read_rows(folder / "corpus.jsonl", {"id": ()}, {"title": (), "text": ()})
+        self.documents = {key: _document(row) for key, row in _by_id(corpus)}
         queries = read_rows(folder / queries_file, {"id": (), "text": ()})
         self._texts = {key: row.text("text") for key, row in _by_id(queries)}
 
@@ -26,13 +26,13 @@ class BeirFolder:
     def queries(self, split: str) -> list[Query]:
         """The queries that `qrels/<split>.tsv` judges, then the split's no-match queries."""
         judged: dict[str, dict[str, bool]] = defaultdict(dict)
-        for row in read_rows(self._qrels(split), {"query-id": (), "corpus-id": ("doc-id",)}, {"score": ()}):
+        for row in read_rows(self._qrels(split), {"query-id": (), "corpus-id": ("doc-id",)}, VERDICT):
             query, document = row.text("query-id"), row.text("corpus-id")
             if query not in self._texts:
                 raise row.refusal(f"query {brief(query)} is not in {self._queries_file}")
             if document not in self.documents:
                 raise row.refusal(f"document {brief(document)} is not in corpus.jsonl")
-            judged[query][document] = is_relevant(row, "score")
+            judged[query][document] = is_relevant(row, "relevant")
         for query in self._no_match_ids(split):
             judged.setdefault(query, {})
         menus = self._menus()
@@ -81,6 +81,12 @@ def is_relevant(row: Row, column: str) -> bool:
     if not math.isfinite(grade):
         raise row.refusal(f"{column} is {brief(verdict)}; expected a number, yes, no, true or false")
     return grade > 0
+
+
+def _document(row: Row) -> Document:
+    if "title" not in row.cells and "text" not in row.cells:
+        raise row.refusal("found neither 'text' nor 'title'; expected the document under one of them")
+    return Document(row.text("title"), row.text("text", strip=False))
 
 
 def _by_id(rows: list[Row]) -> list[tuple[str, Row]]:

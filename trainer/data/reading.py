@@ -6,7 +6,7 @@ from pathlib import Path
 
 from formats.errors import InputError, brief
 from runtime.tables import read_rows
-from trainer.data.beir import BeirFolder, is_relevant, judged_query
+from trainer.data.beir import VERDICT, BeirFolder, is_relevant, judged_query
 from trainer.data.dataset import Dataset, Document, Query
 from trainer.data.splits import divide
 from trainer.job.plan import Plan
@@ -15,7 +15,6 @@ DATA_HELP = "a BEIR folder, or a CSV, TSV or JSON Lines file with the columns qu
 # Beside a document, a label is the verdict on the pair, as in most published sets.
 ANSWER = "label or document"
 PAIR = {"query": (), ANSWER: ("document", "label")}
-VERDICT = {"relevant": ("is relevant", "relevance", "label", "grade", "score")}
 
 
 def read_dataset(path: Path, plan: Plan, *, fixed_menu: bool = False, labels: Path | None = None) -> Dataset:
