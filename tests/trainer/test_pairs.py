@@ -5,6 +5,7 @@ import pytest
 from runtime import InputError
 from trainer.data.beir import BeirFolder
 from trainer.data.reading import read_pairs
+from trainer.menu.command import is_menu
 
 
 @pytest.mark.parametrize(
@@ -14,6 +15,7 @@ def test_a_negative_pair_is_never_read_as_an_answer(tmp_path, header):
     (tmp_path / "pairs.csv").write_text(f"query,{header}\nquit,Exit,1\nquit,Open,0\n")
     [query] = read_pairs(tmp_path / "pairs.csv")[1]
     assert (query.relevant, query.irrelevant) == (("Exit",), ("Open",))
+    assert is_menu(tmp_path / "pairs.csv") == header.startswith("label")
 
 
 def test_a_label_beside_a_document_must_be_a_verdict(tmp_path):

@@ -22,9 +22,9 @@ def is_menu(path: Path) -> bool:
         lines = [line for document in documents for line in document]
         labelled = all(document.title for document in documents)
     else:
-        rows = read_rows(path, {"query": ()}, {"label": ()})
+        rows = read_rows(path, {"query": ()}, {"label": (), "document": ()})
         lines = [row.text("label") for row in rows]
-        labelled = any(lines)
+        labelled = any(lines) and not any("document" in row.cells for row in rows)
     return labelled and all(len(line) <= MAX_LINE and "\n" not in line for line in lines)
 
 

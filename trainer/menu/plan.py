@@ -9,7 +9,7 @@ from trainer.job.plan import Plan
 
 @dataclass(frozen=True, kw_only=True)
 class MenuPlan(Plan):
-    """docs/menu-models.md describes each field."""
+    """docs/menus.md describes each field."""
 
     budget: int = 32_768
     precision: Precision = "ternary"
