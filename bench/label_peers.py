@@ -1,4 +1,4 @@
-"""The engines that label search is compared with, each set up as it does best on these sets."""
+"""The engines that label search is compared with, each in one configuration for all the sets."""
 
 import re
 import unicodedata
