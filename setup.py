@@ -20,7 +20,8 @@ BUILDS_WIDE = sys.platform == "linux" and platform.machine() == "x86_64"
 
 # Fused multiply-adds would make scores differ between machines.
 UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
-FLAGS = ["/O2"] if sys.platform == "win32" else UNIX_FLAGS
+MSVC_FLAGS = ["/O2", "/FIintrin.h", "/D__builtin_popcountll=__popcnt64", "/D__builtin_ctzll=_tzcnt_u64"]
+FLAGS = MSVC_FLAGS if sys.platform == "win32" else UNIX_FLAGS
 WIDE_FLAGS = ["-mavx2", "-mbmi2", "-mpopcnt"]
 CODE_FLAGS = [(name, str(value)) for name, value in vars(inspect).items() if name.startswith("CO_")]
 

@@ -42,9 +42,10 @@ class EncoderSchema:
     :ivar document_weights: each known word's weight in a document; empty when all are 1.
     :ivar query_weights: the same in a query.
     :ivar positions: the weight of a document's first, second... distinct word; the last holds onward.
-    :ivar fits_menu: its whole texts were fitted to one menu, so a search should trust their cosines alone.
     :ivar repeats: the weight of a word that occurs once, twice...; the last holds onward.
     :ivar cutoff: a suggestion among n items needs a cosine of `1 - (1 - cutoff) / n ** cutoff_growth`.
+    :ivar fits_menu: its whole texts were fitted to one menu, so a search should trust their cosines alone.
+    :ivar meaning_gain: what label search, which matches letters by itself, multiplies every meaning by.
     """
 
     def __init__(self, fields: Fields) -> None:
@@ -67,6 +68,7 @@ class EncoderSchema:
         self.cutoff = fields.number("cutoff", -1.0, 1.0)
         self.cutoff_growth = fields.number("cutoff_growth", 0.0, 1.0)
         self.fits_menu = "fits_menu" in fields and fields.flag("fits_menu")
+        self.meaning_gain = fields.number("meaning_gain", 0.1, 10.0) if "meaning_gain" in fields else 1.0
         self.width = self.meaning_width + self.sketch_width
         if not 0 < self.width <= MAX_WIDTH or self.width % WIDTH_STEP:
             raise fields.refusal(
@@ -82,12 +84,17 @@ class EncoderSchema:
     @property
     def nbytes(self) -> int:
         """Every learned byte: tables, vocabulary, scales, weights, and four for each number."""
-        return sum(len(getattr(self, name).data) for name in _TENSORS) + 4 * len(_FACTORS + _CUTOFFS)
+        numbers = len(_FACTORS + _CUTOFFS) + (self.meaning_gain != 1)
+        return sum(len(getattr(self, name).data) for name in _TENSORS) + 4 * numbers
 
     def to_map(self) -> dict[str, object]:
         tensors = {name: getattr(self, name).to_map() for name in _TENSORS}
         numbers = {name: getattr(self, name) for name in ("sketch_width", *_FACTORS, *_CUTOFFS)}
-        return tensors | numbers | ({"fits_menu": True} if self.fits_menu else {})
+        if self.fits_menu:
+            numbers["fits_menu"] = True
+        if self.meaning_gain != 1:
+            numbers["meaning_gain"] = self.meaning_gain
+        return tensors | numbers
 
 
 def _weights(fields: Fields, key: str, size: int) -> Tensor:

@@ -97,8 +97,7 @@ class Catalog:
         return isinstance(item_id, str) and item_id in self._slots
 
     def __iter__(self) -> Iterator[str]:
-        with self._lock:
-            return iter(list(self._slots))
+        return iter(list(self._slots))  # atomic; taking the lock here could deadlock `allow=index`
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self):,}>"

@@ -3,24 +3,18 @@
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
-
-import platformdirs
 
 from formats import minisign
 from formats.errors import TrustError
 from formats.files import FilePath, read_capped
 from formats.minisign import PublicKey
+from runtime.folders import config_folder
 
 KeySources = FilePath | Iterable[FilePath] | None
 
 PUBLIC_KEY_VARIABLE = "RIIDO_PUBLIC_KEY"
 # Every minisign key starts with "Ed", which is "RW" in base64.
 KEY_TEXT = re.compile(r"\s*(untrusted comment: .*\n)?RW[A-Za-z0-9+/=]{54,}\s*")
-
-
-def config_folder() -> Path:
-    return platformdirs.user_config_path("riido", appauthor=False)
 
 
 def key_text(source: FilePath) -> bytes:

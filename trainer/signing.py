@@ -7,7 +7,8 @@ from formats import minisign
 from formats.errors import InputError, TrustError
 from formats.files import write_atomically
 from formats.minisign import SecretKey
-from runtime.keys import config_folder, key_text
+from runtime.folders import config_folder
+from runtime.keys import key_text
 
 SECRET_KEY_VARIABLE = "RIIDO_SECRET_KEY"
 

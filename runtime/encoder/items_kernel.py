@@ -8,6 +8,7 @@ from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import dot
+from cython.cimports.runtime.kernels.bits import count_ones
 
 from formats.errors import FormatError
 from runtime.kernels.buffers import grown, zeros
@@ -255,23 +256,10 @@ def _measure(
         for row in range(count):
             differing: cython.int = 0
             for word in range(4):
-                differing += _ones(
+                differing += count_ones(
                     (signs[row * stride + block + word] ^ wanted[block + word]) & strong[block + word]
                 )
             distances[row] += differing
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _ones(bits: cython.ulonglong) -> cython.int:
-    """The compiler turns this into one instruction where the processor has it."""
-    bits -= bits >> 1 & cython.cast(cython.ulonglong, 0x5555555555555555)
-    pairs: cython.ulonglong = 0x3333333333333333
-    bits = (bits & pairs) + (bits >> 2 & pairs)
-    bits = (bits + (bits >> 4)) & cython.cast(cython.ulonglong, 0x0F0F0F0F0F0F0F0F)
-    return cython.cast(cython.int, bits * cython.cast(cython.ulonglong, 0x0101010101010101) >> 56)
 
 
 @cython.cfunc

@@ -25,6 +25,7 @@ class Encoder(Model):
     :ivar width: the length of a vector.
     :ivar nbytes: every learned byte, vocabulary included.
     :ivar table: what the kernels read.
+    :ivar label_table: the same for label search, where meaning may count for more.
     """
 
     kind = "encoder"
@@ -33,6 +34,8 @@ class Encoder(Model):
     def __init__(self, body: Fields) -> None:
         self.schema = EncoderSchema.from_fields(body)
         self.table = WordTable(self.schema)
+        gain = self.schema.meaning_gain
+        self.label_table = self.table if gain == 1 else WordTable(self.schema, gain)
         self.width = self.schema.width
         self.nbytes = self.schema.nbytes
 

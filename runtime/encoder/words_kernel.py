@@ -68,7 +68,7 @@ class Rows:
 class WordTable:
     """An encoder's tables, ready for kernels. It never changes, so threads share it."""
 
-    def __init__(self, schema: EncoderSchema) -> None:
+    def __init__(self, schema: EncoderSchema, meaning_gain: float = 1.0) -> None:
         self.width = schema.width
         self.meaning_width = schema.meaning_width
         self.sketch_width = schema.sketch_width
@@ -79,8 +79,8 @@ class WordTable:
         self.query_weights = schema.query_weights.data
         self.positions = schema.positions.data
         self.repeats = schema.repeats.data
-        self.word_step = schema.word_step
-        self.gram_norm = schema.gram_norm
+        self.word_step = schema.word_step * meaning_gain
+        self.gram_norm = schema.gram_norm * meaning_gain
         self.unknown_document_weight = schema.unknown_document_weight
         self.unknown_query_weight = schema.unknown_query_weight
         row: cython.Py_ssize_t

@@ -6,6 +6,7 @@ from cython.cimports.libc.float import DBL_MIN
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.hints.postings_kernel import Postings
+from cython.cimports.runtime.kernels.bits import lowest_one
 from cython.cimports.runtime.kernels.top_kernel import TopK
 
 from runtime.hints.hit import Hit
@@ -152,24 +153,11 @@ class Tally:
             for i in range(32):  # BLOCK, as a constant for the vectoriser
                 contenders |= cython.cast(cython.ulonglong, scores[i] >= floor) << i
             while contenders:
-                i = _lowest_bit(contenders)
+                i = lowest_one(contenders)
                 contenders &= contenders - 1
                 slot: cython.int = block * BLOCK + i
                 if not allowed or allowed[slot]:
                     self.top.offer(scores[i], self.bm25.places[slot], slot)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _lowest_bit(bits: cython.ulonglong) -> cython.int:
-    below: cython.ulonglong = (bits - 1) & ~bits
-    count: cython.int = 0
-    while below:  # the compiler's idiom for a population count
-        below &= below - 1
-        count += 1
-    return count
 
 
 @cython.cfunc

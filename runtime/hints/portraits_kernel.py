@@ -12,6 +12,7 @@ import cython
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.encoder.words_kernel import WordVectors, dot
+from cython.cimports.runtime.kernels.bits import count_ones
 
 if not cython.compiled:  # The structure is declared in the .pxd.
     Portrait = cython.struct()
@@ -35,7 +36,9 @@ def draw_spelling(
         window = (window << 8 | word[i]) & 0xFFFFFF
         bit: cython.uint = (window * cython.cast(cython.uint, 0x9E3779B1)) >> 25
         portrait.trigrams[bit >> 6] |= cython.cast(cython.ulonglong, i > 0 or length == 1) << (bit & 63)
-    portrait.spelling_step = 1 / sqrtf(max(_ones(portrait.trigrams[0]) + _ones(portrait.trigrams[1]), 1))
+    portrait.spelling_step = 1 / sqrtf(
+        max(count_ones(portrait.trigrams[0]) + count_ones(portrait.trigrams[1]), 1)
+    )
 
 
 @cython.cfunc
@@ -56,7 +59,7 @@ def draw_meaning(portrait: cython.pointer[Portrait], vectors: WordVectors, word:
             strong |= cython.cast(cython.ulonglong, max(code, -code) > weak) << column
             negative |= cython.cast(cython.ulonglong, code < 0) << column
         portrait.strong[block], portrait.negative[block] = strong, negative
-        strong_columns += _ones(strong)
+        strong_columns += count_ones(strong)
     portrait.meaning_step = 1 / sqrtf(max(strong_columns, 1))
 
 
@@ -81,25 +84,15 @@ def compare(
         other: cython.pointer[cython.const[Portrait]] = others + i
         shared: cython.int = 0
         for block in range(2):
-            shared += _ones(word.trigrams[block] & other.trigrams[block])
+            shared += count_ones(word.trigrams[block] & other.trigrams[block])
         agreement: cython.int = 0
         for block in range(4):
             both: cython.ulonglong = word.strong[block] & other.strong[block]
-            agreement += _ones(both) - 2 * _ones(both & (word.negative[block] ^ other.negative[block]))
+            agreement += count_ones(both) - 2 * count_ones(
+                both & (word.negative[block] ^ other.negative[block])
+            )
         spelling[i] = shared * word.spelling_step * other.spelling_step
         spelling[i] *= spelling[i]
         meaning[i] = sqrtf(
             (agreement & ~(agreement >> 31)) * word.meaning_step * other.meaning_step
         )  # no branch
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _ones(bits: cython.ulonglong) -> cython.int:
-    count: cython.int = 0
-    while bits:  # the compiler's idiom for a population count
-        bits &= bits - 1
-        count += 1
-    return count

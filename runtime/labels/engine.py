@@ -18,7 +18,7 @@ class LabelEngine:
     def __init__(self, model: Encoder | None, prior: Any) -> None:
         self.present = bytearray()
         self.idle_searchers: list[Searcher] = []
-        self._meanings = Meanings(model.table, model.schema.fits_menu) if model else None
+        self._meanings = Meanings(model.label_table, model.schema.fits_menu) if model else None
         self._prior = prior
         self._names = Names()
 

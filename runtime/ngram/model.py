@@ -112,8 +112,11 @@ class NgramModel(Model):
         """An arithmetic code of the adapting probabilities, which this model decodes on any machine."""
         return stream.compress(self._exact_readers(), self.digest, _as_bytes(data))
 
-    def decompress(self, compressed: bytes | bytearray | memoryview) -> bytes:
-        return stream.decompress(self._exact_readers(), self.digest, _as_bytes(compressed))
+    def decompress(
+        self, compressed: bytes | bytearray | memoryview, *, max_bytes: int = stream.MAX_TEXT_BYTES
+    ) -> bytes:
+        """:param max_bytes: refuse a longer text before decoding any of it."""
+        return stream.decompress(self._exact_readers(), self.digest, _as_bytes(compressed), max_bytes)
 
     def complete(self, prefix: str, limit: int = 10) -> list[Completion]:
         """The likeliest whole queries that start with `prefix`, whatever its case and spacing. Best first."""

@@ -4,11 +4,13 @@ import struct
 import zlib
 from collections.abc import Callable
 
-from formats.errors import FormatError, brief
+from formats.errors import FormatError, InputError, brief
 from runtime.ngram.coder_kernel import Coder
 from runtime.ngram.reader_kernel import PIECE_BYTES, Reader
 
 MAGIC = b"Rz\x01"
+# A few bytes of code can stand for any amount of predictable text, so only the stated length bounds the work.
+MAX_TEXT_BYTES = 100_000_000
 # The magic and version, the start of the model's digest, the text's length, and the text's CRC-32.
 HEADER = struct.Struct("<3s6s5sI")
 # The CRC-32 of all before it, so that damage is found before any time goes into decoding.
@@ -16,6 +18,8 @@ TRAILER = struct.Struct("<I")
 
 
 def compress(new_reader: Callable[[int], Reader], digest: str, text: bytes) -> bytes:
+    if len(text) > MAX_TEXT_BYTES:
+        raise InputError(f"the text has {len(text):,} bytes; the limit is {MAX_TEXT_BYTES:,}. Divide it")
     coder = Coder(new_reader(len(text)))
     for start in range(0, len(text), PIECE_BYTES):
         coder.encode(text[start : start + PIECE_BYTES])
@@ -24,7 +28,7 @@ def compress(new_reader: Callable[[int], Reader], digest: str, text: bytes) -> b
     return stream + TRAILER.pack(zlib.crc32(stream))
 
 
-def decompress(new_reader: Callable[[int], Reader], digest: str, stream: bytes) -> bytes:
+def decompress(new_reader: Callable[[int], Reader], digest: str, stream: bytes, max_bytes: int) -> bytes:
     if not stream.startswith(MAGIC):
         raise FormatError(f"not a compressed text: it starts with {brief(stream[:3])}; expected {MAGIC!r}")
     checked, trailer = stream[: -TRAILER.size], stream[-TRAILER.size :]
@@ -36,6 +40,8 @@ def decompress(new_reader: Callable[[int], Reader], digest: str, stream: bytes) 
             f"the text was compressed with model {model.hex()}, and this is {digest[:12]}; use that one"
         )
     size = int.from_bytes(length, "little")
+    if size > (limit := min(max_bytes, MAX_TEXT_BYTES)):
+        raise FormatError(f"the stream holds a text of {size:,} bytes; the limit is {limit:,}")
     coder = Coder(new_reader(size), checked[HEADER.size :])
     text = b"".join(coder.decode(min(PIECE_BYTES, size - start)) for start in range(0, size, PIECE_BYTES))
     if zlib.crc32(text) != checksum:

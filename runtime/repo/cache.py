@@ -7,6 +7,7 @@ import time
 import xxhash
 
 from formats.errors import RiidoError
+from runtime.folders import cache_folder
 from runtime.model import Model
 from runtime.repo.store import Store
 
@@ -15,10 +16,9 @@ UNUSED_SECONDS = 30 * 24 * 3600
 
 class Cache:
     def __init__(self, root: str, model: Model) -> None:
-        import platformdirs
 
         self._model = model
-        self._folder = os.path.join(platformdirs.user_cache_dir("riido"), "repositories")
+        self._folder = cache_folder("repositories")
         name = xxhash.xxh3_128_hexdigest(os.fsencode(root) + model.digest.encode())
         self._path = os.path.join(self._folder, f"{name}.index")
 

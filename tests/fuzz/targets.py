@@ -71,7 +71,7 @@ def index(file):
 
 def compressed(data):
     checked = data[: -stream.TRAILER.size]
-    load("text.riido").decompress(checked + stream.TRAILER.pack(zlib.crc32(checked)))
+    load("text.riido").decompress(checked + stream.TRAILER.pack(zlib.crc32(checked)), max_bytes=5000)
 
 
 def pager_of(raw):

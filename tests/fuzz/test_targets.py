@@ -1,11 +1,14 @@
 """A short, seeded run of each fuzz target."""
 
 import random
+import zlib
 from collections import Counter
 
 import pytest
 
 import runtime
+from runtime.ngram import stream
+from tests import frozen
 from tests.fuzz.targets import TARGETS, overwritten
 
 
@@ -20,3 +23,13 @@ def test_damaged_input_is_used_or_refused(name):
         except runtime.RiidoError:
             outcomes["refused"] += 1
     assert outcomes["used"] and outcomes["refused"]
+
+
+def test_a_short_stream_that_claims_a_vast_text_is_refused_unread():
+    model = frozen.load("text.riido")
+    good = model.compress(bytes(1000))
+    forged = good[:9] + b"\xff" * 5 + good[14 : -stream.TRAILER.size]
+    with pytest.raises(runtime.FormatError, match="limit is 100,000,000"):
+        model.decompress(forged + stream.TRAILER.pack(zlib.crc32(forged)))
+    with pytest.raises(runtime.FormatError, match="1,000 bytes; the limit is 999"):
+        model.decompress(good, max_bytes=999)

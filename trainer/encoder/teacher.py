@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
 from formats.errors import InputError, missing_extra
+from runtime.folders import cache_folder
 from trainer.job.progress import progress
 
 DEFAULT_TEACHER = "Xenova/all-MiniLM-L6-v2"
@@ -62,7 +62,7 @@ class Teacher:
         """A unit row for each text. An interrupted call resumes where it stopped."""
         keys = [hashlib.sha256(text.encode(errors="replace")).digest()[:16] for text in texts]
         vectors = np.empty((len(texts), self.width), np.float16)
-        folder = platformdirs.user_cache_path("riido", appauthor=False) / "teachers"
+        folder = cache_folder("teachers")
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(folder / f"{self.digest}.sqlite", timeout=600)) as cache:

@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import xxhash
 
 from formats.errors import RiidoError
 from formats.files import write_atomically
+from runtime.folders import cache_folder
 from trainer.job.executors import Result, relayed
 
 # A result is kept if making it took this long, and a few times as long as writing it will.
@@ -107,7 +107,7 @@ class _Digest:
 
 
 def _jobs_folder() -> Path:
-    return platformdirs.user_cache_path("riido", appauthor=False) / "jobs"
+    return cache_folder("jobs")
 
 
 def _timed(compute: Callable[[], Result]) -> tuple[Result, float]:

@@ -12,11 +12,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from formats.errors import InputError
 from formats.files import reason, write_atomically
+from runtime.folders import cache_folder
 from trainer.job.plan import digest_of
 
 
@@ -39,7 +39,7 @@ def publishing(anchor: Path, files: Mapping[str, bytes | None]) -> Iterator[None
 
 def _lock(stage: Path) -> AbstractContextManager[object]:
     """Jobs that write the same files take turns. A read-only home is no reason to lose a model."""
-    folder = platformdirs.user_cache_path("riido", appauthor=False) / "locks"
+    folder = cache_folder("locks")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return FileLock(folder / digest_of(os.path.realpath(stage))).acquire()

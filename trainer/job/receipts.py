@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from formats.errors import InputError
 from formats.files import write_atomically
+from runtime.folders import state_folder
 
 
 class Reserve:
@@ -19,7 +18,7 @@ class Reserve:
 
     def __init__(self, digests: Mapping[str, str], *, reused: bool = False) -> None:
         self._digests = sorted(set(digests.values()))
-        self._folder = platformdirs.user_state_path("riido", appauthor=False) / "receipts"
+        self._folder = state_folder("receipts")
         self._earlier = {digest: len(list(self._folder.glob(f"{digest}.*.json"))) for digest in self._digests}
         for name, digest in digests.items():
             if self._earlier[digest] and not reused:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import cython
 from cython.cimports.libc.math import log2
 from cython.cimports.libc.string import memset
+from cython.cimports.runtime.kernels.bits import count_ones
 from cython.cimports.runtime.ngram.structs import ORDER
 from cython.cimports.trainer.ngram.structs import (
     HELD_OUT,
@@ -222,10 +223,7 @@ def _spread(gram: cython.pointer[OpenGram]) -> cython.longlong:
     count: cython.longlong = gram.openings
     word: cython.int
     for word in range(4):
-        bits: cython.ulonglong = gram.preceding[word]
-        while bits:
-            bits &= bits - 1
-            count += 1
+        count += count_ones(gram.preceding[word])
     bound: cython.longlong = 3 * count
     while bound <= gram.occurrences:
         count, bound = count + 1, 4 * bound

@@ -1,6 +1,6 @@
 """The bundled `code` model: coefficients fitted around its encoder.
 
-python -m trainer.recipes.code_ranker DATA/hints --encoder code-encoder.riido -o runtime/models/code.riido
+python -m trainer.recipes.code_ranker DATA/hints --encoder code-encoder.riido -o code.riido
 """
 
 import argparse
@@ -46,7 +46,7 @@ def main() -> None:
         RankerTask(PLAN, list(datasets(arguments.hints)), encoder, None), arguments.output, None
     )
     print(report.summary(outcome.report))
-    print(f"\nPin {outcome.path} in runtime/models/__init__.py: {outcome.report['sha256']}")
+    print(f"\nCopy {outcome.path} to runtime/models/, and pin it there: {outcome.report['sha256']}")
 
 
 if __name__ == "__main__":

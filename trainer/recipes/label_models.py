@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 
 from formats.fields import Fields
 from runtime.encoder.features_kernel import word_hash
 from runtime.encoder.model import Encoder
+from runtime.folders import cache_folder
 from trainer.data.dataset import Document
 from trainer.encoder.bags import Ints
 from trainer.encoder.fitting import Lessons, Schedule, fit
@@ -49,6 +49,7 @@ class Recipe(Plan):
     :ivar balance: the first length of a word's meaning, where its spelling has length 1.
     :ivar gram_norm: the length of an unknown word's meaning.
     :ivar meaning_scale: what all meanings are multiplied by at the end, to favour spelling.
+    :ivar meaning_gain: what label search multiplies them by again, since it has a speller of its own.
     """
 
     budget: int
@@ -62,6 +63,7 @@ class Recipe(Plan):
     gram_norm: float = 1.0
     straight_through: float = 0.0
     meaning_scale: float = 1.0
+    meaning_gain: float = 1.0
 
 
 _SOFTWARE = {"icon": 3.0, "interface": 3.0, "program": 1.0}
@@ -95,7 +97,8 @@ RECIPES = {
         ),
         rate=0.4,
         balance=0.8,
-        meaning_scale=0.82,
+        meaning_scale=0.7,
+        meaning_gain=2.0,
     ),
 }
 
@@ -184,10 +187,11 @@ class LabelTask(Task):
 
     def _fit(self) -> Fitted:
         student, curve = distil(self._material, self.plan, self._teacher)
-        body = pack(student)
+        body, gain = pack(student), self.plan.meaning_gain
+        as_searched = body | {name: body[name] * gain for name in ("word_step", "gram_norm")}
+        cosines = unrelated_cosines(Encoder(Fields(as_searched, "encoder")), self._entries)
         return Fitted(
-            body | calibrate(unrelated_cosines(Encoder(Fields(body, "encoder")), self._entries), ANSWERED),
-            curve,
+            body | calibrate(cosines, ANSWERED) | ({"meaning_gain": gain} if gain != 1 else {}), curve
         )
 
 
@@ -215,7 +219,7 @@ def main() -> None:
         "-o", "--output", type=Path, required=True, help="a folder for the models and reports"
     )
     parser.add_argument("--models", nargs="+", choices=RECIPES, default=list(RECIPES))
-    parser.add_argument("--cache", type=Path, default=platformdirs.user_cache_path("riido") / "sources")
+    parser.add_argument("--cache", type=Path, default=cache_folder("sources"))
     arguments = parser.parse_args()
     entries = gather(arguments.evaluation_sets, arguments.cache) + code_jargon(arguments.code_pairs)
     teacher = Teacher()

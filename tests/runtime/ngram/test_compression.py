@@ -53,7 +53,7 @@ def test_any_damage_is_noticed(model):
 
 
 @pytest.mark.parametrize(
-    ("place", "problem"), [(13, "ends before"), (14, "checksum"), (19, "checksum|ends before")]
+    ("place", "problem"), [(10, "ends before"), (14, "checksum"), (19, "checksum|ends before")]
 )
 def test_a_wrong_stream_with_a_right_trailer_is_refused(model, place, problem):
     stream = bytearray(model.compress("the work shall mean")[:-4])

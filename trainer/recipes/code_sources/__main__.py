@@ -5,9 +5,8 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import platformdirs
-
 from formats.errors import RiidoError
+from runtime.folders import cache_folder
 from trainer.recipes.code_sources import gather
 
 
@@ -15,7 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m trainer.recipes.code_sources", description=__doc__)
     parser.add_argument("evaluation_sets", type=Path, help="BEIR folders whose texts are left out")
     parser.add_argument("-o", "--output", type=Path, required=True, help="folder for the pairs")
-    parser.add_argument("--cache", type=Path, default=platformdirs.user_cache_path("riido") / "sources")
+    parser.add_argument("--cache", type=Path, default=cache_folder("sources"))
     arguments = parser.parse_args()
     try:
         with ProcessPoolExecutor() as executor:
