@@ -29,7 +29,8 @@ def trusted_keys(given: KeySources = None) -> list[PublicKey]:
         variable = os.environ.get(PUBLIC_KEY_VARIABLE, "")
         listed = [variable] if KEY_TEXT.fullmatch(variable) else variable.split(os.pathsep)
         given = [*filter(None, listed), *sorted(config_folder().glob("*.pub"))]
-    return [_public_key(source) for source in ([given] if isinstance(given, str | os.PathLike) else given)]
+    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    return [_public_key(source) for source in (given if several else [given])]  # type: ignore[arg-type, union-attr]
 
 
 def signer_of(file: bytes, path: str, given: KeySources) -> PublicKey:

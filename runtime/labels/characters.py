@@ -29,6 +29,8 @@ def describe(character: str) -> tuple[int, str]:
         return roles.CASELESS, _accent(character) if unicodedata.combining(character) else DECORATION
     if role == roles.SEPARATOR:
         return _describe_sign(unicodedata.normalize("NFKC", character))
+    if character.isdecimal():  # of any script
+        return roles.DIGIT, str(unicodedata.decimal(character))
     if unicodedata.category(character) == "So" and not folded[0].isalnum():
         return roles.CASELESS, SYMBOL + character
     if folding.is_unspaced(character) or "HANGUL" in unicodedata.name(character, ""):

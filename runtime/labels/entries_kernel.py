@@ -43,12 +43,12 @@ def checked_item(item: Item) -> tuple[str, Entry]:
         )
     label = _checked_text(item["label"], "label", item)
     item_id = _checked_text(item.get("id", label), "id", item)
-    aliases = item.get("aliases") or ()
-    if aliases:
-        if isinstance(aliases, str) or not isinstance(aliases, Iterable):
-            raise InputError(
-                f"the aliases of {brief(item_id)} are {brief(aliases)}; expected a list of strings"
-            )
+    aliases = item.get("aliases")
+    if aliases is None or (isinstance(aliases, str) and not aliases):
+        aliases = ()
+    elif isinstance(aliases, str) or not isinstance(aliases, Iterable):
+        raise InputError(f"the aliases of {brief(item_id)} are {brief(aliases)}; expected a list of strings")
+    else:
         aliases = tuple([_checked_text(alias, "alias", item) for alias in aliases])
     return item_id, (label, aliases, _checked_text(item.get("context") or "", "context", item))
 

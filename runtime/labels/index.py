@@ -61,7 +61,7 @@ class LabelIndex(Catalog):
         :param cutoff: the score that a suggestion needs, in place of the model's own rule. 0 keeps them all.
         :param typos: 0, 1 or 2 is the most slips to forgive in a word; 3 leaves that to the word's length.
         """
-        check_search(query, limit, MAX_CHARACTERS)
+        query = check_search(query, limit, MAX_CHARACTERS)
         with self._lock:
             searcher = self._run(query, limit, allow, cutoff, typos)
             hits = searcher.hits(self._ids, self._records)
@@ -71,7 +71,7 @@ class LabelIndex(Catalog):
     def explain(
         self, query: str, id: str, *, cutoff: float | None = None, typos: int = MAX_TYPOS
     ) -> Explanation:
-        check_search(query, 0, MAX_CHARACTERS)
+        query = check_search(query, 0, MAX_CHARACTERS)
         with self._lock:
             slot = self._slot(id)
             searcher = self._run(query, len(self._slots) + 1, None, cutoff, typos)
@@ -94,9 +94,7 @@ class LabelIndex(Catalog):
         if typos is not MAX_TYPOS and (typos is True or typos not in range(MAX_TYPOS + 1)):
             raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {MAX_TYPOS}")
         searcher = self._engine.take_searcher()
-        searcher.run(
-            str.__str__(query), min(limit, count + 1), visible, count, cutoff, is_calibrated, int(typos)
-        )
+        searcher.run(query, min(limit, count + 1), visible, count, cutoff, is_calibrated, int(typos))
         return searcher
 
     def _new_engine(self) -> LabelEngine:

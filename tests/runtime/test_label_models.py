@@ -38,18 +38,19 @@ def test_a_typo_of_a_common_word_is_not_drawn_to_its_rarer_plural():
     menu = [*words, *(f"{word}s" for word in words)]
     cases = variants(menu, range(len(words)), 20, 0)
     found = (model.encode([case.text for case in cases]) @ model.encode(menu).T).argmax(axis=1)
-    assert (found == [case.answers[0] for case in cases]).mean() > 0.8
+    assert (found == [case.answers[0] for case in cases]).mean() > 0.9
 
 
 @pytest.mark.parametrize(("name", "least"), [("labels", 4), ("labels-32k", 3)])
-def test_the_raw_model_knows_common_meanings(name, least):
+def test_an_index_knows_common_meanings(name, least):
     meant = {
         "sound": "audio",
         "screen": "display",
         "credit card": "payment methods",
         "alert": "notifications",
     }
-    assert len(set(zip(meant, nearest(name, list(meant)), strict=True)) & meant.items()) >= least
+    index = runtime.LabelIndex(MENU, name)
+    assert sum(index.search(query, cutoff=0)[0].id == label for query, label in meant.items()) >= least
 
 
 @pytest.mark.parametrize("name", ["labels", "labels-32k"])

@@ -4,6 +4,7 @@ import json
 import unicodedata
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import runtime
@@ -166,3 +167,13 @@ def test_a_word_like_no_other_gets_a_wider_search(index_of):
     assert index.search("dependendent")[0][::3] == ("Dependent", "typo")
     assert index.search("plain tekst")[0][::3] == ("Plain text", "typo")
     assert index.search("dependendent", typos=2) == []
+
+
+@pytest.mark.parametrize("label", ["٢٠٢٤ تقرير", "२०२४ रिपोर्ट", "รายงาน ๒๐๒๔"])
+def test_digits_of_any_script_are_the_same_number(label):
+    assert [hit.id for hit in runtime.LabelIndex([label, "2025"], None).search("2024")] == [label]
+
+
+def test_aliases_may_be_an_array():
+    index = runtime.LabelIndex([{"label": "Members", "aliases": np.array(["People", "Staff"])}], None)
+    assert index.search("staff")[0].match == "alias"
