@@ -32,7 +32,7 @@ CODE_CHARACTERS = 1500
 DOC_CHARACTERS = 400
 SNIPPET_CHARACTERS = 160
 HELD_OUT_FILES = 100  # one in this many
-SCHEDULE = Schedule(passes=3, teacher_pull=10.0, teacher_ranking=1.5)
+SCHEDULE = Schedule(passes=2, teacher_pull=10.0, teacher_ranking=1.5)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,23 +41,23 @@ class CodePlan(EncoderPlan):
 
     :ivar taught: the most pairs of that half that it reads in one language.
     :ivar code_words: the size of the vocabulary, before the teacher's whole words are added.
-    :ivar snippets: how many short pieces of code the teacher reads too.
+    :ivar snippets: how many short pieces of Python the teacher reads too.
     :ivar minority_repeats: how often a pass uses a pair that is not Python, which has two thirds of them.
     """
 
     budget: int | None = 7_800_000
     width: int | None = 384
     teacher: str | None = DEFAULT_TEACHER
-    rates: tuple[float, ...] = (0.25,)
+    rates: tuple[float, ...] = (0.27,)
     schedule: Schedule = SCHEDULE
     grams: int = 8192
     code_words: int = 38_000
     taught: int = 65_000
-    snippets: int = 30_000
-    search_share: float = 0.5
-    name_share: float = 0.35
+    snippets: int = 28_000
+    search_share: float = 0.55
+    name_share: float = 0.22
     library_repeats: float = 2.0
-    minority_repeats: float = 1.5
+    minority_repeats: float = 2.0
 
 
 class Views(NamedTuple):
@@ -144,9 +144,9 @@ class CodeEncoderTask(EncoderTask):
 
     def _for_teacher(self, taught: Ints) -> tuple[list[str], NDArray[np.int64]]:
         """What the teacher reads, and for each view the text whose vector it should get."""
-        short = [pair for pair in taught if len(self._pairs[pair].code) <= SNIPPET_CHARACTERS][
-            : self.plan.snippets
-        ]
+        python = taught[self._languages[taught] == "python"]
+        short = [pair for pair in python if len(self._pairs[pair].code) <= SNIPPET_CHARACTERS]
+        del short[self.plan.snippets :]
         rows = np.full((len(self._pairs), len(Views._fields)), -1)
         rows[taught] = np.arange(len(taught))[:, None]
         rows[short, CODE] = len(taught) + np.arange(len(short))
