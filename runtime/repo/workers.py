@@ -6,9 +6,11 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
+
+from formats.errors import RiidoError
 
 SHARD_FILES = 100
 MAX_WORKERS = 8
@@ -23,11 +25,15 @@ def local_executor(files: int) -> Iterator[Executor]:
     executor = process_pool(workers) if workers > 1 else ThreadPoolExecutor(1)
     try:
         yield executor
+    except BrokenExecutor:
+        raise RiidoError("a worker process ended early, perhaps for lack of memory; try again") from None
     finally:
         executor.shutdown(cancel_futures=True)
 
 
 def process_pool(workers: int) -> Executor:
+    # Otherwise a new worker first imports from the current folder, and would run a tree's own `signal.py`.
+    os.environ["PYTHONSAFEPATH"] = "1"
     # Forking would be quicker, but is unsafe in a server that has threads.
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
 

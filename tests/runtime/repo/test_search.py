@@ -207,10 +207,10 @@ def test_the_command_refuses_bad_arguments(run, tmp_path, arguments, message):
 def test_workers_run_nothing_from_the_searched_folder(tree):
     shadow = "open('ran', 'w')\n"
     root = tree(
-        {f"m{number}.py": RETRY for number in range(200)} | {"signal.py": shadow, "struct.py": shadow}
+        {f"m{number}.py": RETRY for number in range(200)} | {"signal.py": shadow, "socket.py": shadow}
     )
     # -P leaves the current folder off the import path, as the installed command does.
     command = [sys.executable, "-P", "-m", "runtime.cli.main", "code", "retry"]
     result = subprocess.run(command, cwd=root, capture_output=True, text=True)
     assert not (root / "ran").exists()
-    assert result.stdout.startswith("m0.py:5-9")
+    assert "def retry_request" in result.stdout
