@@ -204,13 +204,16 @@ def test_the_command_refuses_bad_arguments(run, tmp_path, arguments, message):
     assert message in result.stderr
 
 
-def test_workers_run_nothing_from_the_searched_folder(tree):
+def test_workers_run_nothing_from_the_searched_folder(tree, tmp_path, monkeypatch):
     shadow = "open('ran', 'w')\n"
     root = tree(
         {f"m{number}.py": RETRY for number in range(200)} | {"signal.py": shadow, "socket.py": shadow}
     )
-    # -P leaves the current folder off the import path, as the installed command does.
-    command = [sys.executable, "-P", "-m", "runtime.cli.main", "code", "retry"]
+    # Unlike `python -m`, an installed command is a script, and has no current folder on its import path.
+    script = tmp_path / "riido"
+    script.write_text("from runtime.cli.main import main\nif __name__ == '__main__':\n    main()")
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
+    command = [sys.executable, script, "code", "retry"]
     result = subprocess.run(command, cwd=root, capture_output=True, text=True)
     assert not (root / "ran").exists()
     assert "def retry_request" in result.stdout
