@@ -3,8 +3,8 @@ from runtime.encoder.words_kernel cimport WordVectors
 
 cdef struct Portrait:
     unsigned long long trigrams[2]
-    unsigned long long strong[4]
-    unsigned long long negative[4]
+    unsigned long long strong[6]
+    unsigned long long negative[6]
     float spelling_step
     float meaning_step
 

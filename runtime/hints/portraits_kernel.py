@@ -1,8 +1,8 @@
 # build: wide
 # mypy: disable-error-code="attr-defined"
-"""Words as a few hundred bits, so that comparing two takes nanoseconds.
+"""Words as under a thousand bits, so that comparing two takes nanoseconds.
 
-Spelling is a hashed set of trigrams. Meaning is the first 256 columns of the word's vector, as ternary
+Spelling is a hashed set of trigrams. Meaning is the first 384 columns of the word's vector, as ternary
 weights. Each step brings its part to length one.
 """
 
@@ -46,7 +46,7 @@ def draw_spelling(
 @cython.exceptval(check=False)
 def draw_meaning(portrait: cython.pointer[Portrait], vectors: WordVectors, word: cython.int) -> cython.void:
     codes: cython.p_schar = vectors.codes(word)
-    width: cython.int = min(vectors.table.meaning_width, 256)
+    width: cython.int = min(vectors.table.meaning_width, 384)
     weak: cython.int = cython.cast(cython.int, WEAK_COLUMN * sqrtf(dot(codes, codes, width) / (width + 1e-9)))
     strong_columns: cython.int = 0
     block: cython.int
@@ -86,7 +86,7 @@ def compare(
         for block in range(2):
             shared += count_ones(word.trigrams[block] & other.trigrams[block])
         agreement: cython.int = 0
-        for block in range(4):
+        for block in range(6):
             both: cython.ulonglong = word.strong[block] & other.strong[block]
             agreement += count_ones(both) - 2 * count_ones(
                 both & (word.negative[block] ^ other.negative[block])

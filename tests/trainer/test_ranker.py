@@ -96,6 +96,17 @@ def test_a_model_that_fails_is_kept_unsigned_beside_the_earlier_one(folder):
     assert not (folder / "team.rejected.riido.minisig").exists()
 
 
+def test_answers_that_cannot_be_found_do_not_turn_the_model_upside_down(folder):
+    hopeless = [
+        (f"{verb} {noun} {n}", f"x{verb}{noun}{n}()") for verb in VERBS for noun in NOUNS for n in range(12)
+    ]
+    write_table("pairs.csv", pairs() + hopeless)
+    (folder / "plan.toml").write_text('modes = "fp32"\ndepth = 10')
+    assert train("--from", "none", "--plan", "plan.toml", "--no-length") == 0
+    index = runtime.HintIndex({document: document for _, document in pairs()}, "team.riido")
+    assert all(index.rank(query)[0] == document for query, document in pairs())
+
+
 def test_without_a_key_nothing_is_fitted(folder, monkeypatch, capsys):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "empty"))
     assert train() == 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from formats.errors import InputError
 from runtime.hints.engines import engine_over
 from runtime.hints.ranker import FEATURES, Ranker
 from trainer.data.dataset import Dataset, Query
@@ -37,13 +38,23 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
     for dataset, weight in zip(datasets, weights, strict=True):
         catalog = FeatureCatalog(dataset, finder)
         answered = [query for query in dataset.train if query.relevant]
-        lists += [catalog.candidates(query, depth) for query in progress(answered, "Features")]
-        list_weights += [weight / max(len(answered), 1)] * len(answered)
+        rivalries = ((query, catalog.rivals(query, depth)) for query in progress(answered, "Features"))
+        # A missed answer would be the worst match of its list, and a fit could learn to seek that.
+        found = [
+            catalog.judged(query, rivals) for query, rivals in rivalries if set(query.relevant) & set(rivals)
+        ]
+        lists += found
+        list_weights += [weight / max(len(found), 1)] * len(found)
         if any(query.irrelevant for query in dataset.train):
             judged = [catalog.judged(query) for query in dataset.train]
             pairs += judged
             count = sum(len(relevant) for _, relevant in judged)
             pair_weights += [weight / count] * count
+    if not lists:
+        raise InputError(
+            f"no training answer is among the {depth} documents most like its query; check the data, or "
+            "train an encoder on it first and pass that with --encoder"
+        )
     starts = np.cumsum([0, *(len(relevant) for _, relevant in lists)])[:-1]
     return Examples(*_stacked(lists), starts, _shares(list_weights), *_stacked(pairs), _shares(pair_weights))
 
@@ -54,16 +65,14 @@ class FeatureCatalog:
         self._slots = {document: slot for slot, document in enumerate(self._ids)}
         self._engine = engine_over([document.whole for document in dataset.documents.values()], ranker)
 
-    def judged(self, query: Query) -> tuple[Floats, NDArray[np.bool_]]:
-        return self._rows(query, query.relevant + query.irrelevant)
+    def rivals(self, query: Query, depth: int) -> Sequence[str]:
+        if query.menu or len(self._ids) <= depth:
+            return query.menu or self._ids
+        return [hit.id for hit in self._engine.search(query.text, depth, None, self._ids)]
 
-    def candidates(self, query: Query, depth: int) -> tuple[Floats, NDArray[np.bool_]]:
-        rivals = query.menu or self._ids
-        if len(rivals) > depth and not query.menu:
-            rivals = [hit.id for hit in self._engine.search(query.text, depth, None, self._ids)]
-        return self._rows(query, list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals])))
-
-    def _rows(self, query: Query, documents: Sequence[str]) -> tuple[Floats, NDArray[np.bool_]]:
+    def judged(self, query: Query, rivals: Sequence[str] = ()) -> tuple[Floats, NDArray[np.bool_]]:
+        """The rows of the query's judged documents, then of its other rivals, and which are relevant."""
+        documents = list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals]))
         features = self._engine.features(query.text, array("i", map(self._slots.__getitem__, documents)))
         relevant = np.arange(len(documents)) < len(query.relevant)
         return np.asarray(features, np.float64).reshape(-1, len(FEATURES)), relevant

@@ -19,7 +19,7 @@ from trainer.ranker.plan import RankerPlan
 from trainer.ranker.task import RankerTask
 
 # Real queries count for more than doc comments, which are easy and come in three sets.
-PLAN = RankerPlan(modes=("fp32",), pulls=(0.01,), weights=(2.0, 0.75, 0.75, 0.5, 0.5, 0.5))
+PLAN = RankerPlan(modes=("fp32",), pulls=(0.01,), objective="listwise", weights=(3, 1, 0.5, 0.4, 0.4, 0.4))
 GO_SETS = ("go-containerd", "go-docker", "go-etcd")
 
 
