@@ -3,7 +3,7 @@
 import os
 
 DIGESTS = {
-    "code": "c86dce2277639732fe4633826fdd90c01fbf8cca163c3c003a169d92fb8e9f4a",
+    "code": "08b033e7f0abd7d32c5e29a73083653a561e409089ce1d4bc73ee051df61e416",
     "labels": "ba9a33fb6a88ff67c9d939f0a15ec4197b538eb315e1c72e90581801ec1cdef9",
     "labels-32k": "4b23abb3240ee74b61d85e328ff589b840fb15af9c64cfb5ed2d4686e1d42a46",
 }
