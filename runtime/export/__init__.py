@@ -20,8 +20,8 @@ def export_onnx(model: Model | FilePath, path: FilePath, *, encoder: bool = Fals
     part = getattr(source, "encoder", None) if encoder and source.kind != "encoder" else source
     if part is None:
         raise InputError(f"this {source.kind} has no encoder; export it without that option")
-    if source.source and os.path.realpath(path) == os.path.realpath(source.source):
-        raise InputError(f"{path} is the model itself; name another file, such as model.onnx")
+    if os.path.lexists(path) and not os.path.realpath(path).lower().endswith(".onnx"):
+        raise InputError(f"{path} exists and is not an .onnx file; name another, such as model.onnx")
     try:
         exporter = importlib.import_module(f"{__name__}.{part.kind}")
     except ModuleNotFoundError as error:

@@ -26,7 +26,10 @@ def test_no_query_leaks_and_documents_follow_the_kind_of_catalog(pairs, fixed_me
         return
     assert dev and sorted(train + dev) == sorted(queries)
     assert not {query.text for query in train} & {query.text for query in dev}
-    assert answers(train) == answers(queries) if fixed_menu else not answers(train) & answers(dev)
+    if fixed_menu and len(answers(queries)) < len(queries):
+        assert answers(train) == answers(queries)
+    else:  # also a menu with one example for each label
+        assert not answers(train) & answers(dev)
 
 
 def test_blank_labels_are_no_match_queries_and_listed_labels_join_the_catalog(tmp_path):

@@ -72,5 +72,5 @@ def test_the_command_needs_trust_and_spares_the_model(run, tmp_path):
     assert run("riido", "export-onnx", "menu.riido", cwd=tmp_path).returncode == 1
     assert not (tmp_path / "menu.onnx").exists()
     arguments = ["riido", "export-onnx", "menu.riido", "--unverified"]
-    assert "the model itself" in run(*arguments, "-o", "menu.riido", cwd=tmp_path).stderr
+    assert "is not an .onnx file" in run(*arguments, "-o", "menu.riido", cwd=tmp_path).stderr
     assert run(*arguments, cwd=tmp_path).stdout.startswith("menu.onnx: ")
