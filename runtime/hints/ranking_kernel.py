@@ -53,7 +53,7 @@ class RankerEngine:
         self._admit(len(texts))
 
     def search(self, query: object, limit: cython.Py_ssize_t, mask: object, ids: list[str]) -> list[Hit]:
-        if limit == 0:
+        if limit == 0 or self.documents.texts.count == 0:
             return []
         allowed: cython.p_const_uchar = mask_pointer(mask) or cython.address(self.present[0])
         search: Search = self._ask(query)
