@@ -32,5 +32,4 @@ cdef class Documents:
     cdef int find_stem(self, bytes word) except -2
     cdef Portrait* portrait(self, int word) noexcept nogil
     cdef int _link_declarers(self, Py_ssize_t first_slot) except -1
-    cdef int _learn_words(self, Py_ssize_t first) except -1
-    cdef int _embed(self, Py_ssize_t first_slot, Py_ssize_t first_word) except -1
+    cdef int _draw_spellings(self, Py_ssize_t first_word) except -1

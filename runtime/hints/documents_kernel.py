@@ -5,15 +5,13 @@ from __future__ import annotations
 import cython
 import Stemmer
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
-from cython.cimports.runtime.encoder.text_kernel import TextVector
-from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors
+from cython.cimports.runtime.encoder.words_kernel import WordTable
 from cython.cimports.runtime.hints.bm25_kernel import Bm25
 from cython.cimports.runtime.hints.corpus_kernel import Corpus
-from cython.cimports.runtime.hints.portraits_kernel import Portrait, draw_meaning, draw_spelling
+from cython.cimports.runtime.hints.portraits_kernel import Portrait, draw_spelling
 from cython.cimports.runtime.hints.postings_kernel import Postings
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
-from runtime.encoder.text_kernel import MAX_TEXT_WORDS
 from runtime.hints.names import declared_name
 from runtime.kernels.buffers import grown, zeros
 from runtime.kernels.checks_kernel import check_indexes
@@ -52,7 +50,8 @@ class Documents:
         if table is not None:
             self.vectors = ItemVectors(table.width)
 
-    def append(self, texts: list[str], places: Any) -> None:
+    def read(self, texts: list[str]) -> None:
+        """Give texts the next slots. `index_words` and an `Embedding` then finish them, in any order."""
         first_slot, first_word = self.texts.count, self.words.size
         names = list(map(declared_name, texts))
         self.texts.append(map(normalise, texts))
@@ -65,11 +64,18 @@ class Documents:
         for slot, name in enumerate(names, first_slot):
             self.starts_upper[slot] = name[:1].isupper()
         self._link_declarers(first_slot)
-        self._learn_words(first_word)
+        self._draw_spellings(first_word)
+
+    def index_words(self, first_word: cython.Py_ssize_t, places: Any) -> None:
+        """After `read`: stem the new words, and add the new documents to the postings."""
+        if self.words.size > self.stem_of.shape[0]:
+            self.stem_of = grown(self.stem_of, self.words.size)
+        word: cython.int
+        stem: bytes
+        for word, stem in enumerate(self.stemmer.stemWords(self.words.words(first_word)), first_word):
+            self.stem_of[word] = self.stems.intern(stem, len(stem))
         self.postings.catch_up(self.stem_of, self.stems.size)
         self.bm25.set_places(places)
-        if self.table is not None:
-            self._embed(first_slot, first_word)
 
     def sections(self) -> dict[str, object]:
         return {
@@ -132,48 +138,10 @@ class Documents:
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
-    def _learn_words(self, first: cython.Py_ssize_t) -> cython.int:
-        if self.words.size > self.stem_of.shape[0]:
-            self.stem_of = grown(self.stem_of, self.words.size)
+    def _draw_spellings(self, first_word: cython.Py_ssize_t) -> cython.int:
         if self.words.size * PORTRAIT_BYTES > self.portraits.shape[0]:
             self.portraits = grown(self.portraits, self.words.size * PORTRAIT_BYTES)
         word: cython.int
-        stem: bytes
-        for word, stem in enumerate(self.stemmer.stemWords(self.words.words(first)), first):
-            self.stem_of[word] = self.stems.intern(stem, len(stem))
-            draw_spelling(self.portrait(word), self.words.letters_of(word), self.words.length_of(word))
-        return 0
-
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def _embed(self, first_slot: cython.Py_ssize_t, first_word: cython.Py_ssize_t) -> cython.int:
-        """Add the new slots' vectors. Each word's is computed once, and kept only for this batch."""
-        if self.words.size > self.batch_ids.shape[0]:
-            self.batch_ids = grown(self.batch_ids, self.words.size)
-        vectors: WordVectors = WordVectors(self.table)
-        vectors.reserve(self.words.size - first_word)
-        word: cython.int
         for word in range(first_word, self.words.size):
-            vectors.append(self.words.letters_of(word), self.words.length_of(word))
-            draw_meaning(self.portrait(word), vectors, vectors.size - 1)
-            self.batch_ids[word] = vectors.size
-        text: TextVector = TextVector(self.table)
-        self.vectors.resize(self.texts.count)
-        ids: cython.int[::1] = zeros("i", MAX_TEXT_WORDS)
-        slot: cython.Py_ssize_t
-        i: cython.Py_ssize_t
-        for slot in range(first_slot, self.texts.count):
-            words: cython.p_const_int = self.texts.at(slot)
-            count: cython.Py_ssize_t = min(self.texts.length(slot), ids.shape[0])
-            for i in range(count):
-                if not self.batch_ids[words[i]]:
-                    vectors.reserve(vectors.size + 1)
-                    vectors.append(self.words.letters_of(words[i]), self.words.length_of(words[i]))
-                    self.batch_ids[words[i]] = vectors.size
-                ids[i] = self.batch_ids[words[i]] - 1
-            text.pool(vectors, cython.address(ids[0]), count, False)
-            self.vectors.put(slot, text)
-        for i in range(self.texts.starts[first_slot], self.texts.starts[self.texts.count]):
-            self.batch_ids[self.texts.words[i]] = 0
-        self.batch_ids[first_word : self.words.size] = 0
+            draw_spelling(self.portrait(word), self.words.letters_of(word), self.words.length_of(word))
         return 0

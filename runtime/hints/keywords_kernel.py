@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from formats.saved_index import Sections
     from runtime.hints.hit import Hit
 
+# Below this, a search is quicker than handing the GIL to another thread and getting it back.
+SMALL_CATALOG = cython.declare(cython.Py_ssize_t, 12_000)
+
 
 @cython.final
 @cython.cclass
@@ -64,10 +67,11 @@ class KeywordEngine:
         allowed: cython.p_const_uchar = mask_pointer(mask)
         tally: Tally = self._tally(self._tokens(query))
         tally.top.reserve(limit)
-        with cython.nogil:
-            tally.score()
-            tally.select(limit, allowed)
-            tally.top.sort()
+        if self.postings.count < SMALL_CATALOG:
+            _find(tally, limit, allowed)
+        else:
+            with cython.nogil:
+                _find(tally, limit, allowed)
         found = hits(tally.top, ids)
         self.idle.append(tally)
         return found
@@ -115,3 +119,12 @@ class KeywordEngine:
         for word in range(known, self.identity.shape[0]):
             self.identity[word] = word
         return self.identity
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _find(tally: Tally, limit: cython.Py_ssize_t, allowed: cython.p_const_uchar) -> cython.void:
+    tally.score()
+    tally.select(limit, allowed)
+    tally.top.sort()

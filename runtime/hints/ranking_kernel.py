@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from threading import Thread
 
 import cython
 from cython.cimports.libc.string import memcpy
@@ -11,6 +12,7 @@ from cython.cimports.runtime.hints.documents_kernel import Documents
 from cython.cimports.runtime.hints.features_kernel import FEATURE_COUNT
 from cython.cimports.runtime.hints.search_kernel import Search
 
+from runtime.hints.embedding_kernel import Embedding
 from runtime.hints.ranker import FEATURES, Ranker
 from runtime.kernels.buffers import grown, zeros
 from runtime.kernels.checks_kernel import check_indexes
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 
     from formats.saved_index import Sections
     from runtime.hints.hit import Hit
+
+# From this many documents, a second thread repays its start.
+THREADED_BATCH = 500
 
 
 @cython.final
@@ -37,8 +42,25 @@ class RankerEngine:
         self.present = zeros("B", 1)
         self.idle = []
 
-    def append(self, texts: list[str], places: Any) -> None:
-        self.documents.append(texts, places)
+    def append(self, texts: list[str], places: Any, meanwhile: Any = None) -> None:
+        """:param meanwhile: the caller's own work, done while a second thread computes the vectors."""
+        first_slot, first_word = self.documents.texts.count, self.documents.words.size
+        self.documents.read(texts)
+        embedding = (
+            None if self.documents.table is None else Embedding(self.documents, first_slot, first_word)
+        )
+        beside = Thread(target=embedding.run) if embedding and len(texts) >= THREADED_BATCH else None
+        if beside:
+            beside.start()
+        elif embedding:
+            embedding.run()
+        try:
+            self.documents.index_words(first_word, places)
+            if meanwhile:
+                meanwhile()
+        finally:
+            if beside:
+                beside.join()
         self._admit(len(texts))
 
     def discard(self, slot: cython.int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from formats.errors import InputError
-from runtime.hints.engines import best_first, engine_over
+from runtime.hints.engines import best_first, engine_over, new_engine
 from runtime.hints.merging import interleave
 from runtime.kernels.buffers import counting
 from runtime.text.tokens import split_tokens
@@ -35,7 +35,7 @@ class HbinModel:
 
 
 class Orderer:
-    """Orders one request's catalog for any query. The helper's index is built when it is first needed.
+    """Orders one request's catalog for any query. A gated helper is indexed when it is first needed.
 
     :param model: a ranker, an encoder, an `HbinModel` or None.
     :param gate: a gate for the helper, or None to call it on every query.
@@ -52,14 +52,19 @@ class Orderer:
         self.model = model
         self._identifier_hints = identifier_hints
         self._interleaved = interleaved
-        self._baseline = engine_over(request.texts, None)
+        self._baseline, self._gate = new_engine(None), gate
         self._helper: Any = None
-        self._gate = gate
+        places = counting(len(request.texts))
+        if model and not gate and not isinstance(model, HbinModel):
+            self._helper = new_engine(model)
+            self._helper.append(request.texts, places, lambda: self._baseline.append(request.texts, places))
+        else:
+            self._baseline.append(request.texts, places)
         if gate:
             from runtime.gate.features import GateFeatures
 
             self._gate_features = GateFeatures()
-            self._gate_features.append(request.texts, counting(len(request.texts)))
+            self._gate_features.append(request.texts, places)
 
     def rank(self, query: str) -> Ranking:
         scores = self._baseline.score_array(query)

@@ -128,6 +128,14 @@ def test_updates_equal_a_fresh_index(model, seed):
             assert list(index) == list(documents)
 
 
+def test_one_large_batch_equals_many_small_ones(model):
+    documents = catalog(1200)
+    items, piecemeal = list(documents.items()), HintIndex({}, model)
+    for start in range(0, len(items), 100):
+        piecemeal.add(items[start : start + 100])
+    assert HintIndex(documents, model).search("read w7 file", 50) == piecemeal.search("read w7 file", 50)
+
+
 def test_search_with_room_for_all_follows_rank(model):
     index = HintIndex(catalog(200), model)
     found = [hit.id for hit in index.search("read the config file", 200)]
