@@ -59,7 +59,13 @@ def draw(axes, folder, split, build):
         quality = fmean(1 / first_rank(read(search(query.text)), query.relevant) for query in queries)
         microseconds = seconds[name] / len(timed) * 1e6
         axes.scatter(microseconds, quality, color="#0b6e4f" if name.startswith("riido") else "#777")
-        axes.annotate(name, (microseconds, quality), xytext=(0, 7), textcoords="offset points", ha="center")
+        axes.annotate(
+            name,
+            (microseconds, quality),
+            xytext=(0, -14 if len(rows) % 2 else 7),
+            textcoords="offset points",
+            ha="center",
+        )
         rows.append((name, quality, round(microseconds)))
     axes.set(xscale="log", xlabel="microseconds a query", ylabel="MRR@10", title=f"{folder.name}, {split}")
     axes.margins(0.18)

@@ -117,6 +117,8 @@ def _parse(file: bytes, digest: str) -> Model:
         )
     model = kind(envelope.body)
     envelope.body.finish()
-    model.digest, model.size, model.source, model.trust = digest, len(file), None, "unverified"
-    model.provenance, model.evaluation = envelope.provenance, envelope.evaluation
+    # A ranker's encoder can be used as a model too, and is known by the file that it came in.
+    for part in filter(None, (model, getattr(model, "encoder", None))):
+        part.digest, part.size, part.source, part.trust = digest, len(file), None, "unverified"
+        part.provenance, part.evaluation = envelope.provenance, envelope.evaluation
     return model

@@ -45,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         print("\n\n".join(_render(match, arguments) for match in matches))
     else:
         print("no code matches", file=sys.stderr)
+    gc.freeze()  # spares the collection at exit
     return 0
 
 

@@ -6,7 +6,6 @@ would cost more than all the rest of a search.
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import Any
 
 import msgpack
 
@@ -32,6 +31,7 @@ class Store:
         self._about = {"kind": "repository", "layout": _LAYOUT, "model": model.digest}
         self._engine = new_engine(model)
         self._roles = bytearray()  # by slot
+        self._slots: list[int] = []  # given to the engine as its ids
         self._first_slots: dict[str, int] = {}  # in rising order
 
     @property
@@ -52,10 +52,10 @@ class Store:
     def search(self, query: str, limit: int, role: int) -> list[tuple[float, str, int]]:
         """The score, path and number in its file of the best passages in files of this role."""
         mask = self._roles.translate(bytes(other == role for other in range(256))) + b"\0"
-        slots: Any = list(range(len(self._roles)))
+        self._slots += range(len(self._slots), len(self._roles))
         paths, firsts = list(self._first_slots), list(self._first_slots.values())
         found = []
-        for slot, score in self._engine.search(query, limit, mask, slots):
+        for slot, score in self._engine.search(query, limit, mask, self._slots):
             file = bisect_right(firsts, slot) - 1
             found.append((score, paths[file], slot - firsts[file]))
         return found

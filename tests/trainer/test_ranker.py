@@ -11,7 +11,9 @@ from scipy.optimize import check_grad
 import runtime
 from runtime.hints.ranker import FEATURES
 from trainer.cli import main
+from trainer.data.dataset import Dataset, Document, Query
 from trainer.ranker.examples import Examples
+from trainer.ranker.judging import affordable
 from trainer.ranker.loss import Loss
 from trainer.ranker.plan import RankerPlan
 
@@ -144,3 +146,16 @@ def test_the_gradient_is_the_losss():
     loss = Loss(examples, RankerPlan(), draw.normal(size=len(FEATURES)), pull=1)
     point = draw.normal(size=len(FEATURES) + 2)
     assert check_grad(lambda x: loss(x)[0], lambda x: loss(x)[1], point) < 1e-4
+
+
+def test_a_team_adapts_the_bundled_encoder_and_then_its_ranker():
+    assert main(["encoder", "pairs.csv", "--no-menu", "-o", "encoder.riido"]) == 0
+    assert runtime.load("encoder.riido").provenance["start_sha256"] == runtime.load("code").digest
+    assert train("--encoder", "encoder.riido", "--mode", "fp32") == 0
+    assert runtime.HintIndex({"it": "def sortQueue(x): pass"}, "team.riido").search("sort the queue")
+
+
+def test_a_large_catalog_is_judged_on_a_bounded_share_of_its_queries():
+    documents = {str(number): Document("text") for number in range(10_000)}
+    dataset = Dataset("large", documents, [], [Query(f"q{key}", (key,)) for key in documents])
+    assert len(affordable([dataset])[0].dev) == 500

@@ -54,7 +54,7 @@ class EncoderTask(Task):
 
     def __init__(self, plan: EncoderPlan, datasets: Sequence[Dataset], start: Encoder | None) -> None:
         self.plan, self.start = plan, start
-        self._datasets = datasets
+        self._datasets = judging.affordable(datasets)
         self._budget = plan.budget or DEFAULT_BUDGET
         if start:
             self._budget = plan.budget or max(min(int(start.nbytes * (1 + GROWTH)), MAX_BUDGET), start.nbytes)

@@ -1,6 +1,7 @@
 """A ranker, or one of its controls, measured on queries."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from trainer.job.task import Scores
 
 BM25 = "BM25"
 OVERLAP = "token overlap"
+MAX_JUDGED_SCORES, MIN_JUDGED_QUERIES = 3_000_000, 500
 
 # Given a catalog's texts, a function from a query to every text's score.
 System = Callable[[list[str]], Callable[[str], Sequence[float] | NDArray[np.float64]]]
@@ -45,6 +47,21 @@ def token_overlap(texts: list[str]) -> Callable[[str], NDArray[np.float64]]:
         )
 
     return scores
+
+
+def affordable(datasets: Sequence[Dataset]) -> list[Dataset]:
+    """With evenly spaced validation queries, where judging all of them on the whole catalog would be slow."""
+    thinned = []
+    for dataset in datasets:
+        most = max(MAX_JUDGED_SCORES // len(dataset.documents), MIN_JUDGED_QUERIES)
+        answered = [query for query in dataset.dev if query.relevant]
+        if len(answered) > most:
+            kept = {answered[number * len(answered) // most] for number in range(most)}
+            dataset = replace(
+                dataset, dev=[query for query in dataset.dev if query in kept or not query.relevant]
+            )
+        thinned.append(dataset)
+    return thinned
 
 
 def controls(datasets: Sequence[Dataset], split: str) -> dict[str, Scores]:

@@ -37,7 +37,7 @@ class RankerTask(Task):
     ) -> None:
         plan.require("weights", len(plan.weights) in (0, len(datasets)), "one for each DATA")
         self.plan = plan
-        self._datasets = datasets
+        self._datasets = judging.affordable(datasets)
         self._encoder = encoder.to_map() if encoder else None
         self.data_digest = digest_of([dataset.digest for dataset in datasets])
         # Beside an encoder, trigrams add nothing for their cost.
