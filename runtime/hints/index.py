@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
+import Stemmer
+
 from formats.errors import InputError, brief
 from formats.files import FilePath
 from runtime.catalog import Catalog, check_search
@@ -35,7 +37,7 @@ class HintIndex(Catalog):
     """
 
     _kind = "hints"
-    _layout = LAYOUT
+    _layout = f"{LAYOUT}, stemmer {Stemmer.version()}"
 
     def __init__(
         self,
