@@ -1,4 +1,4 @@
-"""Compiles the kernels: every module that imports `cython`. The rest of the build is in pyproject.toml."""
+"""Compiles the kernels: every `*_kernel.py`. The rest of the build is in pyproject.toml."""
 
 import inspect
 import os
@@ -20,7 +20,8 @@ BUILDS_WIDE = sys.platform == "linux" and platform.machine() == "x86_64"
 
 # Fused multiply-adds would make scores differ between machines.
 UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
-MSVC_FLAGS = ["/O2", "/FIintrin.h", "/D__builtin_popcountll=__popcnt64", "/D__builtin_ctzll=_tzcnt_u64"]
+MSVC_NAMES = {"popcountll": "__popcnt64", "ctzll": "_tzcnt_u64", "prefetch": "__noop"}
+MSVC_FLAGS = ["/O2", "/FIintrin.h", *(f"/D__builtin_{ours}={theirs}" for ours, theirs in MSVC_NAMES.items())]
 FLAGS = MSVC_FLAGS if sys.platform == "win32" else UNIX_FLAGS
 WIDE_FLAGS = ["-mavx2", "-mbmi2", "-mpopcnt"]
 CODE_FLAGS = [(name, str(value)) for name, value in vars(inspect).items() if name.startswith("CO_")]
@@ -59,25 +60,34 @@ def kernels() -> list[Extension]:
     sources = {
         ".".join(path.with_suffix("").parts): path
         for package in ("runtime", "trainer")
-        for path in sorted(Path(package).rglob("*.py"))
-        if re.search(rb"^import cython\b", path.read_bytes(), re.MULTILINE)
+        for path in sorted(Path(package).rglob("*_kernel.py"))
     }
-    compiled = cythonize(
-        [extension(SHARED_UTILITY, [], FLAGS)] + [extension(n, [p], FLAGS) for n, p in sources.items()],
-        build_dir="build/c",
-        nthreads=os.cpu_count(),
-        shared_utility_qualified_name=SHARED_UTILITY,
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": MODE == "checked",
-            "wraparound": False,
-            "initializedcheck": False,
-            "cdivision": True,
-            "auto_pickle": False,
-            "binding": False,
-            "show_performance_hints": MODE != "checked",
-        },
-    )
+    compiled = []
+    for annotated in (False, True):
+        chosen = {
+            n: p
+            for n, p in sources.items()
+            if annotated == bool(re.search(rb"(:|->) cython\.|@cython\.c", p.read_bytes()))
+        }
+        compiled += cythonize(
+            [extension(SHARED_UTILITY, [], FLAGS)] * (not annotated)
+            + [extension(n, [p], FLAGS) for n, p in chosen.items()],
+            build_dir="build/c",
+            nthreads=os.cpu_count(),
+            shared_utility_qualified_name=SHARED_UTILITY,
+            compiler_directives={
+                "language_level": 3,
+                "annotation_typing": annotated,
+                "infer_types": None if annotated else True,
+                "boundscheck": MODE == "checked",
+                "wraparound": False,
+                "initializedcheck": False,
+                "cdivision": True,
+                "auto_pickle": False,
+                "binding": False,
+                "show_performance_hints": MODE != "checked",
+            },
+        )
     for kernel in compiled:
         skip_inspect_import(Path(kernel.sources[0]))
     wide = {name for name, path in sources.items() if BUILDS_WIDE and WIDE_MARK in path.read_text("utf-8")}

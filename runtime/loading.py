@@ -51,10 +51,10 @@ class ModelFile:
         if not isinstance(source, str | os.PathLike):
             raise InputError(f"a model is a bundled name or a path; found {brief(source)}")
         self.name = os.fspath(source)
-        self.bundled = isinstance(source, str) and source in models.DIGESTS
+        self.bundled = isinstance(source, str) and source in models.NAMES
         self.path = models.path_of(self.name) if self.bundled else self.name
         if not self.bundled and not os.path.exists(self.path):
-            bundled = ", ".join(models.DIGESTS)
+            bundled = ", ".join(models.NAMES)
             raise InputError(f"there is no model file {self.name!r}; the bundled models are {bundled}")
         self.content = read_capped(self.path, container.MAX_FILE_BYTES)
         self.digest = hashlib.sha256(self.content).hexdigest()
@@ -70,7 +70,7 @@ class ModelFile:
 
     def _verify(self, public_key: KeySources, sha256: str | None, unverified: bool) -> str:
         """Why the file is trusted."""
-        for pin in (sha256, models.DIGESTS[self.name] if self.bundled else None):
+        for pin in (sha256, models.digest_of(self.name) if self.bundled else None):
             if pin is not None and self.digest != str(pin).strip().lower():
                 raise TrustError(
                     f"its SHA-256 is {self.digest}; expected {brief(pin)}. It is altered or another file"

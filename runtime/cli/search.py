@@ -5,12 +5,12 @@ import json
 import sys
 from typing import Any
 
+from runtime import models
 from runtime.cli.commands import add_trust_flags, load_model
 from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag, highlighted, wants_color
 from runtime.labels.index import MAX_TYPOS, LabelIndex
 from runtime.labels.reading import read_items
-from runtime.models import DIGESTS
 
 EXAMPLE = 'riido search menu.txt profle\nriido search settings.csv "dark mode" --limit 3 --json'
 
@@ -62,6 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _load(source: str, arguments: argparse.Namespace, kind: str) -> Any:
     """One digest cannot pin two files: with a prior, `--sha256` is the model's unless that is bundled."""
-    pinned = arguments.prior if arguments.prior and arguments.model in ("none", *DIGESTS) else arguments.model
+    pinned = (
+        arguments.prior if arguments.prior and arguments.model in ("none", *models.NAMES) else arguments.model
+    )
     trust = vars(arguments) | {"sha256": arguments.sha256 if source == pinned else None}
     return load_model(source, argparse.Namespace(**trust), kind)

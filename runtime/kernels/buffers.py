@@ -6,12 +6,23 @@ from array import array
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Protocol, Self, TypeVar
+
+    Item = TypeVar("Item")
+
+    class Pointer(Protocol[Item]):
+        """What the type checker sees of a C pointer."""
+
+        def __getitem__(self, index: int) -> Item: ...
+        def __setitem__(self, index: int, item: Item) -> None: ...
+        def __add__(self, items: int) -> Self: ...
+else:
+    Pointer = list
 
 LARGE_BYTES = 1 << 22
 
 
-def zeros(code: str, size: int) -> Any:
+def zeros(code: str, size: int = 0) -> Any:
     return array(code, [0]) * size
 
 

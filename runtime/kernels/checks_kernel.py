@@ -1,15 +1,15 @@
 """Checks of stored indexes, which kernels then follow without bounds checks."""
 
-import cython
+from collections.abc import Sequence
 
 from formats.errors import FormatError
 
 
-def check_indexes(indexes: cython.const[cython.int][::1], size: cython.Py_ssize_t, name: str) -> None:
+def check_indexes(indexes: Sequence[int], size: int, name: str) -> int:
     """Refuse any index outside 0 to `size` - 1."""
-    largest: cython.uint = 0  # a negative index is a huge unsigned one
-    i: cython.Py_ssize_t
-    for i in range(indexes.shape[0]):
-        largest = max(largest, cython.cast(cython.uint, indexes[i]))
-    if indexes.shape[0] and largest >= size:
-        raise FormatError(f"section {name!r} holds index {largest}; expected less than {size}")
+    lowest = highest = 0
+    for i in range(len(indexes)):
+        lowest, highest = min(lowest, indexes[i]), max(highest, indexes[i])
+    if len(indexes) and not 0 <= lowest <= highest < size:
+        raise FormatError(f"section {name!r} holds index {lowest or highest}; expected 0 to {size - 1}")
+    return 0

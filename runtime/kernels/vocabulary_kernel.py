@@ -6,27 +6,27 @@ from array import array
 
 import cython
 from cython.cimports.libc.string import memcmp, memcpy
+from cython.cimports.runtime.kernels.growth_kernel import reserved
 
 from formats.errors import FormatError, InputError
-from runtime.kernels.buffers import grown, zeros
+from runtime.kernels.buffers import Pointer, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from formats.saved_index import Sections
 
-MAX_LETTERS = cython.declare(cython.Py_ssize_t, 2**31 - 1)
+    Letters = Pointer[int] | bytes
+
+MAX_LETTERS = 2**31 - 1
+MIXER = 0x9E3779B97F4A7C15
 
 
-@cython.final
-@cython.cclass
 class Vocabulary:
     """Word `i` is `letters[starts[i]:starts[i + 1]]`. A table entry is its hash, then `i + 1`."""
 
     def __init__(self) -> None:
         self.size = 0
-        self.letters = zeros("B", 256)
-        self.starts = zeros("i", 32)
-        self.table = zeros("Q", 64)
+        self.letters, self.starts, self.table = zeros("B", 256), zeros("i", 32), zeros("Q", 64)
         self.seed = hash("vocabulary") & 0xFFFFFFFF  # differs between processes, so no input is always slow
 
     def __len__(self) -> int:
@@ -41,12 +41,7 @@ class Vocabulary:
 
     def words(self, first: int = 0) -> list[bytes]:
         """The words from id `first` on."""
-        letters: cython.p_char = cython.cast(cython.p_char, cython.address(self.letters[0]))
-        words = []
-        word: cython.int
-        for word in range(first, self.size):
-            words.append(letters[self.starts[word] : self.starts[word + 1]])
-        return words
+        return [self.letters_of(word)[: self.length_of(word)] for word in range(first, self.size)]
 
     def sections(self, name: str) -> dict[str, object]:
         """The table is saved too, since filling it again would be the slowest part of opening an index."""
@@ -58,118 +53,92 @@ class Vocabulary:
         }
 
     def restore(self, saved: Sections, name: str) -> None:
-        starts: cython.int[::1] = saved.take(f"{name}.starts", "i")
-        table: cython.ulonglong[::1] = saved.take(f"{name}.table", "Q")
-        size: cython.Py_ssize_t = starts.shape[0] - 1
-        capacity: cython.Py_ssize_t = table.shape[0]
-        damaged: cython.bint = size < 0 or capacity < max(64, 2 * size) or capacity & (capacity - 1) != 0
-        filled: cython.Py_ssize_t = 0
-        i: cython.Py_ssize_t
-        for i in range(size):
-            damaged |= starts[i] > starts[i + 1]
-        for i in range(capacity):
-            number: cython.Py_ssize_t = table[i] & 0x7FFFFFFF
-            filled += table[i] != 0
-            damaged |= (number > size) | ((number == 0) & (table[i] != 0))
-        if damaged or filled != size or starts[0] != 0:
+        self.letters, self.starts = saved.take(f"{name}.letters", "B"), saved.take(f"{name}.starts", "i")
+        self.table, self.seed = saved.take(f"{name}.table", "Q"), saved.take(f"{name}.seed", "Q", 1)[0]
+        self.size = len(self.starts) - 1
+        if not self._is_sound():
             raise FormatError(f"the vocabulary of section {name!r} is damaged")
-        self.letters = saved.take(f"{name}.letters", "B", starts[size] + cython.cast(cython.Py_ssize_t, 1))
-        self.seed = saved.take(f"{name}.seed", "Q", 1)[0]
-        self.starts, self.table, self.size = starts, table, size
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def letters_of(self, word: cython.int) -> cython.p_const_uchar:
+    def letters_of(self, word: int) -> bytes:
         return cython.address(self.letters[self.starts[word]])
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def length_of(self, word: cython.int) -> cython.Py_ssize_t:
+    def length_of(self, word: int) -> int:
         return self.starts[word + 1] - self.starts[word]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def find(self, word: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.int:
-        entry: cython.ulonglong = self.table[self._probe(word, length, self._hash(word, length))]
-        return cython.cast(cython.int, entry & 0x7FFFFFFF) - 1
+    def find(self, word: Letters, length: int) -> int:
+        return _word(self.table[self._probe(word, length, self._hash(word, length))])
 
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def intern(self, word: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.int:
-        code: cython.uint = self._hash(word, length)
-        place: cython.Py_ssize_t = self._probe(word, length, code)
+    def intern(self, word: Letters, length: int) -> int:
+        code = self._hash(word, length)
+        place = self._probe(word, length, code)
         if self.table[place]:
-            return cython.cast(cython.int, self.table[place] & 0x7FFFFFFF) - 1
-        end: cython.Py_ssize_t = self.starts[self.size] + length
+            return _word(self.table[place])
+        end = self.starts[self.size] + length
         if end > MAX_LETTERS:
             raise InputError("the distinct words add up to more than 2 GiB; divide the catalog")
-        if end >= self.letters.shape[0]:
-            self.letters = grown(self.letters, end + 1)
-        if self.size + 2 > self.starts.shape[0]:
-            self.starts = grown(self.starts, self.size + 2)
+        self.letters, self.starts = reserved(self.letters, end + 1), reserved(self.starts, self.size + 2)
         memcpy(cython.address(self.letters[end - length]), word, length)
         self.size += 1
-        self.starts[self.size] = cython.cast(cython.int, end)
-        self.table[place] = cython.cast(cython.ulonglong, code) << 32 | self.size
-        if self.size > self.table.shape[0] // 2:
-            self._rehash(self.table.shape[0] * 2)
+        self.starts[self.size] = end
+        self.table[place] = code << 32 | self.size
+        if self.size > len(self.table) // 2:
+            self._rehash(len(self.table) * 2)
         return self.size - 1
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _hash(self, word: cython.p_const_uchar, length: cython.Py_ssize_t) -> cython.uint:
-        mixer: cython.ulonglong = 0x9E3779B97F4A7C15
-        state: cython.ulonglong = self.seed
-        i: cython.Py_ssize_t
-        eight: cython.ulonglong = 0
+    def _hash(self, word: Letters, length: int) -> int:
+        state, eight = self.seed, 0
         for i in range(length // 8):
-            memcpy(cython.address(eight), word + 8 * i, 8)
-            state = (state ^ eight) * mixer
+            memcpy(cython.address(eight), cython.address(word[8 * i]), 8)
+            state = (state ^ eight) * MIXER
             state ^= state >> 32
         for i in range(length - length % 8, length):
-            state = (state ^ word[i]) * mixer
-        return cython.cast(cython.uint, state >> 32)
+            state = (state ^ word[i]) * MIXER
+        return state >> 32
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _probe(
-        self, word: cython.p_const_uchar, length: cython.Py_ssize_t, code: cython.uint
-    ) -> cython.Py_ssize_t:
+    def _probe(self, word: Letters, length: int, code: int) -> int:
         """The table place that holds the word, or the empty one where it belongs."""
-        mask: cython.Py_ssize_t = self.table.shape[0] - 1
-        place: cython.Py_ssize_t = code & mask
+        mask = self.table.shape[0] - 1
+        place = code & mask
         while self.table[place]:
-            if self.table[place] >> 32 == code:
-                following: cython.Py_ssize_t = self.table[place] & 0x7FFFFFFF
-                start: cython.Py_ssize_t = self.starts[following - 1]
-                if self.starts[following] - start == length:
-                    same: cython.Py_ssize_t = 0
-                    while same + 8 <= length and not memcmp(
-                        cython.address(self.letters[start + same]), word + same, 8
-                    ):
-                        same += 8
-                    while same < length and self.letters[start + same] == word[same]:
-                        same += 1
-                    if same == length:
-                        break
+            if self.table[place] >> 32 == code and self._is(_word(self.table[place]), word, length):
+                break
             place = (place + 1) & mask
         return place
 
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def _rehash(self, capacity: cython.Py_ssize_t) -> cython.int:
-        table: cython.ulonglong[::1] = zeros("Q", capacity)
-        old: cython.Py_ssize_t
-        for old in range(self.table.shape[0]):
-            if self.table[old]:
-                place: cython.Py_ssize_t = (self.table[old] >> 32) & (capacity - 1)
-                while table[place]:
+    def _is(self, known: int, word: Letters, length: int) -> bool:
+        if self.length_of(known) != length:
+            return False
+        letters, same = self.letters_of(known), 0
+        while same + 8 <= length and not memcmp(cython.address(letters[same]), cython.address(word[same]), 8):
+            same += 8
+        while same < length and letters[same] == word[same]:
+            same += 1
+        return same == length
+
+    def _is_sound(self) -> bool:
+        capacity = self.table.shape[0]
+        if self.size < 0 or capacity < 64 or capacity // 2 < self.size or capacity & (capacity - 1):
+            return False
+        faults = filled = 0
+        for i in range(self.size):
+            faults += self.starts[i] > self.starts[i + 1]
+        for i in range(capacity):
+            used = self.table[i] != 0
+            filled += used
+            faults += used & ((_word(self.table[i]) < 0) | (_word(self.table[i]) >= self.size))
+        fits = self.starts[0] == 0 and self.starts[self.size] == self.letters.shape[0] - 1
+        return fits and filled == self.size and not faults
+
+    def _rehash(self, capacity: int) -> int:
+        old, self.table = self.table, zeros("Q", capacity)
+        for i in range(old.shape[0]):
+            if old[i]:
+                place = (old[i] >> 32) & (capacity - 1)
+                while self.table[place]:
                     place = (place + 1) & (capacity - 1)
-                table[place] = self.table[old]
-        self.table = table
+                self.table[place] = old[i]
         return 0
+
+
+def _word(entry: int) -> int:
+    return (entry & 0x7FFFFFFF) - 1

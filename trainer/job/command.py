@@ -78,6 +78,6 @@ def train(arguments: argparse.Namespace, make_task: Callable[[], Task]) -> int:
 def _previous(task: Task, arguments: argparse.Namespace) -> Any:
     """The plan's previous model. Its path starts at the plan's folder, and --sha256 pins another file."""
     source = task.plan.gates.previous
-    if source and source not in models.DIGESTS:
+    if source and source not in models.NAMES:
         source = str(arguments.plan.parent / source)
     return source and load(source, public_key=arguments.public_key, unverified=arguments.unverified)
