@@ -1,9 +1,11 @@
 """A sentence encoder in ONNX whose vectors a student learns from, with its output cached."""
 
 import hashlib
+import json
 import os
+import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from functools import lru_cache, partial
@@ -15,20 +17,35 @@ from numpy.typing import NDArray
 
 from formats.errors import InputError, missing_extra
 from runtime.folders import cache_folder
+from trainer.job.plan import digest_of
 from trainer.job.progress import progress
 
 DEFAULT_TEACHER = "Xenova/all-MiniLM-L6-v2"
 # In order of preference: an 8-bit export is about twice as fast.
 MODEL_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER_FILE = "tokenizer.json"
+# Where sentence-transformers says how token vectors become a text's vector, and what follows that.
+POOLING_FILE, MODULES_FILE = "1_Pooling/config.json", "modules.json"
+POOLED_OUTPUT = "sentence_embedding"
 MAX_TOKENS = 64
 SHARD_TEXTS = 500
 _LOOK_UP = "SELECT vector FROM vectors WHERE key = ?"
+
+# Up to a factor, since vectors are brought to length 1.
+_POOLINGS: dict[str, Callable[[Any], Any]] = {
+    "mean": lambda tokens: tokens.mean(axis=0),
+    "mean_sqrt_len": lambda tokens: tokens.mean(axis=0),
+    "weightedmean": lambda tokens: np.arange(1, len(tokens) + 1) @ tokens,
+    "max": lambda tokens: tokens.max(axis=0),
+    "cls": lambda tokens: tokens[0],
+    "lasttoken": lambda tokens: tokens[-1],
+}
 
 
 class Teacher:
     """A Hugging Face model's name, or a folder, that has an ONNX export and its `tokenizer.json`.
 
+    :ivar digest: of everything that decides its vectors. It names their cache.
     :ivar executor: where texts are encoded, if not here. Each of its workers loads the teacher itself.
     """
 
@@ -37,22 +54,31 @@ class Teacher:
     def __init__(self, source: str = DEFAULT_TEACHER) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
+            import onnx
             import onnxruntime
             import tokenizers
         except ImportError as error:
             raise missing_extra("teacher", error) from None
-        model, tokenizer = _find(source, MODEL_FILES), _find(source, [TOKENIZER_FILE])
         self.source = os.path.abspath(source) if os.path.isdir(source) else source
-        self.digest = hashlib.sha256(model.read_bytes() + tokenizer.read_bytes()).hexdigest()
+        name = next((name for name in MODEL_FILES if _find(source, name)), MODEL_FILES[-1])
+        model, tokenizer = _require(source, name), _require(source, TOKENIZER_FILE)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:
+            locations = sorted(set(_weight_files(onnx.load(model, load_external_data=False))))
+            weights = [_require(source, Path(name).parent.joinpath(file).as_posix()) for file in locations]
             self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
             self._inputs = [expected.name for expected in self._session.get_inputs()]
+            outputs = [output.name for output in self._session.get_outputs()]
+            self._output = POOLED_OUTPUT if POOLED_OUTPUT in outputs else outputs[0]
+            self._pooling = "mean" if POOLED_OUTPUT in outputs else _pooling(source)
             self.width = len(self._run("a"))
-        except Exception as error:  # Neither library has an error type of its own.
+        except InputError:
+            raise
+        except Exception as error:  # These libraries have no error type of their own.
             raise InputError(f"the teacher {source} does not run as a sentence encoder: {error}") from None
+        self.digest = digest_of([*map(_file_digest, [model, tokenizer, *weights]), self._pooling, MAX_TOKENS])
 
     def whole_words(self) -> list[str]:
         """The words that are one token, and that it therefore knows best."""
@@ -97,8 +123,8 @@ class Teacher:
         tokens = np.array(encoding.ids)[np.array(encoding.attention_mask, bool)]
         ids = np.concatenate([tokens[:-1][: MAX_TOKENS - 1], tokens[-1:]]).astype(np.int64)[None]
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
-        vector = output.mean(axis=0) if output.ndim == 2 else output
+        output = self._session.run([self._output], {name: inputs[name] for name in self._inputs})[0][0]
+        vector = _POOLINGS[self._pooling](output) if output.ndim == 2 else output
         return (vector / (np.linalg.norm(vector) or 1)).astype(np.float16)
 
 
@@ -116,23 +142,58 @@ def _workers_teacher(source: str, digest: str) -> Teacher:
     return teacher
 
 
-def _find(source: str, names: Sequence[str]) -> Path:
-    for name in names:
-        path = Path(source, name) if os.path.isdir(source) else _download(source, name)
-        if path and path.is_file():
-            return path
+def _weight_files(message: Any) -> Iterator[str]:
+    """The files in which a graph, or a part of one, keeps its tensors."""
+    for field, value in message.ListFields():
+        if field.name == "external_data":
+            yield from (entry.value for entry in value if entry.key == "location")
+        elif field.message_type:
+            for part in [value] if hasattr(value, "ListFields") else value:
+                yield from _weight_files(part)
+
+
+def _pooling(source: str) -> str:
+    """How a teacher whose graph ends at token vectors makes one vector of them."""
+    modules, config = _find(source, MODULES_FILE), _find(source, POOLING_FILE)
+    steps = {module["type"].split(".")[-1] for module in json.loads(modules.read_bytes())} if modules else ()
+    if others := set(steps) - {"Transformer", "Pooling", "Normalize"}:
+        raise ValueError(f"its graph lacks its {min(others)} module; export it with a {POOLED_OUTPUT} output")
+    settings = json.loads(config.read_bytes()) if config else {"pooling_mode": "mean"}
+    modes = [
+        mode if key == "pooling_mode" else re.sub("^pooling_mode_|_tokens?$", "", key)
+        for key, mode in settings.items()
+        if key.startswith("pooling_mode") and mode
+    ]
+    if modes not in ([mode] for mode in _POOLINGS):
+        raise ValueError(f"its pooling is {modes}; expected one of {', '.join(_POOLINGS)}")
+    return str(modes[0])
+
+
+def _file_digest(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _require(source: str, name: str) -> Path:
+    if path := _find(source, name):
+        return path
     raise InputError(
-        f"found no {names[-1]} for the teacher {source!r}; expected a folder, or a Hugging Face model that "
+        f"found no {name} for the teacher {source!r}; expected a folder, or a Hugging Face model that "
         f"can be reached, with an ONNX export and {TOKENIZER_FILE}, such as {DEFAULT_TEACHER}"
     )
 
 
-def _download(model: str, name: str) -> Any:
+def _find(source: str, name: str) -> Path | None:
+    """A teacher's file, downloaded if need be, or None if it has no such file."""
+    if os.path.isdir(source):
+        return Path(source, name) if Path(source, name).is_file() else None
     try:
-        import huggingface_hub
+        from huggingface_hub import errors, hf_hub_download
     except ImportError as error:
         raise missing_extra("teacher", error) from None
     try:
-        return Path(huggingface_hub.hf_hub_download(model, name))
-    except (OSError, ValueError, huggingface_hub.errors.EntryNotFoundError):
+        return Path(hf_hub_download(source, name))
+    except (errors.EntryNotFoundError, errors.RepositoryNotFoundError, errors.HFValidationError):
         return None
+    except Exception as error:  # The HTTP client's errors pass through, and it varies by release.
+        raise InputError(f"could not download {name} of the teacher {source} ({error}); try again") from None

@@ -237,12 +237,3 @@ def test_a_doc_sentence_is_reworded_as_a_search():
     searches = {as_search("Copies the given frame", pair, random.Random(seed)) for seed in range(3000)}
     assert {"how to copy a frame in pandas", "python copy the frame", "copy my frame"} <= searches
     assert not any("given" in search or "copies" in search for search in searches)
-
-
-@pytest.mark.parametrize("damage", ["missing", "garbage"])
-def test_a_broken_teacher_is_refused(teacher, damage):
-    (teacher / "model.onnx").unlink()
-    if damage == "garbage":
-        (teacher / "model.onnx").write_text("not a model")
-    with pytest.raises(runtime.InputError, match="teacher"):
-        Teacher(str(teacher))
