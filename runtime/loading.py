@@ -14,9 +14,17 @@ from runtime.model import Model
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any
+    from typing import Any, Literal, TypeVar, overload
 
+    from runtime.encoder.model import Encoder
+    from runtime.gate.model import Gate
+    from runtime.hints.ranker import Ranker
     from runtime.keys import KeySources
+    from runtime.ngram.model import NgramModel
+
+    AnyModel = Ranker | Encoder | Gate | NgramModel
+    Source = Model | FilePath
+    Absent = TypeVar("Absent", bound=None)  # None comes out only where it may go in
 
 # Each kind's module and class, imported when a file of that kind is loaded.
 KINDS = {
@@ -59,13 +67,13 @@ class ModelFile:
         self.content = read_capped(self.path, container.MAX_FILE_BYTES)
         self.digest = hashlib.sha256(self.content).hexdigest()
 
-    def load(self, *, public_key: KeySources, sha256: str | None, unverified: bool) -> Any:
+    def load(self, *, public_key: KeySources, sha256: str | None, unverified: bool) -> AnyModel:
         try:
             trust = self._verify(public_key, sha256, unverified)
             model = _parse(self.content, self.digest)
         except (FormatError, TrustError) as error:
             raise type(error)(f"{self.name}: {error}") from None
-        model.source, model.trust = (self.name if self.bundled else os.path.abspath(self.path)), trust
+        model.record(source=self.name if self.bundled else os.path.abspath(self.path), trust=trust)
         return model
 
     def _verify(self, public_key: KeySources, sha256: str | None, unverified: bool) -> str:
@@ -84,12 +92,34 @@ class ModelFile:
         return f"signed by {signer_of(self.content, self.path, public_key).name}"
 
 
-def from_bytes(file: bytes) -> Any:
+def from_bytes(file: bytes) -> AnyModel:
     """A model from bytes that the caller made or has verified."""
     return _parse(file, hashlib.sha256(file).hexdigest())
 
 
-def resolve(model: Model | FilePath | None, kinds: Sequence[str], role: str = "model") -> Any:
+if TYPE_CHECKING:
+
+    @overload
+    def resolve(
+        model: Source | Absent, kinds: Sequence[Literal["gate"]], role: str = ...
+    ) -> Gate | Absent: ...
+    @overload
+    def resolve(
+        model: Source | Absent, kinds: Sequence[Literal["ngram"]], role: str = ...
+    ) -> NgramModel | Absent: ...
+    @overload
+    def resolve(
+        model: Source | Absent, kinds: Sequence[Literal["encoder"]], role: str = ...
+    ) -> Encoder | Absent: ...
+    @overload
+    def resolve(
+        model: Source | Absent, kinds: Sequence[Literal["ranker", "encoder"]], role: str = ...
+    ) -> Ranker | Encoder | Absent: ...
+    @overload
+    def resolve(model: Source | Absent, kinds: Sequence[str], role: str = ...) -> AnyModel | Absent: ...
+
+
+def resolve(model: Source | None, kinds: Sequence[str], role: str = "model") -> Model | None:
     """What an argument such as `model=` stands for: None, or a loaded model of one of `kinds`."""
     if model is None:
         return None
@@ -101,24 +131,14 @@ def resolve(model: Model | FilePath | None, kinds: Sequence[str], role: str = "m
     return loaded
 
 
-def model_class(kind: str) -> type[Model]:
+def model_class(kind: str) -> type[AnyModel]:
     module, name = KINDS[kind]
-    found: type[Model] = getattr(__import__(module, fromlist=[name]), name)
+    found: type[AnyModel] = getattr(__import__(module, fromlist=[name]), name)
     return found
 
 
-def _parse(file: bytes, digest: str) -> Model:
+def _parse(file: bytes, digest: str) -> AnyModel:
     envelope = container.unpack(file)
-    kind = model_class(envelope.kind)
-    if envelope.feature_version != kind.feature_version:
-        raise FormatError(
-            f"the {envelope.kind} has feature version {envelope.feature_version}; "
-            f"this release reads {kind.feature_version}. Upgrade riido-hints"
-        )
-    model = kind(envelope.body)
-    envelope.body.finish()
-    # A ranker's encoder can be used as a model too, and is known by the file that it came in.
-    for part in filter(None, (model, getattr(model, "encoder", None))):
-        part.digest, part.size, part.source, part.trust = digest, len(file), None, "unverified"
-        part.provenance, part.evaluation = envelope.provenance, envelope.evaluation
+    model = model_class(envelope.kind).from_envelope(envelope)
+    model.record(digest=digest, size=len(file), source=None, trust="unverified")
     return model

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from formats import container
+from formats.errors import FormatError
+from runtime.text import analysers
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, ClassVar
+    from typing import Any, ClassVar, Self
 
     from formats.fields import Fields
 
@@ -12,6 +16,7 @@ if TYPE_CHECKING:
 class Model:
     """A validated model file. Each kind subclasses it and is built from the file's body.
 
+    :ivar feature_version: the file's. On a class it is the newest, which the trainer writes.
     :ivar digest: the file's SHA-256, in hex.
     :ivar size: the file's length in bytes.
     :ivar source: the bundled name or absolute path that it was loaded from, if any.
@@ -21,7 +26,7 @@ class Model:
     """
 
     kind: ClassVar[str]
-    feature_version: ClassVar[int]
+    feature_version = analysers.NEWEST.version
 
     digest: str
     size: int
@@ -32,6 +37,33 @@ class Model:
 
     def __init__(self, body: Fields) -> None:
         raise NotImplementedError
+
+    @classmethod
+    def from_envelope(cls, envelope: container.Envelope) -> Self:
+        """The model in a file of this kind, of any feature version up to the newest."""
+        if envelope.feature_version > cls.feature_version:
+            raise FormatError(
+                f"the {cls.kind} has feature version {envelope.feature_version}; "
+                f"this release reads up to {cls.feature_version}. Upgrade riido-hints"
+            )
+        model = cls(envelope.body)
+        envelope.body.finish()
+        model.record(
+            feature_version=envelope.feature_version,
+            provenance=envelope.provenance,
+            evaluation=envelope.evaluation,
+        )
+        return model
+
+    @property
+    def analyser(self) -> analysers.Analyser:
+        """How the model was taught to read text."""
+        return analysers.ANALYSERS[self.feature_version]
+
+    def record(self, **facts: object) -> None:
+        """Note facts about the model's file. A ranker's encoder is a model too, and is known by that file."""
+        for part in filter(None, (self, getattr(self, "encoder", None))):
+            vars(part).update(facts)
 
     def to_map(self) -> dict[str, object]:
         """The body that this model was built from."""
@@ -46,11 +78,12 @@ class Model:
 
     def __reduce__(self) -> tuple[object, ...]:
         # The file's bytes are not kept, to save memory: the body is packed again.
-        from formats.container import pack
-        from runtime.loading import from_bytes
-
-        file = pack(self.kind, self.feature_version, self.to_map(), level=1)
-        return from_bytes, (file,), {name: getattr(self, name) for name in _IDENTITY}
+        file = container.pack(self.kind, self.feature_version, self.to_map(), level=1)
+        facts = ("digest", "size", "source", "trust", "provenance", "evaluation")
+        return _unpickled, (type(self), file, {name: getattr(self, name) for name in facts})
 
 
-_IDENTITY = ("digest", "size", "source", "trust", "provenance", "evaluation")
+def _unpickled(kind: type[Model], file: bytes, facts: dict[str, object]) -> Model:
+    model = kind.from_envelope(container.unpack(file))
+    model.record(**facts)
+    return model

@@ -1,6 +1,6 @@
-"""Text to words: the models' normalising step, and the protocol's simpler tokens."""
+"""Text to words: the models' analysers, and the protocol's simpler tokens."""
 
 import runtime.kernels  # noqa: F401 (refuses uncompiled kernels)
-from runtime.text.folding import normalise
+from runtime.text.analysers import NEWEST
 
-__all__ = ["normalise"]
+normalise = NEWEST.normalise

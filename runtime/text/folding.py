@@ -1,4 +1,4 @@
-"""The models' one normalising step. After it, only bytes are split, hashed and looked up."""
+"""What each character is to a word, and its form without case, accent or compatibility variant."""
 
 import re
 import unicodedata
@@ -36,6 +36,7 @@ UNSPACED = (
 )
 MARK_RUN = r"(?<=[^\w\0-\u02ff])([^\w\0-\u02ff]{30})"  # or of symbols, where a cut does no harm
 ZERO_WIDTH_SPACE = "\u200b"
+HALF_WIDTH_KANA = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF66, 0xFFA0)}
 CASE_ROLES = {"Lu": roles.UPPER, "Lt": roles.UPPER, "Ll": roles.LOWER, "Nd": roles.DIGIT}
 
 
@@ -79,18 +80,9 @@ def _within(character: str, ranges: tuple[tuple[int, int], ...]) -> bool:
     return any(first <= ord(character) <= last for first, last in ranges)
 
 
-_words = Normaliser(describe, keep_plurals=True)
-# Half-width voicing marks become combining ones, so that composing joins them to their kana.
-_HALF_WIDTH_KANA = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF66, 0xFFA0)}
-
-
-def normalise(text: str) -> bytes:
-    """Lower-case words joined by single spaces, as UTF-8: `parseHTTPRéponse` gives `parse http reponse`."""
-    if not text.isascii():
-        if "\uff9e" in text or "\uff9f" in text:
-            text = text.translate(_HALF_WIDTH_KANA)
-        text = composed(text)
-    return _words(text)
+def with_joined_marks(text: str) -> str:
+    """The text with each mark, half-width voicing included, composed with its letter."""
+    return composed(text.translate(HALF_WIDTH_KANA) if "\uff9e" in text or "\uff9f" in text else text)
 
 
 def composed(text: str) -> str:
@@ -98,3 +90,6 @@ def composed(text: str) -> str:
     if unicodedata.is_normalized("NFC", text):
         return text
     return "".join(unicodedata.normalize("NFC", part) for part in re.split(MARK_RUN, text))
+
+
+normalise = Normaliser(describe, keep_plurals=True, compose=with_joined_marks)

@@ -1,174 +1,193 @@
-"""Text to words joined by single spaces, driven by a table that is filled one character at a time."""
+"""Text to words joined by single spaces, driven by a table that is filled one character at a time.
+
+A table entry, from the low bits: the role (3), "simple" (1), the replacement's length (8), and then the
+replacement itself if it is short, or else its offset in `replacements`. Zero means not yet described.
+"""
+
+from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
 
 import cython
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
-from cython.cimports.cpython.unicode import PyUnicode_AsUCS4Copy, PyUnicode_GetLength
+from cython.cimports.cpython.unicode import PyUnicode_AsUCS4Copy, PyUnicode_AsUTF8AndSize
+from cython.cimports.libc.string import memcpy
+from cython.cimports.runtime.kernels.growth_kernel import reserved
+from cython.cimports.runtime.text.structs import (
+    ALONE,
+    DIGIT,
+    IGNORED,
+    INLINE_BYTES,
+    LOWER,
+    ROLE,
+    SEPARATOR,
+    SIMPLE,
+    UPPER,
+)
 
-from runtime.kernels.buffers import grown, zeros
-from runtime.text import roles
+from runtime.kernels.buffers import Pointer, zeros
 
-SEPARATOR = cython.declare(cython.uint, roles.SEPARATOR)
-LOWER = cython.declare(cython.uint, roles.LOWER)
-DIGIT = cython.declare(cython.uint, roles.DIGIT)
-UPPER = cython.declare(cython.uint, roles.UPPER)
-ALONE = cython.declare(cython.uint, roles.ALONE)
-IGNORED = cython.declare(cython.uint, roles.IGNORED)
-
-# A table entry, from the low bits: the role (3), "simple" (1), the replacement's length (8), and the
-# replacement itself if it is simple or else its offset in `replacements`. Zero means not yet described.
-ROLE = cython.declare(cython.uint, 7)
-SIMPLE = cython.declare(cython.uint, 8)
-SPACE = cython.declare(cython.uchar, 32)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 
-@cython.final
-@cython.cclass
 class Normaliser:
     """Applies `describe`, which gives a character's role (see `roles`) and the text that replaces it.
 
     A word starts at a capital that follows a lower-case letter or a digit, and at the last capital of
     a run that a lower-case letter follows. With `keep_plurals`, that letter is not a final "s" (URLs).
+    `compose` first rewrites any text that is not ASCII, unless origins are asked for.
     """
 
-    describe: object
-    keep_plurals: cython.bint
-    entries: cython.ulonglong[::1]
-    replacements: cython.uchar[::1]
-    replacement_bytes: cython.Py_ssize_t
-
-    def __init__(self, describe: Callable[[str], tuple[int, str]], *, keep_plurals: bool = False) -> None:
-        self.describe = describe
-        self.keep_plurals = keep_plurals
-        self.entries = zeros("Q", 128)
-        self.replacements = zeros("B", 256)
+    def __init__(
+        self,
+        describe: Callable[[str], tuple[int, str]],
+        *,
+        keep_plurals: bool = False,
+        compose: Callable[[str], str] = str,
+    ) -> None:
+        self.describe, self.compose, self.keep_plurals = describe, compose, keep_plurals
+        # `entries` moves as it grows, under the GIL. Its first buffer stays, for threads without the GIL.
+        self.entries = self.ascii_entries = zeros("Q", 128)
+        self.replacements = bytearray()
         for code in range(128):
             self._learn(code)
 
     def __call__(self, text: object) -> bytes:
-        return self._normalise(text, False)
+        return self.words(text)
 
-    def with_origins(self, text: object) -> tuple[bytes, object]:
+    def with_origins(self, text: str) -> tuple[bytes, array[int]]:
         """The words, and for each of their bytes the index of the character that it came from."""
-        words, origins = self._normalise(text, True)
+        words, origins = self.with_packed_origins(text)
         return words, array("i", origins)
 
-    def with_packed_origins(self, text: object) -> tuple[bytes, bytes]:
+    def with_packed_origins(self, text: str) -> tuple[bytes, bytes]:
         """The same for a kernel, with the origins as the bytes of C integers."""
-        return self._normalise(text, True)
+        words, origins = self._normalise(text, True)
+        return words, origins
 
-    @cython.cfunc
-    def _normalise(self, text: object, with_origins: cython.bint) -> object:
-        count: cython.Py_ssize_t = PyUnicode_GetLength(text)
-        codes: cython.p_uint = cython.cast(cython.p_uint, PyUnicode_AsUCS4Copy(text))
-        out: cython.p_char = cython.NULL
+    def words(self, text: Any) -> bytes:
+        words: bytes = self._normalise(text, False)
+        return words
+
+    def write_ascii(self, text: Pointer[int], count: int, out: Pointer[int]) -> int:
+        """Write the words of `ascii_letters` to `out`, which has `ascii_room`, and give their length."""
+        entries = cython.address(self.ascii_entries[0])
+        return _write(entries, cython.NULL, self.keep_plurals, text, count, out, cython.NULL)
+
+    def _normalise(self, text: str, with_origins: bool) -> Any:
+        letters = cython.NULL if with_origins else ascii_letters(text)
+        if not (letters or with_origins):
+            text = self.compose(text)
+        codes = cython.NULL if letters else cython.cast(cython.p_uint, PyUnicode_AsUCS4Copy(text))
+        out, count = cython.NULL, len(text)
         try:
-            room: cython.Py_ssize_t = self._room(codes, count)
-            out = cython.cast(cython.p_char, PyMem_Malloc(room * (5 if with_origins else 1)))
+            room = ascii_room(count) if letters else self._room(codes, count)
+            out = cython.cast(cython.p_uchar, PyMem_Malloc(room * (5 if with_origins else 1)))
             if not out:
                 raise MemoryError
-            if not with_origins:
-                return out[: self._write(codes, count, out, cython.NULL)]
-            size: cython.Py_ssize_t = self._write(codes, count, out, cython.cast(cython.p_int, out + room))
-            return out[:size], out[room : room + 4 * size]
+            if letters:
+                return out[: self.write_ascii(letters, count, out)]
+            origins = cython.cast(cython.p_int, out + room) if with_origins else cython.NULL
+            entries = cython.address(self.entries[0])
+            size = _write(entries, self.replacements, self.keep_plurals, codes, count, out, origins)
+            return (out[:size], out[room : room + 4 * size]) if with_origins else out[:size]
         finally:
             PyMem_Free(codes)
             PyMem_Free(out)
 
-    @cython.cfunc
-    def _room(self, codes: cython.p_uint, count: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    def _room(self, codes: Pointer[int], count: int) -> int:
         """Describe any new characters, and bound the output's size by a multiple of four."""
-        room: cython.Py_ssize_t = 4 * count + 4
-        bits: cython.uint = 0
-        i: cython.Py_ssize_t
+        room = ascii_room(count)
         for i in range(count):
-            bits |= codes[i]
-        if bits >= 128:
-            for i in range(count):
+            if codes[i] >= 128:
                 if codes[i] >= self.entries.shape[0] or not self.entries[codes[i]]:
                     self._learn(codes[i])
-                room += (self.entries[codes[i]] >> 4) & 0xFC
-                room += 4
+                room += (self.entries[codes[i]] >> 4 & 0xFC) + 4
         return room
 
-    @cython.cfunc
-    def _learn(self, code: cython.uint) -> cython.int:
-        role, text = self.describe(chr(code))  # type: ignore[operator]
-        replacement: bytes = b" " if role == SEPARATOR else text.encode()
-        length: cython.Py_ssize_t = len(replacement)
-        if length > (2 if code < 128 else 255):
+    def _learn(self, code: int) -> int:
+        role, text = self.describe(chr(code))
+        replacement = b" " if role == SEPARATOR else text.encode()
+        if len(replacement) > (2 if code < 128 else 255):
             raise ValueError(f"the replacement of {chr(code)!r} is too long")
-        if code >= self.entries.shape[0]:
-            self.entries = grown(self.entries, code + 1)
-        if length == 1 and role not in (UPPER, ALONE, IGNORED):
-            self.entries[code] = replacement[0] << 12 | length << 4 | SIMPLE | role
-            return 0
-        offset: cython.Py_ssize_t = self.replacement_bytes
-        self.replacement_bytes += length
-        if self.replacement_bytes > self.replacements.shape[0]:
-            self.replacements = grown(self.replacements, self.replacement_bytes)
-        i: cython.Py_ssize_t
-        for i in range(length):
-            self.replacements[offset + i] = replacement[i]
-        self.entries[code] = cython.cast(cython.ulonglong, offset) << 12 | length << 4 | role
+        if len(replacement) > INLINE_BYTES:
+            payload = len(self.replacements)
+            self.replacements += replacement
+        else:
+            payload = int.from_bytes(replacement, "little")
+        simple = len(replacement) == 1 and role not in (UPPER, ALONE, IGNORED)
+        self.entries = reserved(self.entries, code + 1)
+        self.entries[code] = payload << 12 | len(replacement) << 4 | (SIMPLE if simple else 0) | role
         return 0
 
-    @cython.cfunc
-    @cython.inline
-    @cython.exceptval(check=False)
-    def _write(
-        self, codes: cython.p_uint, count: cython.Py_ssize_t, out: cython.p_char, origins: cython.p_int
-    ) -> cython.Py_ssize_t:
-        entries: cython.p_ulonglong = cython.address(self.entries[0])
-        # The compiler would read module constants again after every byte written.
-        separator, role_bits, simple = SEPARATOR, ROLE, SIMPLE
-        previous: cython.uint = separator
-        size: cython.Py_ssize_t = 0
-        i: cython.Py_ssize_t
-        byte: cython.Py_ssize_t
-        for i in range(count):
-            entry: cython.ulonglong = entries[codes[i]]
-            role: cython.uint = entry & role_bits
-            if entry & simple:
-                # No branch on word ends, which the processor cannot predict: a repeated space is overwritten.
-                out[size] = entry >> 12
-                if origins:
-                    origins[size] = i
-                size += ((role ^ separator) | (previous ^ separator)) != 0
-                previous = role
-            elif role != IGNORED:
-                first: cython.Py_ssize_t = size
-                if previous != separator and self._starts_word(previous, codes, i, count):
-                    out[size] = SPACE
-                    size += 1
-                offset: cython.Py_ssize_t = entry >> 12
-                length: cython.Py_ssize_t = (entry >> 4) & 0xFF
-                for byte in range(offset, offset + length):
-                    out[size] = self.replacements[byte]
-                    size += 1
-                previous = role
-                if role == ALONE:
-                    out[size] = SPACE
-                    size += 1
-                    previous = separator
-                if origins:
-                    for byte in range(first, size):
-                        origins[byte] = i
-        return size - (size > 0 and previous == separator)
 
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    def _starts_word(
-        self, previous: cython.uint, codes: cython.p_uint, i: cython.Py_ssize_t, count: cython.Py_ssize_t
-    ) -> cython.bint:
-        role: cython.uint = self.entries[codes[i]] & ROLE
-        if role != UPPER:
-            return role == ALONE
-        if previous != UPPER:
-            return previous in (LOWER, DIGIT)
-        if i + 1 == count or self.entries[codes[i + 1]] & ROLE != LOWER:
-            return False
-        word_ends: cython.bint = i + 2 == count or self.entries[codes[i + 2]] & ROLE != LOWER
-        return not (self.keep_plurals and word_ends and codes[i + 1] == ord("s"))
+def ascii_letters(text: str) -> Any:
+    """The text's own bytes, valid while it lives, or NULL unless it is ASCII."""
+    if not text.isascii():
+        return cython.NULL
+    return cython.cast(cython.p_const_uchar, PyUnicode_AsUTF8AndSize(text, cython.NULL))
+
+
+def ascii_room(count: int) -> int:
+    """Each character may give two bytes and two spaces, and the last is written eight bytes wide."""
+    return 4 * count + 8
+
+
+def _write(
+    entries: Pointer[int],
+    replacements: Any,
+    keep_plurals: bool,
+    codes: Pointer[int],
+    count: int,
+    out: Pointer[int],
+    origins: Pointer[int],
+) -> int:
+    previous, size = SEPARATOR, 0
+    for i in range(count):
+        entry = entries[codes[i]]
+        role, payload = entry & ROLE, entry >> 12
+        if entry & SIMPLE:
+            # No branch on word ends, which the processor cannot predict: a repeated space is overwritten.
+            out[size] = payload
+            if origins:
+                origins[size] = i
+            size += (role ^ SEPARATOR | previous ^ SEPARATOR) != 0
+            previous = role
+        elif role != IGNORED:
+            first, length = size, entry >> 4 & 0xFF
+            out[size] = ord(" ")
+            size += previous != SEPARATOR and _starts_word(
+                entries, keep_plurals, previous, codes + i, count - i
+            )
+            if length > INLINE_BYTES:
+                memcpy(out + size, replacements + payload, length)
+            else:
+                memcpy(out + size, cython.address(payload), 8)
+            size += length
+            previous = role
+            if role == ALONE:
+                out[size] = ord(" ")
+                size += 1
+                previous = SEPARATOR
+            for byte in range(first, size if origins else 0):
+                origins[byte] = i
+    return size - (size > 0 and previous == SEPARATOR)
+
+
+def _starts_word(
+    entries: Pointer[int], keep_plurals: bool, previous: int, codes: Pointer[int], count: int
+) -> bool:
+    """Whether the first of `count` remaining characters does, after one of the role `previous`."""
+    role = entries[codes[0]] & ROLE
+    if role != UPPER:
+        return bool(role == ALONE)
+    if previous != UPPER:
+        return previous in (LOWER, DIGIT)
+    if count == 1 or entries[codes[1]] & ROLE != LOWER:
+        return False
+    if not keep_plurals or codes[1] != ord("s"):
+        return True
+    return count > 2 and entries[codes[2]] & ROLE == LOWER

@@ -1,0 +1,52 @@
+"""How a model reads text. Its `feature_version` names one of these, and a version never changes."""
+
+from __future__ import annotations
+
+import unicodedata
+from functools import cached_property
+
+from runtime.text import folding
+from runtime.text.normaliser_kernel import Normaliser
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from Stemmer import Stemmer
+
+
+class Analyser:
+    """Folds and splits text into words, and stems and hashes them. Each part is made when first used."""
+
+    def __init__(self, version: int, describe: Callable[[str], tuple[int, str]]) -> None:
+        self.version, self._describe = version, describe
+
+    @cached_property
+    def normalise(self) -> Normaliser:
+        """Lower-case words joined by single spaces, as UTF-8: `parseHTTPRéponse` is `parse http reponse`."""
+        return Normaliser(self._describe, keep_plurals=True, compose=folding.with_joined_marks)
+
+    @cached_property
+    def stemmer(self) -> Stemmer:
+        """Its `stemWord` and `stemWords` take normalised words. They hold the GIL, so threads share it."""
+        from Stemmer import Stemmer
+
+        return Stemmer("english", 0)
+
+    @cached_property
+    def word_hash(self) -> Callable[[bytes], int]:
+        """A word's key in a model's vocabulary. Kernels call `hashing_kernel`, which every version shares."""
+        from runtime.text.hashing_kernel import word_hash
+
+        return word_hash
+
+    @cached_property
+    def key(self) -> str:
+        """All that decides which words a text has. Whatever keeps analysed text is keyed by it."""
+        from Stemmer import version
+
+        return f"analyser {self.version}, Unicode {unicodedata.unidata_version}, stemmer {version()}"
+
+
+ANALYSERS = {1: Analyser(1, folding.describe)}
+NEWEST = ANALYSERS[max(ANALYSERS)]
