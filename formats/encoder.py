@@ -77,10 +77,6 @@ class EncoderSchema:
                 f"a multiple of {WIDTH_STEP} up to {MAX_WIDTH}",
             )
 
-    @classmethod
-    def from_fields(cls, fields: Fields) -> EncoderSchema:
-        return cls(fields)
-
     @property
     def nbytes(self) -> int:
         """Every learned byte: tables, vocabulary, scales, weights, and four for each number."""

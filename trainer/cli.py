@@ -7,7 +7,7 @@ from runtime.cli.commands import Commands, dispatch
 
 COMMANDS: Commands = {
     "ranker": ("trainer.ranker.command", "train a model that orders code for a query", "train"),
-    "encoder": ("trainer.encoder.command", "train or adapt a model of meaning and spelling", "train"),
+    "encoder": ("trainer.commands.encoder", "train or adapt a model of meaning and spelling", "train"),
     "gate": ("trainer.gate.command", "train a gate that skips useless helper calls", "train"),
     "mine": ("trainer.commands.mine", "make training pairs from a source tree's doc comments", "repo"),
     "ngram": ("trainer.ngram.command", "train a model of text or of a query log", "train"),

@@ -7,11 +7,10 @@ from formats.errors import InputError, brief
 from runtime.encoder.text_kernel import TextVector
 from runtime.encoder.words_kernel import WordTable
 from runtime.model import Model
-from runtime.text import normalise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from numpy import float32
     from numpy.typing import NDArray
@@ -29,10 +28,9 @@ class Encoder(Model):
     """
 
     kind = "encoder"
-    feature_version = 1
 
     def __init__(self, body: Fields) -> None:
-        self.schema = EncoderSchema.from_fields(body)
+        self.schema = EncoderSchema(body)
         self.table = WordTable(self.schema)
         gain = self.schema.meaning_gain
         self.label_table = self.table if gain == 1 else WordTable(self.schema, gain)
@@ -46,7 +44,7 @@ class Encoder(Model):
         """
         import numpy as np
 
-        normalised = _normalise_all(texts)
+        normalised = list(map(self.analyser.normalise, _checked(texts)))
         rows = np.empty((len(normalised), self.width), np.float32)
         TextVector(self.table).read_all(normalised, bool(query), rows)
         norms = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
@@ -70,12 +68,10 @@ class Encoder(Model):
         }
 
 
-def _normalise_all(texts: Iterable[str]) -> list[bytes]:
+def _checked(texts: Iterable[str]) -> Iterator[str]:
     if isinstance(texts, str | bytes) or not hasattr(texts, "__iter__"):
         raise InputError(f"encode takes a list of texts; found {brief(texts)}. For one text, pass [text]")
-    normalised = []
-    for text in texts:
+    for number, text in enumerate(texts):
         if not isinstance(text, str):
-            raise InputError(f"text {len(normalised)} is {brief(text)}; expected a string")
-        normalised.append(normalise(text))
-    return normalised
+            raise InputError(f"text {number} is {brief(text)}; expected a string")
+        yield text

@@ -1,19 +1,25 @@
-"""Fitting a student to pairs: each query must pick its document out of a batch."""
+"""The training loop of every encoder: each query must pick its document out of a batch."""
 
+import copy
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from formats.errors import InputError
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.learner import Learner
-from trainer.encoder.losses import HIDDEN, cross_entropy, pull, softmax, through_cosines
+from trainer.encoder.losses import MASKED, contrastive_loss, softmax
 from trainer.encoder.student import Floats, Student
 from trainer.job.progress import progress
 
 # A batch is made of runs of this many pairs from one topic, which are each other's hard negatives.
 RUN = 64
+NO_ANSWER = -1
+# In a menu, "no answer" is one more document, at this cosine from every query.
+NO_ANSWER_COSINE = 0.25
+MENU_NEGATIVES = 256
 _RANGES = {
     "passes": (1, 1000),
     "batch": (2, 8192),
@@ -46,13 +52,15 @@ class Schedule:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lessons:
-    """Pairs of texts in `bags`; every array but the last two has an entry for each pair.
+class Pairs:
+    """What a student learns from. Queries and documents are numbers of texts in `bags`.
 
-    :ivar groups: pairs of one group may answer each other, so they are never each other's negatives.
+    :ivar groups: the documents of one group's pairs are no negatives for any query of that group.
     :ivar topics: pairs of one topic are batched together.
-    :ivar chances: how often the pair is used in one pass, on average.
-    :ivar targets: the teacher's unit vectors, in the student's space.
+    :ivar repeats: how often a pass uses the pair, on average.
+    :ivar menu_size: if the first so many texts are a fixed menu, each batch is also ranked against a sample
+        of them, they keep all their words, and a document may be NO_ANSWER.
+    :ivar targets: the teacher's unit vectors.
     :ivar target_rows: for each text of `bags`, its row of `targets`, or -1.
     """
 
@@ -61,86 +69,89 @@ class Lessons:
     documents: Ints
     groups: Ints
     topics: Ints
-    chances: NDArray[np.floating]
+    repeats: NDArray[np.floating]
+    menu_size: int = 0
     targets: NDArray[np.floating] | None = None
     target_rows: Ints | None = None
 
 
 def fit(
-    student: Student,
-    lessons: Lessons,
+    start: Student,
+    pairs: Pairs,
     schedule: Schedule,
-    generator: np.random.Generator,
+    seed: int,
     *,
     rate: float,
     straight_through: float = 0.0,
-    tied_weights: bool = False,
-) -> list[float]:
-    """Train in place, and return the mean loss of each pass.
+    max_norm: float | None = None,
+) -> tuple[Student, list[float]]:
+    """A trained copy of `start`, and the mean loss of each pass.
 
     :param straight_through: the share of the steps, at the end, that see rows as the file will round them.
-    :param tied_weights: whether a word weighs the same in a query and in a document.
+    :param max_norm: the greatest length of a word's row.
     """
-    learner = Learner(student, lessons.bags, tied_weights=tied_weights)
+    student, generator = copy.deepcopy(start), np.random.default_rng(seed)
+    learner = Learner(student, pairs.bags, max_norm)
+    answered = pairs.documents != NO_ANSWER
+    answers = csr_array(
+        (answered, (pairs.groups, pairs.documents.clip(0))), (pairs.groups.max() + 1, len(pairs.bags))
+    )
     curve = []
     for number in range(schedule.passes):
-        batches, losses = _batches(lessons, schedule.batch, generator), []
-        for done, pairs in enumerate(progress(batches, f"Pass {number + 1} of {schedule.passes}")):
+        batches, losses = _batches(pairs, schedule.batch, generator), []
+        for done, batch in enumerate(progress(batches, f"Pass {number + 1} of {schedule.passes}")):
             left = 1 - (number + done / len(batches)) / schedule.passes
             learner.straight_through = left <= straight_through
-            texts = np.concatenate([lessons.queries[pairs], lessons.documents[pairs]])
-            forward = learner.forward(
-                lessons.bags.select(texts).thinned(schedule.dropout, generator), len(pairs)
-            )
-            loss, gradient = _loss(
-                forward.vectors, _targets(lessons, texts), _hidden(lessons, pairs), schedule
-            )
+            negatives = generator.choice(pairs.menu_size, min(pairs.menu_size, MENU_NEGATIVES), replace=False)
+            documents = np.union1d(pairs.documents[batch[answered[batch]]], negatives)
+            texts = np.concatenate([pairs.queries[batch], documents])
+            dropout = schedule.dropout * (texts >= pairs.menu_size)
+            forward = learner.forward(pairs.bags.select(texts).with_dropout(dropout, generator), len(batch))
+            own = pairs.documents[batch, None] == documents
+            mask = (answers[pairs.groups[batch]][:, documents].toarray() & ~own) * np.float32(MASKED)
+            loss, gradient = _loss(forward.vectors, own, mask, _targets(pairs, texts), pairs, schedule)
             pace = min(1.0, 2 * left)
             learner.step(forward, gradient, pace * rate, pace * schedule.weight_rate)
             losses.append(loss)
         curve.append(float(np.mean(losses)))
-    return curve
+    return student, curve
 
 
-def _batches(lessons: Lessons, size: int, generator: np.random.Generator) -> list[Ints]:
-    uses = (lessons.chances + generator.random(len(lessons.chances))).astype(int)
-    pairs = generator.permutation(np.repeat(np.arange(len(uses)), uses))
-    runs = np.array_split(pairs[np.argsort(lessons.topics[pairs], kind="stable")], -(-len(pairs) // RUN))
+def _batches(pairs: Pairs, size: int, generator: np.random.Generator) -> list[Ints]:
+    uses = (pairs.repeats + generator.random(len(pairs.repeats))).astype(int)
+    drawn = generator.permutation(np.repeat(np.arange(len(uses)), uses))
+    runs = np.array_split(drawn[np.argsort(pairs.topics[drawn], kind="stable")], -(-len(drawn) // RUN))
     mixed = np.concatenate([runs[run] for run in generator.permutation(len(runs))])
-    return np.array_split(mixed, -(-len(pairs) // size))
+    return np.array_split(mixed, -(-len(drawn) // size))
 
 
-def _targets(lessons: Lessons, texts: Ints) -> Floats | None:
+def _targets(pairs: Pairs, texts: Ints) -> Floats | None:
     """The teacher's vectors for these texts, with zeros where it was not asked."""
-    if lessons.targets is None or lessons.target_rows is None:
+    if pairs.targets is None or pairs.target_rows is None:
         return None
-    rows = lessons.target_rows[texts]
-    return lessons.targets[rows].astype(np.float32) * (rows >= 0)[:, None]
-
-
-def _hidden(lessons: Lessons, pairs: Ints) -> Floats:
-    """What to add to a batch's cosines so that another right answer is no negative."""
-    groups, queries = lessons.groups[pairs], lessons.queries[pairs]
-    related = (groups[:, None] == groups) | (queries[:, None] == queries)
-    np.fill_diagonal(related, False)
-    return related * np.float32(HIDDEN)
+    rows = pairs.target_rows[texts]
+    return pairs.targets[rows].astype(np.float32) * (rows >= 0)[:, None]
 
 
 def _loss(
-    vectors: Floats, targets: Floats | None, hidden: Floats, schedule: Schedule
+    vectors: Floats,
+    own: NDArray[np.bool_],
+    mask: Floats,
+    targets: Floats | None,
+    pairs: Pairs,
+    schedule: Schedule,
 ) -> tuple[float, Floats]:
-    queries, documents = np.split(vectors, 2)
-    wanted = np.eye(len(queries), dtype=np.float32)
+    """:param own: each query's own document. `mask` hides its other right answers."""
+    wanted = own.astype(np.float32)
     if targets is not None and schedule.teacher_ranking:
-        asked, offered = np.split(targets, 2)
-        opinion = asked @ offered.T + hidden + ~offered.any(axis=1) * np.float32(HIDDEN)
-        shares = asked.any(axis=1, keepdims=True) * np.float32(schedule.teacher_ranking)
-        wanted += shares * softmax(opinion, schedule.teacher_temperature)
-    loss, of_cosines = cross_entropy(queries @ documents.T + hidden, wanted, schedule.temperature)
-    gradient = through_cosines(of_cosines, queries, documents)
+        queries, documents = np.split(targets, [len(own)])
+        cosines = queries @ documents.T + mask + ~documents.any(axis=1) * np.float32(MASKED)
+        weights = queries.any(axis=1, keepdims=True) * np.float32(schedule.teacher_ranking)
+        wanted += weights * softmax(cosines, schedule.teacher_temperature)
+    no_answer = NO_ANSWER_COSINE if pairs.menu_size else MASKED
+    loss, gradient = contrastive_loss(vectors, wanted, mask, no_answer, schedule.temperature)
     if targets is not None and schedule.teacher_pull:
         meaning = slice(targets.shape[1])
-        distance, of_distance = pull(vectors[:, meaning], targets)
-        loss += schedule.teacher_pull * distance
-        gradient[:, meaning] += schedule.teacher_pull * of_distance
+        loss += schedule.teacher_pull * (1 - float(np.vdot(vectors[:, meaning], targets)) / len(vectors))
+        gradient[:, meaning] -= schedule.teacher_pull * targets
     return loss, gradient

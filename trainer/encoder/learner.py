@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from runtime.encoder.features_kernel import gram_buckets, word_sketch
+from runtime.text.hashing_kernel import gram_buckets, word_sketch
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.packing import MAX_LOG_WEIGHT, rounded
 from trainer.encoder.student import DOCUMENT, QUERY, Floats, Student, row_norms, unit_rows
@@ -26,7 +25,7 @@ class Forward:
     bags: Bags
     sides: Ints
     mixing: Any  # texts by the batch's distinct words
-    rows: Ints  # each distinct word's row, or -1; known words come first
+    rows: Ints  # of the known words, which come first
     word_vectors: Floats
     spelling: Any  # unknown words by `buckets`
     buckets: Ints
@@ -39,10 +38,10 @@ class Learner:
     :ivar straight_through: whether `forward` uses the rows as the file would round them.
     """
 
-    def __init__(self, student: Student, bags: Bags, *, tied_weights: bool = False) -> None:
+    def __init__(self, student: Student, bags: Bags, max_norm: float | None = None) -> None:
         self.student = student
         self.straight_through = False
-        self._tied_weights = tied_weights
+        self._max_norm = max_norm
         self._rows = student.rows_of(bags.hashes)
         self._spelling = spelling_matrix(bags.words, student.shape.grams)
         width = student.shape.sketch_width
@@ -53,17 +52,13 @@ class Learner:
         self._positions = _Adagrad(student.log_positions[:, None])
         self._repeats = _Adagrad(student.log_repeats[:, None])
 
-    def forward(self, bags: Bags, queries: int = 0, forgotten: NDArray[np.bool_] | None = None) -> Forward:
-        """Encode texts, of which the first `queries` are queries and the rest documents.
-
-        :param forgotten: for each word of the lexicon, whether to treat it as unknown this time.
-        """
+    def forward(self, bags: Bags, queries: int) -> Forward:
+        """Encode texts, of which the first `queries` are queries and the rest documents."""
         student, width = self.student, self.student.shape.meaning_width
-        lexicon_rows = self._rows if forgotten is None else np.where(forgotten, -1, self._rows)
         used = np.flatnonzero(bags.spread())
-        used = used[np.argsort(lexicon_rows[used] < 0, kind="stable")]
-        rows = lexicon_rows[used]
-        known = int((rows >= 0).sum())
+        used = used[np.argsort(self._rows[used] < 0, kind="stable")]
+        known = np.count_nonzero(self._rows[used] >= 0)
+        rows = self._rows[used[:known]]
 
         spelling = self._spelling[used[known:]]
         buckets, columns = np.unique(spelling.indices, return_inverse=True)
@@ -71,13 +66,13 @@ class Learner:
         gram_sums = spelling @ self._read(student.grams, buckets)
         gram_norms = row_norms(gram_sums)
         word_vectors = np.empty((len(used), width + student.shape.sketch_width), np.float32)
-        word_vectors[:known, :width] = self._read(student.words, rows[:known])
+        word_vectors[:known, :width] = self._read(student.words, rows)
         word_vectors[known:, :width] = gram_sums * (student.gram_norm / gram_norms)
         word_vectors[:, width:] = unit_rows(self._sketches[used].astype(np.float32))
 
         sides = np.where(np.arange(len(bags.ids)) < bags.starts[queries], QUERY, DOCUMENT)
         places, repeats = self._curve_points(bags)
-        log_weights = student.log_weights[lexicon_rows[bags.ids], sides] + student.log_repeats[repeats]
+        log_weights = student.log_weights[self._rows[bags.ids], sides] + student.log_repeats[repeats]
         log_weights += student.log_positions[places] * (sides == DOCUMENT)
         column_of = np.zeros(len(bags.words), np.int32)
         column_of[used] = np.arange(len(used))
@@ -90,14 +85,15 @@ class Learner:
 
     def step(self, forward: Forward, gradient: Floats, rate: float, weight_rate: float) -> None:
         """Descend, given the loss's gradient for `forward.vectors`. A row's first step has length `rate`."""
-        width = self.student.shape.meaning_width
-        known = int((forward.rows >= 0).sum())
+        words, width, known = self.student.words, self.student.shape.meaning_width, len(forward.rows)
         of_sums = _through_norm(gradient, forward.vectors, forward.norms)
         of_words = forward.mixing.T @ of_sums
         if weight_rate:
             self._step_weights(forward, of_sums, of_words, weight_rate)
             self._step_curves(forward, of_sums, weight_rate * CURVE_RATE)
-        self._words.step(forward.rows[:known], of_words[:known, :width], rate)
+        self._words.step(forward.rows, of_words[:known, :width], rate)
+        if self._max_norm:
+            words[forward.rows] *= np.minimum(1, self._max_norm / row_norms(words[forward.rows]))
         directions = forward.word_vectors[known:, :width] / self.student.gram_norm
         of_grams = _through_norm(of_words[known:, :width], directions, forward.gram_norms)
         self._grams.step(forward.buckets, forward.spelling.T @ of_grams, rate)
@@ -108,9 +104,9 @@ class Learner:
         in_queries = np.bincount(
             forward.mixing.indices[entries], _of_entries(forward, of_sums, entries), len(both)
         )
-        known = int((forward.rows >= 0).sum())
+        known = len(forward.rows)
         for side, slopes in ((DOCUMENT, both - in_queries), (QUERY, in_queries)):
-            slopes = both if self._tied_weights else slopes
+            slopes = both if self.student.shape.tied else slopes
             count = known if side in self.student.shape.weighted else 0
             rows = np.append(forward.rows[:count], -1)
             self._weights[side].step(rows, np.append(slopes[:count], slopes[known:].sum())[:, None], rate)

@@ -1,11 +1,11 @@
-"""Losses on unit vectors. Each gives its mean over the rows, and the gradient of their sum."""
+"""The contrastive loss on unit vectors."""
 
 import numpy as np
 
 from trainer.encoder.student import Floats
 
 # A cosine that no temperature turns into any probability; it hides a pair from a softmax.
-HIDDEN = -10.0
+MASKED = -10.0
 
 
 def softmax(cosines: Floats, temperature: float) -> Floats:
@@ -17,21 +17,19 @@ def softmax(cosines: Floats, temperature: float) -> Floats:
     return shares
 
 
-def cross_entropy(cosines: Floats, targets: Floats, temperature: float) -> tuple[float, Floats]:
-    """Of each row's softmax against its row of `targets`, which adds up to 1, or to 0 to be left out."""
-    gradient = softmax(cosines, temperature)
-    loss = -np.einsum("ij,ij->", targets, np.log(gradient)) / len(cosines)
-    gradient *= targets.sum(axis=1, keepdims=True)
-    gradient -= targets
-    gradient *= 1 / temperature
-    return float(loss), gradient
+def contrastive_loss(
+    vectors: Floats, wanted: Floats, mask: Floats, no_answer: float, temperature: float
+) -> tuple[float, Floats]:
+    """The queries' mean cross entropy over the documents, and the gradient of its sum for `vectors`.
 
-
-def pull(vectors: Floats, targets: Floats) -> tuple[float, Floats]:
-    """One minus each row's cosine with its target. A zero target pulls nothing."""
-    return 1 - float(np.einsum("ij,ij->", vectors, targets)) / len(vectors), -targets
-
-
-def through_cosines(gradient: Floats, queries: Floats, documents: Floats) -> Floats:
-    """The gradient for the queries and then the documents, given that for `queries @ documents.T`."""
-    return np.concatenate([gradient @ documents, gradient.T @ queries])
+    :param vectors: the queries, then the documents.
+    :param wanted: queries by documents. A row of zeros wants the cosine `no_answer` to win.
+    :param mask: what is added to the cosines.
+    """
+    queries, documents = np.split(vectors, [len(wanted)])
+    cosines = np.pad(queries @ documents.T + mask, [(0, 0), (0, 1)], constant_values=no_answer)
+    wanted = np.column_stack([wanted, ~wanted.any(axis=1)])
+    shares = softmax(cosines, temperature)
+    slopes = (shares * wanted.sum(axis=1, keepdims=True) - wanted)[:, :-1] / temperature
+    loss = -float(np.vdot(wanted, np.log(shares))) / len(wanted)
+    return loss, np.concatenate([slopes @ documents, slopes.T @ queries])

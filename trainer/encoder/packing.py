@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formats.encoder import FACTOR_RANGE, UNIT_WEIGHT
+from formats.fields import Fields
 from formats.tensor import Tensor
+from runtime.encoder.model import Encoder
 from trainer.encoder.student import DOCUMENT, QUERY, Floats, Precision, Student, row_norms
 from trainer.job.task import Body
 
@@ -32,15 +34,15 @@ def rounded(rows: Floats, precision: Precision) -> Floats:
     return codes
 
 
-def pack(student: Student, *, cutoff: float = 0.0, cutoff_growth: float = 0.0) -> Body:
-    """The body of a model file."""
+def pack(student: Student) -> Body:
+    """The body of a model file, with its cutoff yet to be calibrated."""
     shape = student.shape
     words, word_scales = quantise(student.words, shape.precision)
     grams, gram_scales = quantise(student.grams, shape.precision)
     weights = np.exp(student.log_weights)
-    known = [
-        weights[:-1, side] if side in shape.weighted else weights[:0, side] for side in (DOCUMENT, QUERY)
-    ]
+    known = {
+        side: weights[:-1, side] if side in shape.weighted else np.empty(0) for side in (DOCUMENT, QUERY)
+    }
     positions, repeats = np.exp(student.log_positions), np.exp(student.log_repeats)
     word_step = _factor(_step(word_scales))
     return {
@@ -58,9 +60,13 @@ def pack(student: Student, *, cutoff: float = 0.0, cutoff_growth: float = 0.0) -
         "gram_norm": _factor(student.gram_norm),
         "unknown_document_weight": _factor(weights[-1, DOCUMENT]),
         "unknown_query_weight": _factor(weights[-1, QUERY]),
-        "cutoff": float(cutoff),
-        "cutoff_growth": float(cutoff_growth),
+        "cutoff": 0.0,
+        "cutoff_growth": 0.0,
     }
+
+
+def as_encoder(body: Body) -> Encoder:
+    return Encoder(Fields(body, "encoder"))
 
 
 def _step(values: NDArray[np.floating]) -> float:

@@ -5,8 +5,7 @@ from numpy.typing import NDArray
 from scipy.sparse import diags_array
 from scipy.sparse.linalg import LinearOperator, cg
 
-from runtime.encoder.features_kernel import word_hash
-from trainer.encoder.bags import Bags, Ints
+from trainer.encoder.bags import Bags, Ints, hashes_of
 from trainer.encoder.learner import spelling_matrix
 from trainer.encoder.student import DOCUMENT, Floats, Shape, Student, row_norms, unit_rows
 from trainer.encoder.teacher import Teacher
@@ -19,12 +18,15 @@ GRAM_ITERATIONS = 12
 GRAM_LENGTH = 0.3
 
 
-class Projection:
-    """A teacher's space, centred on a sample of its vectors and turned to the student's width.
+def principal_axes(covariance: NDArray[np.floating], width: int, generator: np.random.Generator) -> Floats:
+    """Rotated at random: columns of equal spread lose the least to rounding, and to a search by signs."""
+    axes = np.linalg.eigh(covariance)[1][:, -width:]
+    rotation = np.linalg.qr(generator.standard_normal((width, width)))[0]
+    return (axes @ rotation[: axes.shape[1]]).astype(np.float32)
 
-    The main axes are kept, then mixed by a random rotation: columns of equal spread lose the least to
-    rounding, and to a search by signs.
-    """
+
+class Projection:
+    """A teacher's space, centred on a sample of its vectors and turned to the student's width."""
 
     def __init__(
         self, teacher: Teacher, sample: NDArray[np.floating], width: int, generator: np.random.Generator
@@ -32,9 +34,7 @@ class Projection:
         self._teacher = teacher
         self._centre = sample.mean(axis=0, dtype=np.float32)
         centred = sample - self._centre
-        axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :width]
-        rotation = np.linalg.qr(generator.standard_normal((width, width)))[0]
-        self._matrix = (axes @ rotation[: axes.shape[1]]).astype(np.float32)
+        self._matrix = principal_axes(centred.T @ centred, width, generator)
 
     def __call__(self, vectors: NDArray[np.floating]) -> Floats:
         return unit_rows((vectors.astype(np.float32) - self._centre) @ self._matrix)
@@ -53,7 +53,7 @@ def fresh_student(
     generator: np.random.Generator,
 ) -> Student:
     """Rows from the teacher, or random ones, which match words exactly. Words common in `bags` are light."""
-    hashes = np.array([word_hash(word) for word in words], np.uint32)
+    hashes = hashes_of(words)
     student = Student.random(shape, hashes, generator)
     if projection and len(words) > 1:
         vectors = projection.words(words)
@@ -69,7 +69,7 @@ def fresh_student(
 
 
 def extended(student: Student, bags: Bags, new: Ints) -> Student:
-    """A copy with rows for these words of the lexicon, which begin as what the words meant while unknown."""
+    """A copy with rows for these words of `bags`, which begin as what the words meant while unknown."""
     grown = student.with_vocabulary(np.concatenate([student.hashes, bags.hashes[new]]))
     spelt = spelling_matrix([bags.words[word] for word in new], student.shape.grams) @ student.grams
     rows = grown.rows_of(bags.hashes[new])
@@ -94,9 +94,8 @@ def fit_grams(student: Student, words: list[bytes], vectors: Floats) -> None:
 
     system = LinearOperator((size, size), normal, dtype=np.float32)
     scaling = diags_array(np.repeat(1 / (spelling.sum(axis=0) + GRAM_RIDGE), width))
-    table = cg(system, (spelling.T @ vectors).ravel(), M=scaling, maxiter=GRAM_ITERATIONS)[0].reshape(
-        -1, width
-    )
+    solution, _ = cg(system, (spelling.T @ vectors).ravel(), M=scaling, maxiter=GRAM_ITERATIONS)
+    table = solution.reshape(-1, width)
     # A bucket that no word reached stays random, so that a word made of such still matches itself.
     reached = np.unique(spelling.indices)
     student.grams[reached] = table[reached] / row_norms(table[reached]).mean()

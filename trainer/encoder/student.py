@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from formats.encoder import UNIT_WEIGHT
-from formats.tensor import ternary_row_bytes
+from formats.tensor import Tensor, ternary_row_bytes
 from runtime.encoder.model import Encoder
 
 Floats = NDArray[np.float32]
@@ -22,6 +22,7 @@ class Shape:
     """An encoder's sizes, apart from its vocabulary's.
 
     :ivar weighted: the sides (DOCUMENT, QUERY) on which each known word has a weight of its own.
+    :ivar tied: whether training keeps a word's two weights equal.
     :ivar positions: the length of the curve of position weights; 1 makes it flat. `repeats` is alike.
     """
 
@@ -30,6 +31,7 @@ class Shape:
     sketch_width: int = 0
     grams: int = 0
     weighted: tuple[int, ...] = (QUERY,)
+    tied: bool = False
     positions: int = 1
     repeats: int = 1
 
@@ -91,31 +93,26 @@ class Student:
         for side in shape.weighted:
             log_weights[:-1, side] = _log_weights(stored[side])
         log_weights[-1] = np.log([schema.unknown_document_weight, schema.unknown_query_weight])
-        words = schema.words.to_array() * (
-            schema.word_scales.to_array()[:, None] * np.float32(schema.word_step)
-        )
-        grams = schema.grams.to_array() * schema.gram_scales.to_array()[:, None].astype(np.float32)
+        words = _rows(schema.words, schema.word_scales) * schema.word_step
+        grams = _rows(schema.grams, schema.gram_scales)
         grams /= row_norms(grams).mean() if grams.any() else 1
         curves = _log_weights(schema.positions.data), _log_weights(schema.repeats.data)
         return cls(shape, schema.hashes.to_array(), words, grams, log_weights, *curves, schema.gram_norm)
+
+    def scaled(self, factor: float) -> Self:
+        """With every meaning this much longer, beside a spelling's length of 1."""
+        return replace(self, words=self.words * factor, gram_norm=self.gram_norm * factor)
 
     def rows_of(self, hashes: NDArray[np.uint32]) -> NDArray[np.intp]:
         """Each word's row, or -1, which in `log_weights` is the row of unknown words."""
         return np.where(np.isin(hashes, self.hashes), np.searchsorted(self.hashes, hashes), -1)
 
     def with_vocabulary(self, hashes: NDArray[np.uint32]) -> Self:
-        """A copy that knows exactly these words. New ones have zero rows, and an unknown word's weights."""
+        """Knowing exactly these words. New ones have zero rows, and an unknown word's weights."""
         vocabulary = np.unique(hashes)
         rows = np.append(self.rows_of(vocabulary), -1)
-        return replace(
-            self,
-            hashes=vocabulary,
-            words=np.pad(self.words, [(0, 1), (0, 0)])[rows[:-1]],
-            grams=self.grams.copy(),
-            log_weights=self.log_weights[rows],
-            log_positions=self.log_positions.copy(),
-            log_repeats=self.log_repeats.copy(),
-        )
+        words = np.pad(self.words, [(0, 1), (0, 0)])[rows[:-1]]
+        return replace(self, hashes=vocabulary, words=words, log_weights=self.log_weights[rows])
 
 
 def row_norms(rows: Floats) -> Floats:
@@ -125,6 +122,10 @@ def row_norms(rows: Floats) -> Floats:
 
 def unit_rows(rows: Floats) -> Floats:
     return rows / row_norms(rows)
+
+
+def _rows(codes: Tensor, scales: Tensor) -> Floats:
+    return codes.to_array() * scales.to_array()[:, None].astype(np.float32)
 
 
 def _log_weights(stored: bytes) -> Floats:

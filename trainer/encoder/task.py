@@ -1,46 +1,35 @@
 """An encoder's share of the training job, on pairs from an open catalog such as a repository."""
 
-import copy
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
 from formats.errors import InputError
-from formats.fields import Fields
 from runtime.encoder.model import Encoder
 from trainer.data.dataset import Dataset
 from trainer.encoder.bags import Bags, Ints
-from trainer.encoder.fitting import Lessons, Schedule, fit
-from trainer.encoder.packing import pack
+from trainer.encoder.cutoff import EVERYDAY_WORDS, calibrate
+from trainer.encoder.fitting import Pairs, Schedule, fit
+from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.plan import DEFAULT_BUDGET, MAX_BUDGET, EncoderPlan
 from trainer.encoder.start import Projection, extended, fresh_student
 from trainer.encoder.student import Student
 from trainer.encoder.teacher import Teacher
 from trainer.job.plan import digest_of
 from trainer.job.task import Candidate, Check, Fitted, Scores, Task
-from trainer.menu.cutoff import calibrate
-from trainer.menu.no_match import EVERYDAY_WORDS
 from trainer.ranker import judging
 
 # Without a budget, a starting model may grow by this share, for new words.
 GROWTH = 0.1
 # The share of the steps, at the end, that see rounded rows.
 STRAIGHT_THROUGH = {"after": 0.0, "straight_through": 0.4}
-MIN_STRAYS = 200
+MIN_NO_MATCH = 200
 CALIBRATION_TEXTS = 2000
-STRAYS_ANSWERED = 0.05
-
-
-class Strays(NamedTuple):
-    """Queries that none of the documents answers, which set the cutoff."""
-
-    queries: list[str]
-    documents: list[str]
+NO_MATCH_ANSWERED = 0.05
 
 
 class EncoderTask(Task):
@@ -68,20 +57,19 @@ class EncoderTask(Task):
         if self._teacher:
             self._teacher.executor = executor
         generator = np.random.default_rng(self.plan.seeds[0])
-        student, lessons = self.prepare(generator)
-        strays = self._strays(generator)
-        candidates = []
-        for rate, rounding, seed in product(self.plan.rates, self.plan.roundings, self.plan.seeds):
-            # A starting model's axes are not the teacher's, so only the teacher's rankings can be used.
-            schedule = replace(self.plan.schedule, teacher_pull=0.0) if self.start else self.plan.schedule
-            run = partial(_fit, student, lessons, schedule, rate, STRAIGHT_THROUGH[rounding], seed, strays)
-            candidates.append(Candidate(f"rate {rate:g}, rounding {rounding}", run, seed))
-        return candidates
+        student, pairs = self.prepare(generator)
+        # A starting model's axes are not the teacher's, so only the teacher's rankings can be used.
+        schedule = replace(self.plan.schedule, teacher_pull=0.0) if self.start else self.plan.schedule
+        run = partial(_fit, student, pairs, schedule, *self._no_match(generator))
+        return [
+            Candidate(f"rate {rate:g}, rounding {rounding}", partial(run, rate, rounding, seed), seed)
+            for rate, rounding, seed in product(self.plan.rates, self.plan.roundings, self.plan.seeds)
+        ]
 
-    def prepare(self, generator: np.random.Generator) -> tuple[Student, Lessons]:
+    def prepare(self, generator: np.random.Generator) -> tuple[Student, Pairs]:
         """The student before training, and what it learns from."""
-        texts, lessons = _lessons(self._datasets)
-        spread = _word_spread(lessons)
+        texts, pairs = _pairs(self._datasets)
+        spread = _word_spread(pairs)
         common = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread >= self.plan.min_word_spread)]
         start = Student.unpack(self.start) if self.start else None
         shape = start.shape if start else self.plan.fresh_shape()
@@ -89,13 +77,13 @@ class EncoderTask(Task):
         if self._teacher:
             vectors = self._teacher.embed(texts)
             projection = Projection(self._teacher, vectors, shape.meaning_width, generator)
-            lessons = replace(lessons, targets=projection(vectors), target_rows=np.arange(len(texts)))
+            pairs = replace(pairs, targets=projection(vectors), target_rows=np.arange(len(texts)))
         room = shape.words_within(self._budget)
         if start:
-            new = common[start.rows_of(lessons.bags.hashes[common]) < 0][: room - len(start.hashes)]
-            return extended(start, lessons.bags, new), lessons
-        words = [lessons.bags.words[word] for word in common[:room]]
-        return fresh_student(shape, words, lessons.bags, projection, generator), lessons
+            new = common[start.rows_of(pairs.bags.hashes[common]) < 0][: room - len(start.hashes)]
+            return extended(start, pairs.bags, new), pairs
+        words = [pairs.bags.words[word] for word in common[:room]]
+        return fresh_student(shape, words, pairs.bags, projection, generator), pairs
 
     def judge(self, model: Encoder, split: str) -> Scores:
         return judging.judge(judging.model_system(model), self._datasets, split)
@@ -109,70 +97,60 @@ class EncoderTask(Task):
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         return [Check("learned bytes", model.nbytes, self._budget, at_least=False)]
 
-    def _strays(self, generator: np.random.Generator) -> Strays:
-        """The data's no-match queries, made up to a number with everyday words that it does not use."""
+    def _no_match(self, generator: np.random.Generator) -> tuple[list[str], list[str]]:
+        """No-match queries, made up to a number with everyday words, and documents to try them on."""
         documents = [document.whole for data in self._datasets for document in data.documents.values()]
         documents = [documents[row] for row in generator.permutation(len(documents))[:CALIBRATION_TEXTS]]
         queries = [query for data in self._datasets for query in data.train]
         used = set(Bags.of([*documents, *(query.text for query in queries if query.relevant)]).words)
-        everyday = EVERYDAY_WORDS.read_text().split()
-        unused = [word for word in everyday if word.encode() not in used] or everyday
-        made_up = [" ".join(generator.choice(unused, 1 + number % 3)) for number in range(MIN_STRAYS)]
+        unused = [word for word in EVERYDAY_WORDS if word.encode() not in used] or EVERYDAY_WORDS
+        made_up = [" ".join(generator.choice(unused, 1 + number % 3)) for number in range(MIN_NO_MATCH)]
         given = [query.text for query in queries if query.is_no_match][:CALIBRATION_TEXTS]
-        return Strays(given + made_up[len(given) :], documents)
+        return given + made_up[len(given) :], documents
 
 
 def _fit(
     start: Student,
-    lessons: Lessons,
+    pairs: Pairs,
     schedule: Schedule,
+    no_match: list[str],
+    documents: list[str],
     rate: float,
-    straight_through: float,
+    rounding: str,
     seed: int,
-    strays: Strays,
 ) -> Fitted:
-    student = copy.deepcopy(start)
-    curve = fit(
-        student, lessons, schedule, np.random.default_rng(seed), rate=rate, straight_through=straight_through
-    )
-    body = pack(student)
-    encoder = Encoder(Fields(body, "encoder"))
-    cosines = encoder.encode(strays.queries, query=True) @ encoder.encode(strays.documents).T
-    return Fitted(body | calibrate(cosines, STRAYS_ANSWERED), curve)
+    student, curve = fit(start, pairs, schedule, seed, rate=rate, straight_through=STRAIGHT_THROUGH[rounding])
+    encoder = as_encoder(body := pack(student))
+    cosines = encoder.encode(no_match, query=True) @ encoder.encode(documents).T
+    return Fitted(body | calibrate(cosines, NO_MATCH_ANSWERED), curve)
 
 
-def _lessons(datasets: Sequence[Dataset]) -> tuple[list[str], Lessons]:
+def _pairs(datasets: Sequence[Dataset]) -> tuple[list[str], Pairs]:
     """Every training query with each of its relevant documents, and the distinct texts among them."""
     texts: dict[str, int] = {}
-    pairs = [
+    rows = [
         [texts.setdefault(text, len(texts)) for text in (query.text, data.documents[document].whole)]
         + [number]
         for number, data in enumerate(datasets)
         for query in data.train
         for document in query.relevant
     ]
-    if len(pairs) < 2:
-        raise InputError(
-            f"{len(pairs)} pairs are left for training; an encoder needs at least 2, so add more"
-        )
-    queries, documents, topics = np.array(pairs).T
-    return list(texts), Lessons(
-        bags=Bags.of(texts),
-        queries=queries,
-        documents=documents,
-        groups=documents,
-        topics=topics,
-        chances=np.ones(len(pairs)),
+    if len(rows) < 2:
+        raise InputError(f"{len(rows)} pairs are left for training; an encoder needs at least 2, so add more")
+    queries, documents, topics = np.array(rows).T
+    bags, once = Bags.of(texts), np.ones(len(rows))
+    return list(texts), Pairs(
+        bags=bags, queries=queries, documents=documents, groups=queries, topics=topics, repeats=once
     )
 
 
-def _word_spread(lessons: Lessons) -> Ints:
+def _word_spread(pairs: Pairs) -> Ints:
     """How many pairs have each word, where pairs that share a document, or a query, count as one.
 
     A secret in one document stays rare however many queries lead to it, and the other way round.
     """
-    both = lessons.bags.select(np.concatenate([lessons.queries, lessons.documents]))
-    return np.minimum(both.spread(np.tile(lessons.queries, 2)), both.spread(np.tile(lessons.documents, 2)))
+    both = pairs.bags.select(np.concatenate([pairs.queries, pairs.documents]))
+    return np.minimum(both.spread(np.tile(pairs.queries, 2)), both.spread(np.tile(pairs.documents, 2)))
 
 
 def _check_start(start: Encoder, plan: EncoderPlan, budget: int) -> None:

@@ -29,6 +29,7 @@ POOLING_FILE, MODULES_FILE = "1_Pooling/config.json", "modules.json"
 POOLED_OUTPUT = "sentence_embedding"
 MAX_TOKENS = 64
 SHARD_TEXTS = 500
+_INSERT = "INSERT OR IGNORE INTO vectors VALUES (?, ?)"
 _LOOK_UP = "SELECT vector FROM vectors WHERE key = ?"
 
 # Up to a factor, since vectors are brought to length 1.
@@ -52,23 +53,21 @@ class Teacher:
     executor: Executor | None = None
 
     def __init__(self, source: str = DEFAULT_TEACHER) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             import onnx
-            import onnxruntime
             import tokenizers
+
+            from runtime.onnx_session import one_thread_session
         except ImportError as error:
             raise missing_extra("teacher", error) from None
         self.source = os.path.abspath(source) if os.path.isdir(source) else source
         name = next((name for name in MODEL_FILES if _find(source, name)), MODEL_FILES[-1])
         model, tokenizer = _require(source, name), _require(source, TOKENIZER_FILE)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
         try:
             locations = sorted(set(_weight_files(onnx.load(model, load_external_data=False))))
             weights = [_require(source, Path(name).parent.joinpath(file).as_posix()) for file in locations]
             self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer))
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            self._session = one_thread_session(model)
             self._inputs = [expected.name for expected in self._session.get_inputs()]
             outputs = [output.name for output in self._session.get_outputs()]
             self._output = POOLED_OUTPUT if POOLED_OUTPUT in outputs else outputs[0]
@@ -113,9 +112,7 @@ class Teacher:
             encoded = map(self.encode, work)
         for shard, vectors in zip(progress(shards, "Asking the teacher"), encoded, strict=True):
             with cache:
-                cache.executemany(
-                    "INSERT OR IGNORE INTO vectors VALUES (?, ?)", zip(shard, vectors, strict=True)
-                )
+                cache.executemany(_INSERT, zip(shard, vectors, strict=True))
 
     def _run(self, text: str) -> NDArray[np.float16]:
         # One text at a time: an 8-bit model's output would otherwise depend on the rest of the batch.
@@ -129,17 +126,15 @@ class Teacher:
 
 
 def _encode_on_worker(source: str, digest: str, texts: Sequence[str]) -> list[bytes]:
-    return _workers_teacher(source, digest).encode(texts)
+    teacher = _workers_teacher(source, digest)
+    if teacher.digest != digest:
+        raise InputError(f"a worker's copy of the teacher {source} differs; give all machines the same files")
+    return teacher.encode(texts)
 
 
 @lru_cache(maxsize=1)
 def _workers_teacher(source: str, digest: str) -> Teacher:
-    teacher = Teacher(source)
-    if teacher.digest != digest:
-        raise InputError(
-            f"a worker's copy of the teacher {source} differs; give every machine the same files"
-        )
-    return teacher
+    return Teacher(source)
 
 
 def _weight_files(message: Any) -> Iterator[str]:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from formats.errors import InputError
-from runtime.loading import load
+from runtime.loading import resolve
 from runtime.tables import read_rows
 from trainer.data.beir import BeirFolder
 from trainer.data.reading import read_dataset
@@ -36,6 +36,6 @@ def menu_task(arguments: argparse.Namespace) -> MenuTask:
     plan = MenuPlan.read(arguments.plan, budget=arguments.budget)
     dataset = read_dataset(arguments.data[0], plan, fixed_menu=True, labels=arguments.labels)
     general = starting_model(arguments, "labels", "encoder")
-    starts = [general] if arguments.start else [general, load("labels-32k")]
+    starts = [general] if arguments.start else [general, resolve("labels-32k", ["encoder"])]
     start = next((model for model in starts if model and model.nbytes <= plan.budget), None)
     return MenuTask(plan, dataset, start, general)

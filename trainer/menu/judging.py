@@ -16,7 +16,7 @@ COVERAGE = "coverage"
 SPELLING = "synthetic spelling top-1"
 NO_MATCH = "no-match answered"
 MADE_UP = "synthetic no-match answered"
-TAUGHT = "training top-1"
+TRAINING = "training top-1"
 OVERALL = "overall"
 # Validation figures count for half of their weight with this many queries.
 FEW_QUERIES = 10
@@ -41,7 +41,7 @@ def best_labels(
 
 
 def judge(encoder: Encoder, menu: Menu, examples: Sequence[Example], extras: Extras | None = None) -> Scores:
-    """:param extras: more queries, by the name of their metric: TAUGHT, SPELLING or MADE_UP."""
+    """:param extras: more queries, by the name of their metric: TRAINING, SPELLING or MADE_UP."""
     labels, cutoff = encoder.encode(menu.texts), encoder.cutoff(len(menu.labels))
     answerable = [example for example in examples if example.answers]
     right, best = best_labels(encoder, labels, answerable)
@@ -72,6 +72,6 @@ def _overall(figures: Mapping[str, float], queries: int) -> float:
     Training examples count, or a model that ignores them could win on a handful of validation queries.
     """
     trust = queries / (queries + FEW_QUERIES)
-    weights = {MEANING: 0.35 * trust, AT_CUTOFF: 0.35 * trust, TAUGHT: 0.2, SPELLING: 0.1}
+    weights = {MEANING: 0.35 * trust, AT_CUTOFF: 0.35 * trust, TRAINING: 0.2, SPELLING: 0.1}
     names = [name for name in weights if name in figures]
     return float(np.average([figures[name] for name in names], weights=[weights[name] for name in names]))

@@ -4,13 +4,12 @@ import random
 import string
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from runtime.encoder.model import Encoder
+from trainer.encoder.cutoff import EVERYDAY_WORDS
 from trainer.menu.examples import Example, Menu
 from trainer.menu.requests import FRAME_WORDS, as_request
 
-EVERYDAY_WORDS = Path(__file__).with_name("everyday_words.txt")
 # To a general model, a word this near a label may well be a search for it.
 RELATED = 0.3
 # A word in the examples of this many labels, and this share of them, is how people ask, not what for.
@@ -41,13 +40,10 @@ def make_up(
             return as_request(subject(), rng)
         words = rng.choice(examples).text.split()
         content = [word for word in words if word not in FRAME_WORDS and spread[word] < least]
-        # A stray question often shares one word with the menu by chance.
-        replaced = (
-            set(content) - {rng.choice(content)}
-            if len(content) > 2 and rng.random() < OVERLAP_SHARE
-            else content
-        )
-        return " ".join(subject() if word in replaced else word for word in words) if replaced else subject()
+        # An unrelated question often shares one word with the menu by chance.
+        if len(content) > 2 and rng.random() < OVERLAP_SHARE:
+            content.remove(rng.choice(content))
+        return " ".join(subject() if word in content else word for word in words) if content else subject()
 
     return [Example(made_up()) for _ in range(count)]
 
@@ -55,7 +51,7 @@ def make_up(
 def _other_subjects(menu: Menu, examples: Sequence[Example], general: Encoder | None) -> list[str]:
     texts = (*menu.texts, *(example.text for example in examples))
     used = {word for text in texts for word in text.split()}
-    words = [word for word in EVERYDAY_WORDS.read_text().split() if word not in used]
+    words = [word for word in EVERYDAY_WORDS if word not in used]
     if general is None:
         return words
     nearest = (general.encode(words, query=True) @ general.encode(menu.texts).T).max(axis=1)

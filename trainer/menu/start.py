@@ -9,10 +9,11 @@ from scipy.sparse import csr_array
 
 from runtime.encoder.model import Encoder
 from trainer.encoder.bags import Bags
+from trainer.encoder.start import principal_axes
 from trainer.encoder.student import DOCUMENT, QUERY, Floats, Shape, Student, row_norms, unit_rows
 from trainer.menu.examples import Example, Menu, query_vectors
 from trainer.menu.plan import MenuPlan
-from trainer.menu.typos import shortenings
+from trainer.menu.typos import deletions
 
 WIDTH = 256
 MEANING_WIDTHS = {"ternary": 80, "int8": 24}
@@ -50,6 +51,7 @@ def _shape(plan: MenuPlan, source: Student | None) -> Shape:
         meaning_width=width,
         sketch_width=WIDTH - width,
         weighted=(DOCUMENT, QUERY),
+        tied=True,
         positions=2,
     )
     if source and plan.budget >= ROOMY_BUDGET:
@@ -73,19 +75,16 @@ def _own_words(menu: Menu, examples: Sequence[Example], source: Student | None) 
     worth = uses * np.sqrt((by_label.max(axis=1).toarray().ravel() + 0.5) / (uses + 1))
     in_label = bags.select(numbers).spread() > 0
     order = np.lexsort((-worth, ~in_label))
-    return bags.hashes[order[~_slips(bags, in_label, uses, source)[order]]]
+    return bags.hashes[order[~_typos(bags, in_label, uses, source)[order]]]
 
 
-def _slips(
+def _typos(
     bags: Bags, in_label: NDArray[np.bool_], uses: NDArray[np.integer], source: Student | None
 ) -> NDArray[np.bool_]:
     """Which words are misspelt label words. With a row of its own, one would count as well spelt."""
-    labelled = {
-        short
-        for word in np.flatnonzero(in_label)
-        for short in shortenings(bags.words[word].decode(errors="ignore"))
-    }
-    near = [not labelled.isdisjoint(shortenings(word.decode(errors="ignore"))) for word in bags.words]
+    words = [word.decode(errors="ignore") for word in bags.words]
+    labelled = {short for word in np.flatnonzero(in_label) for short in deletions(words[word])}
+    near = [not labelled.isdisjoint(deletions(word)) for word in words]
     english = source.rows_of(bags.hashes) >= 0 if source else uses > 2
     return np.array(near, bool) & ~english & ~in_label
 
@@ -113,10 +112,8 @@ def _inherit(
     if len(own) < room:
         aims = (centres @ basis)[:: len(centres) // 1000 + 1]
         closeness = np.concatenate([(part @ aims.T).max(axis=1) for part in np.array_split(words, 16)])
-        wanted.append(
-            source.hashes[np.argsort(source.log_weights[:-1, QUERY], kind="stable")[:FUNCTION_WORDS]]
-        )
-        wanted.append(source.hashes[np.argsort(-closeness, kind="stable")[:room]])
+        for order, count in ((source.log_weights[:-1, QUERY], FUNCTION_WORDS), (-closeness, room)):
+            wanted.append(source.hashes[np.argsort(order, kind="stable")[:count]])
     hashes = list(dict.fromkeys(np.concatenate(wanted).tolist()))[:room]
     student = Student.random(shape, np.array(hashes, np.uint32), generator)
     rows = source.rows_of(student.hashes)
@@ -129,11 +126,9 @@ def _inherit(
 
 
 def _basis(centres: Floats, words: Floats, width: int, generator: np.random.Generator) -> Floats:
-    """The directions that tell the labels apart best, turned so that every column varies alike."""
+    """The directions that tell the labels apart best."""
     if width == words.shape[1]:
         return np.eye(width, dtype=np.float32)
     sample = unit_rows(words[::10])
     spread = centres.T @ centres / len(centres) + GENERAL_SHARE * sample.T @ sample / max(len(sample), 1)
-    axes = np.linalg.eigh(spread)[1][:, -width:]
-    turn = np.linalg.qr(generator.standard_normal((width, width)))[0]
-    return (axes @ turn[: axes.shape[1]]).astype(np.float32)
+    return principal_axes(spread, width, generator)

@@ -8,17 +8,17 @@ from functools import partial
 import numpy as np
 from scipy.stats import binom
 
-from formats.fields import Fields
 from runtime.encoder.model import Encoder
 from trainer.data.dataset import Dataset
-from trainer.encoder.packing import pack
+from trainer.encoder.cutoff import calibrate
+from trainer.encoder.fitting import Pairs
+from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.student import Student
 from trainer.job.plan import digest_of
 from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
 from trainer.menu import judging
-from trainer.menu.cutoff import calibrate
 from trainer.menu.examples import Example, Menu, query_vectors
-from trainer.menu.fitting import Course, course_of, fit
+from trainer.menu.fitting import fit_menu, menu_pairs
 from trainer.menu.no_match import make_up
 from trainer.menu.plan import MenuPlan
 from trainer.menu.start import starting_student
@@ -59,9 +59,9 @@ class MenuTask(Task):
         given = sum(not example.answers for example in self._train)
         count = MADE_UP_QUERIES if given < ENOUGH_NO_MATCH else 0
         self._made_up = make_up(menu, _answerable(self._dev), general, count, plan.split_seed)
-        taught = _answerable(self._train)
+        trained = _answerable(self._train)
         self._extras = {
-            judging.TAUGHT: taught[:: len(taught) // JUDGED_EXAMPLES + 1],
+            judging.TRAINING: trained[:: len(trained) // JUDGED_EXAMPLES + 1],
             judging.SPELLING: misspelt,
             judging.MADE_UP: self._made_up,
         }
@@ -89,25 +89,14 @@ class MenuTask(Task):
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         plan, figures = self.plan, scores.figures()
         answerable = len(_answerable(self._dev))
-        checks = [
-            Check("learned bytes", model.nbytes, plan.budget, at_least=False),
-            Check(
-                judging.MEANING, figures[judging.MEANING], _unlucky(self._start_meaning, answerable, BAD_LUCK)
-            ),
-            Check(
-                judging.COVERAGE, figures[judging.COVERAGE], _unlucky(plan.min_coverage, answerable, BAD_LUCK)
-            ),
-        ]
-        for name, count in (
-            (judging.NO_MATCH, len(self._dev) - answerable),
-            (judging.MADE_UP, len(self._made_up)),
-        ):
-            if count:
-                checks.append(
-                    Check(
-                        name, figures[name], _unlucky(plan.max_no_match, count, 1 - BAD_LUCK), at_least=False
-                    )
-                )
+        floors = {judging.MEANING: self._start_meaning, judging.COVERAGE: plan.min_coverage}
+        counts = {judging.NO_MATCH: len(self._dev) - answerable, judging.MADE_UP: len(self._made_up)}
+        checks = [Check("learned bytes", model.nbytes, plan.budget, at_least=False)]
+        for name, floor in floors.items():
+            checks.append(Check(name, figures[name], _widened(floor, answerable, BAD_LUCK)))
+        for name in filter(counts.get, counts):
+            ceiling = _widened(plan.max_no_match, counts[name], 1 - BAD_LUCK)
+            checks.append(Check(name, figures[name], ceiling, at_least=False))
         return checks
 
     def finish(self, chosen: Candidate, model: Encoder, executor: Executor) -> Body:
@@ -126,30 +115,29 @@ class MenuTask(Task):
             menu.labels, spelt_labels, min(TRAINED_VARIANTS // max(len(spelt_labels), 1), 40), plan.seed
         )
         given = [query for query in queries if not query.answers][:MADE_UP_QUERIES]
-        strays = [(given, GIVEN_AIM * plan.max_no_match)]
+        no_match = [(given, GIVEN_AIM * plan.max_no_match)]
         if self._made_up:
-            strays.append((made_up[:MADE_UP_QUERIES], MADE_UP_AIM * plan.max_no_match))
-        course = course_of(menu, examples, spelt, made_up[MADE_UP_QUERIES:], plan)
+            no_match.append((made_up[:MADE_UP_QUERIES], MADE_UP_AIM * plan.max_no_match))
+        pairs = menu_pairs(menu, examples, spelt, made_up[MADE_UP_QUERIES:], plan)
         return partial(
-            _fit, starting_student(menu, examples, self._general, plan), course, menu, strays, plan.seed
+            _fit, starting_student(menu, examples, self._general, plan), pairs, menu, no_match, plan.seed
         )
 
 
 def _fit(
     start: Student,
-    course: Course,
+    pairs: Pairs,
     menu: Menu,
-    strays: list[tuple[list[Example], float]],
+    no_match: list[tuple[list[Example], float]],
     seed: int,
     balance: float,
 ) -> Fitted:
-    student, curve = fit(start, course, balance, seed)
-    body = pack(student)
-    encoder = Encoder(Fields(body, "encoder"))
+    student, curve = fit_menu(start, pairs, balance, seed)
+    encoder = as_encoder(body := pack(student))
     labels = encoder.encode(menu.texts)
     cutoffs = [
         calibrate(query_vectors(encoder, queries) @ labels.T, answered)
-        for queries, answered in strays
+        for queries, answered in no_match
         if queries
     ]
     strictest = max(cutoffs, key=lambda line: line["cutoff"] + line["cutoff_growth"] * np.log(len(labels)))
@@ -160,5 +148,5 @@ def _answerable(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples if example.answers]
 
 
-def _unlucky(share: float, count: int, quantile: float) -> float:
+def _widened(share: float, count: int, quantile: float) -> float:
     return round(float(binom.ppf(quantile, count, share)) / count, 6)

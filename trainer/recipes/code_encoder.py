@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from runtime.hints.names import declared_name
 from trainer.data.dataset import Dataset, Document, Query
 from trainer.encoder.bags import Bags, Ints
-from trainer.encoder.fitting import Lessons, Schedule
+from trainer.encoder.fitting import Pairs, Schedule
 from trainer.encoder.plan import EncoderPlan
 from trainer.encoder.start import Projection, fresh_student
 from trainer.encoder.student import Shape, Student
@@ -92,24 +92,24 @@ class CodeEncoderTask(EncoderTask):
         self._shows_library = np.array([pair.kind in LIBRARY_KINDS for pair in self._pairs])
         self.data_digest = digest_of([self.data_digest, self._pairs])
 
-    def prepare(self, generator: np.random.Generator) -> tuple[Student, Lessons]:
+    def prepare(self, generator: np.random.Generator) -> tuple[Student, Pairs]:
         assert self._teacher and self.plan.width
         whole = Bags.of(f"{pair.query} {pair.code}" for pair in self._pairs)
         packages = whole.spread(self._packages)
-        lessons = self._lessons()
+        training = self._training_pairs()
         texts, target_rows = self._for_teacher(self._taught(whole, packages))
         vectors = self._teacher.embed(texts)
         projection = Projection(self._teacher, vectors[::5], self.plan.width, generator)
-        lessons = replace(lessons, targets=projection(vectors).astype(np.float16), target_rows=target_rows)
+        training = replace(training, targets=projection(vectors).astype(np.float16), target_rows=target_rows)
 
         # Words that many packages use are worth more than those that one package repeats.
         best = np.argsort(-np.sqrt(whole.spread()) * packages, kind="stable")[: self.plan.code_words]
         english = [word.encode() for word in self._teacher.whole_words() if word.isalpha()]
         words = list(dict.fromkeys([*(whole.words[word] for word in best), *english]))
         shape = Shape(meaning_width=self.plan.width, grams=self.plan.grams, positions=128, repeats=8)
-        return fresh_student(shape, words, whole, projection, generator), lessons
+        return fresh_student(shape, words, whole, projection, generator), training
 
-    def _lessons(self) -> Lessons:
+    def _training_pairs(self) -> Pairs:
         """Text `pair * 5 + view` of the bags is that view of that pair."""
         generator = random.Random(self.plan.seeds[0])
         bags = Bags.of(text for pair in self._pairs for text in Views.of(pair, generator))
@@ -122,13 +122,13 @@ class CodeEncoderTask(EncoderTask):
         ]
         repeats = np.where(self._shows_library, self.plan.library_repeats, 1.0)
         repeats *= np.where(self._languages == "python", 1, self.plan.minority_repeats)
-        return Lessons(
+        return Pairs(
             bags=bags,
             queries=texts[:, [SENTENCE, SEARCH, NAME]].ravel(),
             documents=texts[:, [CODE, CODE, NAMELESS]].ravel(),
             groups=np.repeat(np.arange(len(texts)), len(shares)),
             topics=np.repeat(self._packages, len(shares)),
-            chances=(np.stack(shares, axis=1) * repeats[:, None]).ravel(),
+            repeats=(np.stack(shares, axis=1) * repeats[:, None]).ravel(),
         )
 
     def _taught(self, whole: Bags, packages: Ints) -> Ints:

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from formats.fields import Fields
-from runtime.encoder.features_kernel import word_hash
 from runtime.encoder.model import Encoder
 from runtime.folders import cache_folder
 from trainer.data.dataset import Document
-from trainer.encoder.bags import Ints
-from trainer.encoder.fitting import Lessons, Schedule, fit
-from trainer.encoder.packing import pack
+from trainer.encoder.bags import Ints, hashes_of
+from trainer.encoder.cutoff import calibrate
+from trainer.encoder.fitting import Pairs, Schedule, fit
+from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.start import Projection, fit_grams
 from trainer.encoder.student import DOCUMENT, QUERY, Floats, Shape, Student
 from trainer.encoder.teacher import Teacher
@@ -27,17 +27,16 @@ from trainer.job.plan import Plan, digest_of
 from trainer.job.run import run_job
 from trainer.job.task import Candidate, Check, Fitted, Scores, Task
 from trainer.menu import judging
-from trainer.menu.cutoff import calibrate
 from trainer.menu.examples import Example, Menu, query_vectors
 from trainer.menu.no_match import make_up
 from trainer.menu.typos import variants
-from trainer.recipes.label_lessons import Material, prepare
+from trainer.recipes.label_corpus import Corpus, prepare
 from trainer.recipes.label_sources import code_jargon, gather
 from trainer.recipes.label_sources.readers import Entry
 
 PROJECTED_PAIRS = 20_000
 # The cutoff lets this share of this many unrelated words, and as many sentences, have a suggestion.
-ANSWERED, STRAYS = 0.05, 1000
+ANSWERED, NO_MATCH = 0.05, 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,11 +65,12 @@ class Recipe(Plan):
     meaning_gain: float = 1.0
 
 
+_TIED: dict[str, Any] = {"weighted": (DOCUMENT, QUERY), "tied": True}
 _SOFTWARE = {"icon": 3.0, "interface": 3.0, "program": 1.0}
 RECIPES = {
     "labels": Recipe(
         budget=3_950_000,
-        shape=Shape(meaning_width=224, sketch_width=32, grams=14_000, weighted=(DOCUMENT, QUERY)),
+        shape=Shape(meaning_width=224, sketch_width=32, grams=14_000, **_TIED),
         topics=_SOFTWARE | {"manual": 1, "word": 2, "sentence": 1.5, "chat": 0.2, "vocabulary": 2},
         wordings=(0.7, 0.1, 0.2),
         pairs=600_000,
@@ -86,9 +86,7 @@ RECIPES = {
     # nearer to its plural that has none.
     "labels-32k": Recipe(
         budget=32_768,
-        shape=Shape(
-            precision="int8", meaning_width=24, sketch_width=232, grams=1230, weighted=(DOCUMENT, QUERY)
-        ),
+        shape=Shape(precision="int8", meaning_width=24, sketch_width=232, grams=1230, **_TIED),
         topics=_SOFTWARE | {"manual": 2, "sentence": 0.5, "chat": 0.1},
         wordings=(0.8, 0.1, 0.1),
         pairs=300_000,
@@ -103,47 +101,39 @@ RECIPES = {
 }
 
 
-def distil(material: Material, recipe: Recipe, teacher: Teacher) -> tuple[Student, list[float]]:
+def distil(corpus: Corpus, recipe: Recipe, teacher: Teacher) -> tuple[Student, list[float]]:
     generator, shape = np.random.default_rng(0), recipe.shape
-    lessons = material.lessons(recipe.topics, recipe.wordings, recipe.pairs, generator)
-    texts = np.concatenate([lessons.queries[:PROJECTED_PAIRS], lessons.documents[:PROJECTED_PAIRS]])
-    sample = material.targets[texts % len(material.targets)]
-    targets = Projection(teacher, sample, shape.meaning_width, generator)(material.targets)
+    pairs = corpus.sample(recipe.topics, recipe.wordings, recipe.pairs, generator)
+    texts = np.concatenate([pairs.queries[:PROJECTED_PAIRS], pairs.documents[:PROJECTED_PAIRS]])
+    sample = corpus.targets[texts % len(corpus.targets)]
+    targets = Projection(teacher, sample, shape.meaning_width, generator)(corpus.targets)
     if recipe.schedule.teacher_pull:  # Otherwise the teacher ranks with all of its columns.
-        lessons = replace(lessons, targets=targets)
+        pairs = replace(pairs, targets=targets)
 
-    words = [word.encode() for word in material.words]
-    known = _vocabulary(material, lessons, shape.words_within(recipe.budget))
-    hashes = np.array([word_hash(words[number]) for number in known], np.uint32)
+    words = [word.encode() for word in corpus.words]
+    known = _vocabulary(corpus, pairs, shape.words_within(recipe.budget))
+    hashes = hashes_of(words[number] for number in known)
     student = Student.random(shape, hashes, generator)
     student.words[student.rows_of(hashes)] = recipe.balance * targets[known]
     student.gram_norm = recipe.gram_norm
-    spelt = _vocabulary(material, lessons, len(known) + 2 * shape.grams)
+    spelt = _vocabulary(corpus, pairs, len(known) + 2 * shape.grams)
     fit_grams(student, [words[number] for number in spelt], targets[spelt])
 
-    curve = fit(
-        student,
-        lessons,
-        recipe.schedule,
-        generator,
-        rate=recipe.rate,
-        straight_through=recipe.straight_through,
-        tied_weights=True,
+    student, curve = fit(
+        student, pairs, recipe.schedule, 0, rate=recipe.rate, straight_through=recipe.straight_through
     )
-    student.words *= recipe.meaning_scale
-    student.gram_norm *= recipe.meaning_scale
-    return student, curve
+    return student.scaled(recipe.meaning_scale), curve
 
 
-def _vocabulary(material: Material, lessons: Lessons, room: int) -> Ints:
-    """The numbers of the commonest words: in the sources or, if few are wanted, in the lessons."""
-    count, bags = len(material.words), material.bags
+def _vocabulary(corpus: Corpus, pairs: Pairs, room: int) -> Ints:
+    """The numbers of the commonest words: in the sources or, if few are wanted, in the pairs."""
+    count, bags = len(corpus.words), corpus.bags
     if room > count / 2:
         return np.arange(min(room, count))
     # Roots favour a word that many topics use over one that a single topic repeats.
-    topics = lessons.topics // 2
+    topics = pairs.topics // 2
     uses = np.sum(
-        [np.cbrt(bags.select(lessons.documents[topics == topic]).spread()) for topic in np.unique(topics)],
+        [np.cbrt(bags.select(pairs.documents[topics == topic]).spread()) for topic in np.unique(topics)],
         axis=0,
     )
     return np.argsort(-uses[bags.ids[bags.starts[:count]]], kind="stable")[:room]
@@ -157,12 +147,10 @@ class LabelTask(Task):
     compression_level = 19
     plan: Recipe
 
-    def __init__(
-        self, recipe: Recipe, entries: Sequence[Entry], material: Material, teacher: Teacher
-    ) -> None:
+    def __init__(self, recipe: Recipe, entries: Sequence[Entry], corpus: Corpus, teacher: Teacher) -> None:
         self.plan = recipe
         self.data_digest = digest_of([teacher.digest, entries])
-        self._entries, self._material, self._teacher = entries, material, teacher
+        self._entries, self._corpus, self._teacher = entries, corpus, teacher
         icons = [entry for entry in entries if is_held_out(entry)]
         self._menu = Menu.of({icon.label: Document(icon.label) for icon in icons})
         answers = defaultdict(set)
@@ -186,13 +174,10 @@ class LabelTask(Task):
         return [Check("learned bytes", model.nbytes, self.plan.budget, at_least=False)]
 
     def _fit(self) -> Fitted:
-        student, curve = distil(self._material, self.plan, self._teacher)
-        body, gain = pack(student), self.plan.meaning_gain
-        as_searched = body | {name: body[name] * gain for name in ("word_step", "gram_norm")}
-        cosines = unrelated_cosines(Encoder(Fields(as_searched, "encoder")), self._entries)
-        return Fitted(
-            body | calibrate(cosines, ANSWERED) | ({"meaning_gain": gain} if gain != 1 else {}), curve
-        )
+        student, curve = distil(self._corpus, self.plan, self._teacher)
+        gain = self.plan.meaning_gain
+        cosines = unrelated_cosines(as_encoder(pack(student.scaled(gain))), self._entries)
+        return Fitted(pack(student) | calibrate(cosines, ANSWERED) | {"meaning_gain": gain}, curve)
 
 
 def is_held_out(entry: Entry) -> bool:
@@ -206,8 +191,8 @@ def unrelated_cosines(encoder: Encoder, entries: Sequence[Entry]) -> Floats:
         entry for entry in entries if entry.topic in ("interface", "program") and entry.label.count(" ") < 5
     )
     menu = Menu.of({entry.label: Document(entry.label) for entry in software})
-    lone_words = make_up(menu, [Example("word")], None, STRAYS, 0)
-    sentences = rng.sample([Example(entry.label) for entry in entries if entry.topic == "sentence"], STRAYS)
+    lone_words = make_up(menu, [Example("word")], None, NO_MATCH, 0)
+    sentences = rng.sample([Example(entry.label) for entry in entries if entry.topic == "sentence"], NO_MATCH)
     return query_vectors(encoder, lone_words + sentences) @ encoder.encode(menu.texts).T
 
 
@@ -223,10 +208,10 @@ def main() -> None:
     arguments = parser.parse_args()
     entries = gather(arguments.evaluation_sets, arguments.cache) + code_jargon(arguments.code_pairs)
     teacher = Teacher()
-    material = prepare([entry for entry in entries if not is_held_out(entry)], teacher)
+    corpus = prepare([entry for entry in entries if not is_held_out(entry)], teacher)
     for name in arguments.models:
         outcome = run_job(
-            LabelTask(RECIPES[name], entries, material, teacher), arguments.output / f"{name}.riido", None
+            LabelTask(RECIPES[name], entries, corpus, teacher), arguments.output / f"{name}.riido", None
         )
         print(report.summary(outcome.report))
         print(f"\nPin {outcome.path} in runtime/models/__init__.py: {outcome.report['sha256']}\n")

@@ -9,8 +9,8 @@ import pytest
 
 import runtime
 from formats import container
-from runtime.encoder.features_kernel import word_hash
 from runtime.loading import from_bytes
+from runtime.text.hashing_kernel import word_hash
 from trainer.cli import main
 from trainer.encoder.bags import Bags
 from trainer.encoder.fitting import Schedule

@@ -9,7 +9,7 @@ from formats import container
 from runtime.loading import from_bytes
 from trainer.encoder.bags import Bags
 from trainer.encoder.learner import Learner
-from trainer.encoder.losses import cross_entropy, through_cosines
+from trainer.encoder.losses import contrastive_loss
 from trainer.encoder.packing import pack
 from trainer.encoder.student import DOCUMENT, QUERY, Shape, Student, unit_rows
 
@@ -39,9 +39,8 @@ def exported(student):
 
 
 def loss_and_gradient(vectors):
-    queries, documents = vectors[:3], vectors[3:]
-    loss, gradient = cross_entropy(queries @ documents.T, np.eye(3, 4, dtype=np.float32), 0.5)
-    return loss, through_cosines(gradient, queries, documents)
+    wanted = np.diag(np.float32([1, 1, 0, 0]))[:3]  # the last query has no answer
+    return contrastive_loss(vectors, wanted, np.zeros_like(wanted), 0.25, 0.5)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -105,7 +104,7 @@ def test_selecting_and_thinning_keep_words_in_order():
     chosen = BAGS.select([2, 6, 1, 2])
     assert texts(chosen) == [[b"write", b"config"], [], [b"profle"], [b"write", b"config"]]
     assert chosen.counts.tolist() == [2, 1, 1, 2, 1]
-    thinned = texts(BAGS.thinned(0.5, np.random.default_rng(0)))
+    thinned = texts(BAGS.with_dropout(np.full(len(BAGS), 0.5), np.random.default_rng(0)))
     assert thinned != texts(BAGS)
     for kept, whole in zip(thinned, texts(BAGS), strict=True):
         assert kept == [word for word in whole if word in kept]

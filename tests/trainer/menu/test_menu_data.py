@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 import runtime
 from trainer.data.dataset import Document
-from trainer.menu.cutoff import calibrate
+from trainer.encoder.cutoff import calibrate
 from trainer.menu.examples import Example, Menu
 from trainer.menu.no_match import make_up
 from trainer.menu.typos import misspell, variants
 
 
-def is_one_slip(typed, meant):
+def is_one_typo(typed, meant):
     while typed and meant and typed[0] == meant[0]:
         typed, meant = typed[1:], meant[1:]
     swapped = typed[1::-1] + typed[2:]
@@ -21,9 +21,9 @@ def is_one_slip(typed, meant):
 
 
 @given(st.lists(st.text("abeqzé", min_size=4, max_size=9), min_size=1, max_size=3), st.integers())
-def test_a_misspelling_is_one_slip_away(words, seed):
+def test_a_misspelling_is_one_typo_away(words, seed):
     text = " ".join(words)
-    assert is_one_slip(misspell(text, random.Random(seed)), text)
+    assert is_one_typo(misspell(text, random.Random(seed)), text)
 
 
 @pytest.mark.parametrize("text", ["", "go to tab", "2024", "mp3s", "設 定"])
@@ -37,7 +37,7 @@ def test_variants_that_equal_a_label_or_come_from_two_are_dropped():
     assert {example.answers for example in found} >= {(0,), (4,)}
     for text, answers, _ in found:
         assert text not in labels
-        assert [number for number, label in enumerate(labels) if is_one_slip(text, label)] == list(answers)
+        assert [number for number, label in enumerate(labels) if is_one_typo(text, label)] == list(answers)
 
 
 def test_labels_that_read_alike_both_answer_a_variant():

@@ -1,4 +1,4 @@
-"""What the label models are taught: pairs of texts, and where the teacher places each text."""
+"""What the label models learn from: pairs of texts, and where the teacher places each text."""
 
 import random
 import zlib
@@ -10,16 +10,16 @@ from itertools import pairwise
 import numpy as np
 
 from trainer.encoder.bags import Bags, Ints
-from trainer.encoder.fitting import Lessons
+from trainer.encoder.fitting import Pairs
 from trainer.encoder.student import Floats, unit_rows
 from trainer.encoder.teacher import Teacher
 from trainer.menu.requests import as_request
-from trainer.menu.typos import misspell, shortenings
+from trainer.menu.typos import deletions, misspell
 from trainer.recipes.label_sources.readers import Entry
 
 TOPICS = ("vocabulary", "icon", "interface", "manual", "program", "word", "sentence", "chat")
-TAUGHT_WORDS = 64_000
-TAUGHT_PHRASES = 25_000
+MAX_WORDS = 64_000
+MAX_PHRASES = 25_000
 # Dictionary entries are many, so only those of the commonest words are read.
 DEFINED_WORDS = 15_000
 # A word's rank goes by its uses, which count for less in some topics.
@@ -28,8 +28,8 @@ _TEACHER_TOKEN_USE = 3.0
 
 
 @dataclass(frozen=True)
-class Material:
-    """Texts and the pairs among them. `bags` has the texts, then each with a slip, then each as a request.
+class Corpus:
+    """Texts and the pairs among them. `bags` has the texts, then each with a typo, then each as a request.
 
     :ivar words: the commonest words first. They are the first texts.
     :ivar targets: the teacher's unit vector for each text, less what all words, or all phrases, share.
@@ -41,13 +41,13 @@ class Material:
     targets: Floats
     pairs: Ints
 
-    def lessons(
+    def sample(
         self,
         topics: Mapping[str, float],
         wordings: Sequence[float],
         size: int,
         generator: np.random.Generator,
-    ) -> Lessons:
+    ) -> Pairs:
         """A sample of pairs, in which topics and the three wordings have these shares."""
         shares = np.array([topics.get(topic, 0) for topic in TOPICS]) / np.bincount(self.pairs[:, 2])
         chances = shares[self.pairs[:, 2]]
@@ -56,20 +56,20 @@ class Material:
         turned = generator.random(size) < 0.4
         queries, documents = np.where(turned, documents, queries), np.where(turned, queries, documents)
         count = len(self.targets)
-        return Lessons(
+        return Pairs(
             bags=self.bags,
             queries=queries + count * generator.choice(3, size, p=wordings),
             documents=documents,
-            groups=documents,
+            groups=np.asarray(queries),
             topics=2 * drawn + turned,
-            chances=np.ones(size),
+            repeats=np.ones(size),
             targets=self.targets,
             target_rows=np.tile(np.arange(count), 3),
         )
 
 
-def prepare(entries: Sequence[Entry], teacher: Teacher) -> Material:
-    words = _ranked_words(entries, teacher)[:TAUGHT_WORDS]
+def prepare(entries: Sequence[Entry], teacher: Teacher) -> Corpus:
+    words = _ranked_words(entries, teacher)[:MAX_WORDS]
     defined = set(words[:DEFINED_WORDS])
     # Each text beside the one that the teacher reads for it: a description is read with its label.
     readings = {word: word for word in words}
@@ -93,10 +93,10 @@ def prepare(entries: Sequence[Entry], teacher: Teacher) -> Material:
     for alike in np.split(targets, [len(words)]):
         alike -= alike.mean(axis=0)
     rng = random.Random(0)
-    slipped = [misspell(text, rng) for text in readings]
+    misspelt = [misspell(text, rng) for text in readings]
     # The sources describe things and seldom ask for them.
     requested = [as_request(text, rng) for text in readings]
-    return Material(words, Bags.of([*readings, *slipped, *requested]), unit_rows(targets), np.array(pairs))
+    return Corpus(words, Bags.of([*readings, *misspelt, *requested]), unit_rows(targets), np.array(pairs))
 
 
 def _queries(entry: Entry) -> Iterator[str]:
@@ -117,7 +117,7 @@ def _phrases(entry: Entry) -> Iterator[str]:
 
 def _common_phrases(entries: Sequence[Entry]) -> set[str]:
     uses = Counter(phrase for entry in entries for phrase in _phrases(entry))
-    return {phrase for phrase, _ in uses.most_common(TAUGHT_PHRASES)}
+    return {phrase for phrase, _ in uses.most_common(MAX_PHRASES)}
 
 
 def _ranked_words(entries: Sequence[Entry], teacher: Teacher) -> list[str]:
@@ -129,14 +129,14 @@ def _ranked_words(entries: Sequence[Entry], teacher: Teacher) -> list[str]:
             uses[word] += _USE.get(entry.topic, 1)
         if entry.topic in ("word", "sentence"):
             english |= words
-    # An index takes a word that has a row as well spelt, so the sources' own slips must stay out.
-    common = {short for word in english if len(word) > 5 and uses[word] > 10 for short in shortenings(word)}
+    # An index takes a word that has a row as well spelt, so the sources' own typos must stay out.
+    common = {short for word in english if len(word) > 5 and uses[word] > 10 for short in deletions(word)}
     sound = [
         word
         for word in uses
         if word in english
         or word.removesuffix("s") in english
         or uses[word] > 4
-        or common.isdisjoint(shortenings(word))
+        or common.isdisjoint(deletions(word))
     ]
     return sorted(sound, key=lambda word: (-uses[word], len(word), word))

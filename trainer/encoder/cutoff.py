@@ -1,12 +1,14 @@
 """Calibrates the cosine that a suggestion needs, on queries that should have none."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from trainer.job.task import Body
 
+EVERYDAY_WORDS = Path(__file__).with_name("everyday_words.txt").read_text().split()
 SMALLEST_MENU = 5
 MENU_SIZES = 8
 MAX_DRAWS = 20
