@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import runtime
 from bench import ngram_peers as peers
 from bench.common import print_table, quality_arguments
-from runtime.ngram.oddities import odd_words
+from runtime.ngram.outliers import odd_words
 
 PLANTED_TYPOS = 100
 NEURAL_BYTES = 300_000

@@ -14,6 +14,7 @@ CODE_MASK = 0x3F
 LAST_SIBLING = 0x40
 HAS_SUCCESSORS = 0x80
 COUNT_VALUES = (*range(1, 32), *range(32, 64, 2), *range(64, 128, 8), *range(128, 256, 16), 255)
+MARK_COUNTS = tuple(COUNT_VALUES[mark & CODE_MASK] for mark in range(256))
 
 # A row of factors: the concentration, the odds of three discounts, and the weight of recency.
 FACTORS_PER_ROW = 5
@@ -21,10 +22,10 @@ FACTORS_PER_ROW = 5
 FACTOR_VALUES = tuple((16 + code % 16) * 2.0 ** (code // 16 - 4) for code in (*range(128), *range(-128, 0)))
 GROUP_ROWS = 16 * 8 * 8
 # This much probability is always spread evenly, so no byte costs over 24 bits.
-RESERVE = 2.0**-16
+UNIFORM_SHARE = 2.0**-16
 
 # What chooses rows: the level of a number (63 stands for all above it), and the class of a byte.
-LEVELS = bytes(sum(number >= bound for bound in (1, 2, 3, 4, 6, 11, 24)) for number in range(64))
+LEVELS = tuple(sum(number >= bound for bound in (1, 2, 3, 4, 6, 11, 24)) for number in range(64))
 WORD_CLASSES = 3  # the first three make up words
 _CLASSES = (
     b"abcdefghijklmnopqrstuvwxyz",
@@ -36,7 +37,7 @@ _CLASSES = (
     b"\"'([{<.",
     bytes(range(128)),
 )
-BYTE_CLASSES = bytes([byte in members for members in _CLASSES].index(True) for byte in range(256))
+BYTE_CLASSES = tuple([byte in members for members in _CLASSES].index(True) for byte in range(256))
 
 # The neural base is a transformer with these matrices, and no biases or gains.
 LAYERS, WIDTH, HEADS, WINDOW = 2, 128, 4, 64

@@ -10,7 +10,7 @@ from formats.files import read_at_most, read_capped
 from runtime.cli.commands import add_trust_flags, load_model
 from runtime.cli.exits import printable
 from runtime.ngram.model import NgramModel
-from runtime.ngram.oddities import odd_words
+from runtime.ngram.outliers import odd_words
 
 EXAMPLE = (
     "riido score notes.txt --model text.riido --adapt\nriido score notes.txt --model text.riido --odd 10"

@@ -6,8 +6,8 @@ The walk is written with plain operators, since the versions of ONNX's tree oper
 import numpy as np
 
 from formats.gate import LEAF
-from runtime.export.graph import Graph
 from runtime.gate.model import Gate
+from runtime.onnx_graph import Graph
 
 
 def build(gate: Gate) -> Graph:

@@ -6,9 +6,9 @@ import numpy as np
 
 from formats import ngram
 from formats.errors import InputError
-from formats.ngram import BYTE_CLASSES, GROUP_ROWS, LEVELS, ORDER, RESERVE, WORD_CLASSES
-from runtime.export.graph import Graph, Value, last_at_most
+from formats.ngram import BYTE_CLASSES, GROUP_ROWS, LEVELS, ORDER, UNIFORM_SHARE, WORD_CLASSES
 from runtime.ngram.model import NgramModel, factor_values
+from runtime.onnx_graph import Graph, Value, last_at_most
 
 BYTES = 256
 _BLOCK = 256
@@ -28,7 +28,7 @@ class _Trie:
         self._marks = graph.constant(marks)
         self._block_starts = graph.constant(block_starts)
         self._offsets = graph.constant(offsets.astype(np.uint16))
-        self._counts = graph.constant([ngram.COUNT_VALUES[mark & ngram.CODE_MASK] for mark in range(BYTES)])
+        self._counts = graph.constant(ngram.MARK_COUNTS)
 
     def successors(self, entry: Value) -> tuple[Value, Value]:
         """An entry's first successor, and how many it has."""
@@ -73,14 +73,14 @@ def build(model: NgramModel) -> Graph:
     evidence = (counts.to(np.float32) - discount) * scale
     # An unknown context has no counts, so it passes all of its share to the shorter ones.
     passed = (concentration + discount.sum().unsqueeze([2])) * scale
-    shares = [graph.op("Expand", 1.0 - RESERVE, graph.concat([recent.size(0), [1, 1]]))]
+    shares = [graph.op("Expand", 1.0 - UNIFORM_SHARE, graph.concat([recent.size(0), [1, 1]]))]
     for length in reversed(range(ORDER)):
         shares.insert(0, shares[0] * passed.take_columns([length]))
 
     flat = [-1, ORDER * BYTES]
     symbols, weighted = trie.symbols[entries].to(np.int64), evidence * graph.concat(shares[1:], axis=1)
     counted = graph.scatter_sum(recent.size(0), BYTES, symbols.reshape(flat), weighted.reshape(flat), axis=1)
-    evenly = (shares[0].reshape([-1, 1]) + RESERVE) / float(BYTES)
+    evenly = (shares[0].reshape([-1, 1]) + UNIFORM_SHARE) / float(BYTES)
     graph.output("probabilities", counted + evenly, np.float32, ["batch", BYTES])
     return graph
 
@@ -116,7 +116,7 @@ def _factors(model: NgramModel, degree: Value, total: Value, recent: Value) -> V
     """Each context's concentration and discount odds: the product of the three rows that it chooses."""
     graph = degree.graph
     table = np.array(factor_values(model.body.fixed), np.float32).reshape(-1, ngram.FACTORS_PER_ROW)
-    rows, levels = graph.constant(table), graph.constant(list(LEVELS))
+    rows, levels = graph.constant(table), graph.constant(LEVELS)
 
     def level(number: Value) -> Value:
         return levels[number.at_most(len(LEVELS) - 1)]
@@ -127,7 +127,7 @@ def _factors(model: NgramModel, degree: Value, total: Value, recent: Value) -> V
     length, breadth = graph.constant(np.arange(ORDER)), level(degree)
     longer_contexts = ((degree > 0).to(np.int64).sum().unsqueeze([1]) - 1 - length).at_least(0)
     longer_breadth = (longer_contexts > 0).where(breadth.columns(1, ORDER).pad_columns(0, 1), breadth)
-    classes = graph.constant(list(BYTE_CLASSES))[recent.take_columns(np.arange(ORDER - 1)[::-1])]
+    classes = graph.constant(BYTE_CLASSES)[recent.take_columns(np.arange(ORDER - 1)[::-1])]
     in_word = (classes.columns(0, 7) >= WORD_CLASSES).to(np.int64).cumsum().equals(0)
     word_length = in_word.to(np.int64).sum().unsqueeze([1])
     oldest_class = classes.take_columns([0, *range(ORDER - 1)])

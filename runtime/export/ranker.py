@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from runtime.export.graph import Graph
 from runtime.hints.ranker import Ranker
+from runtime.onnx_graph import Graph
 
 
 def build(ranker: Ranker) -> Graph:

@@ -6,7 +6,7 @@ import numpy as np
 
 from runtime.encoder.features_kernel import MAX_WORD_BYTES, MIX_MULTIPLIERS, WORD_MULTIPLIER
 from runtime.encoder.text_kernel import MAX_TEXT_WORDS
-from runtime.export.graph import Value
+from runtime.onnx_graph import Value
 
 SPACE = ord(" ")
 PADDED_BYTES = MAX_WORD_BYTES + 2

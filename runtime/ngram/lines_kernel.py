@@ -1,5 +1,7 @@
 """A log's queries, searched where they lie in one buffer."""
 
+from collections.abc import Sequence
+
 import cython
 from cython.cimports.libc.string import memcmp
 from cython.cimports.runtime.kernels.top_kernel import TopK
@@ -8,23 +10,14 @@ from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from runtime.kernels.buffers import zeros
 
 
-@cython.final
-@cython.cclass
 class Lines:
     """Sorted lines of UTF-8, each ended by a newline, and the set of their words."""
 
-    text: bytes
-    size: cython.int
-    starts: cython.int[::1]
-    words: Vocabulary
-
     def __init__(self, text: bytes) -> None:
-        self.text = text
-        self.starts = zeros("i", text.count(b"\n") + 1)
+        self.text, self.letters = text, cython.cast(cython.p_const_uchar, text)
+        self.starts, self.size = zeros("i", text.count(b"\n") + 1), 0
         self.words = Vocabulary()
-        letters: cython.p_const_uchar = text
-        word: cython.int = 0
-        end: cython.int
+        letters, word = self.letters, 0
         for end in range(len(text)):
             if letters[end] == ord(" ") or letters[end] == ord("\n"):
                 self.words.intern(letters + word, end - word)
@@ -33,7 +26,7 @@ class Lines:
                 self.size += 1
                 self.starts[self.size] = end + 1
 
-    def line(self, place: cython.int) -> str:
+    def line(self, place: int) -> str:
         return self.text[self.starts[place] : self.starts[place + 1] - 1].decode()
 
     def starting_with(self, prefix: str) -> range:
@@ -45,21 +38,16 @@ class Lines:
         return place if place < self.size and self.line(place) == line else None
 
     def has_word(self, word: str) -> bool:
-        letters: bytes = word.encode()
+        letters = word.encode()
         return self.words.find(letters, len(letters)) >= 0
 
-    @cython.cfunc
-    def _bisect(self, key: bytes) -> cython.int:
+    def _bisect(self, key: bytes) -> int:
         """The first line that is not below `key`."""
-        letters: cython.p_const_uchar = self.text
-        low: cython.int = 0
-        high: cython.int = self.size
+        letters, low, high = key, 0, self.size
         while low < high:
-            middle: cython.int = (low + high) // 2
-            length: cython.int = self.starts[middle + 1] - self.starts[middle] - 1
-            order: cython.int = memcmp(
-                letters + self.starts[middle], cython.cast(cython.p_char, key), min(length, len(key))
-            )
+            middle = (low + high) // 2
+            length = self.starts[middle + 1] - self.starts[middle] - 1
+            order = memcmp(self.letters + self.starts[middle], letters, min(length, len(key)))
             if order < 0 or (order == 0 and length < len(key)):
                 low = middle + 1
             else:
@@ -67,14 +55,11 @@ class Lines:
         return low
 
 
-def most_counted(
-    counts: cython.const[cython.float][::1], start: cython.int, stop: cython.int, limit: cython.int
-) -> tuple[list[int], float]:
+def most_counted(counts: Sequence[float], start: int, stop: int, limit: int) -> tuple[list[int], float]:
     """The places of the highest counts from `start` to `stop`, and the sum of all of them."""
-    best: TopK = TopK()
+    best = TopK()
     best.reserve(limit)
-    total: cython.double = 0
-    place: cython.int
+    total = 0.0
     with cython.nogil:
         best.reset(limit, 0)
         for place in range(start, stop):

@@ -1,16 +1,34 @@
 cimport cython
 
-from runtime.ngram.structs cimport MAX_STAGES, Contexts, Node, Position, Stage
+from runtime.ngram.structs cimport Contexts, Factors, Node, Position, Source, Stage
 from runtime.ngram.table_kernel cimport Table
 
+cdef unsigned char[64] LEVELS
+cdef unsigned char[256] MARK_COUNTS
+cdef unsigned int WORD_CLASSES
 
 @cython.final
 cdef class Mixer:
     cdef const float[::1] factors
-    cdef int rows_per_stage
-    cdef int size
-    cdef Stage stages[MAX_STAGES]
+    cdef unsigned char[::1] memory
+    cdef Stage* stages
+    cdef int size, rows_per_stage
 
     cdef void weigh(self, Position* position, Contexts* cache, Contexts* phrases, int misses) noexcept nogil
     cdef double probability(self, unsigned char byte, double base) noexcept nogil
+    @cython.locals(entry=cython.int)
     cdef double spread(self, Table table, Node* nodes, double* probabilities) noexcept nogil
+
+@cython.locals(surprise=cython.int, kind=cython.int)
+cdef int _interleave(
+    Stage* stages, Position* position, Contexts* cache, Contexts* phrases, int word, int misses
+) noexcept nogil
+cdef void _choose_own_rows(
+    Stage* stage, Source source, Contexts* own, int length, unsigned long long classes, int word
+) noexcept nogil
+cdef void _multiply(Stage* stage, Factors* factors, int rows) noexcept nogil
+@cython.locals(one=cython.float)
+cdef void _resolve(Stage* stage) noexcept nogil
+cdef double _evidence(Stage* stage, int byte, int count) noexcept nogil
+cdef int _level(int number) noexcept nogil
+cdef int _row(Source source, int group, int a, int b, int c) noexcept nogil

@@ -90,11 +90,9 @@ class NgramModel(Model):
         text = _as_bytes(context)
         reader = self._reader(adapt, len(text))
         reader.score(text if adapt else text[-ORDER:])
-        probabilities = np.empty(256)
-        base_share = reader.next_probabilities(probabilities)
-        return probabilities + base_share * (
-            self.network.next_probabilities(text) if self.network else 1 / 256
-        )
+        base = self.network.next_probabilities(text) if self.network else 1 / 256
+        base_share = reader.predict(0)
+        return np.frombuffer(reader.probabilities) + base_share * base
 
     def rescore(self, data: Text) -> array[float]:
         """How odd each byte is, in bits, given the counts of all the rest of the text, later bytes included.

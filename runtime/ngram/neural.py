@@ -13,7 +13,7 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 try:
     import onnxruntime
 
-    from runtime.export.graph import Graph, Value
+    from runtime.onnx_graph import Graph, Value
 except ModuleNotFoundError as error:
     raise missing_extra("onnx", error) from None
 

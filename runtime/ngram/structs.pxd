@@ -2,8 +2,6 @@ cdef enum:
     ORDER = 13
     PHRASE_LENGTHS = 5
     NONE = -1
-
-cdef enum:
     CONCENTRATION = 0   # factors 1 to 3 are for the discounts of counts of 1, 2, and 3 or more
     RECENCY = 4
     FACTORS = 5
@@ -34,35 +32,29 @@ cdef struct Position:
     Contexts contexts
     unsigned long long classes   # of the last bytes, four bits each, the latest lowest
 
+cdef struct Factors:
+    float at[FACTORS]
+
 # One Dirichlet step: posterior = (count - discount + recency + passed * prior) * scale.
 cdef struct Stage:
     Context* context
     Source source
-    int rows[MAX_ROWS]   # where its factors start
-    float factors[FACTORS]
+    int rows[MAX_ROWS]   # whose product is its factors
+    Factors factors
     float discounts[4]   # by count, from 0
-    float recency
-    float passed
-    float scale
+    float recency, passed, scale
     double prior
 
 # An n-gram in the table. Its parts lie together, so that a lookup costs one trip to memory.
 cdef struct Gram:
-    unsigned char symbol
-    unsigned char mark
+    unsigned char symbol, mark
     unsigned short offset   # of its first successor, from that of its block of 256
 
-# An n-gram in the online cache, with the tallies of its successors.
+# An n-gram in the online cache, with the statistics of its successors.
 cdef struct Node:
-    int child
-    int sibling
-    unsigned short total
-    unsigned short degree
-    unsigned short ones
-    unsigned short twos
-    unsigned char symbol
-    unsigned char count
-    unsigned char latest
+    int child, sibling
+    unsigned short total, degree, ones, twos
+    unsigned char symbol, count, latest
 
 # A byte that may extend a completion, and the probability of the completion so far.
 cdef struct Branch:
@@ -74,11 +66,3 @@ cdef struct Branch:
 cdef struct Step:
     Branch branch
     Position position
-
-cdef extern from *:
-    """
-    #ifdef _MSC_VER
-    #define __builtin_prefetch(address)
-    #endif
-    """
-    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil

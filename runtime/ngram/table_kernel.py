@@ -2,88 +2,66 @@
 """The trained counts: a trie in flat arrays, read forwards with one cursor for each order."""
 
 import cython
-from cython.cimports.runtime.ngram.structs import NONE, ORDER, Context, Contexts, Gram, prefetch
+from cython.cimports.runtime.kernels.bits import prefetch
+from cython.cimports.runtime.ngram.structs import NONE, ORDER, Contexts, Gram
 
-from formats import ngram
 from formats.errors import FormatError
-from runtime.kernels.buffers import untouched, zeros
+from formats.ngram import HAS_SUCCESSORS, LAST_SIBLING, MARK_COUNTS, Trie
+from runtime.kernels.buffers import Pointer, untouched, zeros
 
-LAST_SIBLING = cython.declare(cython.int, ngram.LAST_SIBLING)
-HAS_SUCCESSORS = cython.declare(cython.int, ngram.HAS_SUCCESSORS)
+GRAM_BYTES = cython.sizeof(Gram)
+# For each mark: its count, and whether that is 1 or 2, in 16 bits each, so that all three add at once.
+STATISTICS = [count | (count == 1) << 16 | (count == 2) << 32 for count in MARK_COUNTS]
 
 
-def table_memory(trie: ngram.Trie) -> object:
+def table_memory(trie: Trie) -> memoryview:
     """Room for a table, with the trie in its second half. Free the trie before a `Table` fills the first."""
-    size: cython.Py_ssize_t = len(trie.marks)
-    memory = untouched("B", size * cython.sizeof(Gram) + cython.sizeof(Gram))
-    pairs: cython.uchar[::1] = memory[len(memory) - 2 * size :]
-    symbols: cython.p_const_uchar = trie.symbols
-    marks: cython.p_const_uchar = trie.marks
-    entry: cython.Py_ssize_t
+    symbols, marks, size = trie.symbols, trie.marks, len(trie.marks)
+    memory = untouched("B", (size + 1) * GRAM_BYTES)
+    pairs = memory[len(memory) - 2 * size :]
     for entry in range(size):
         pairs[2 * entry], pairs[2 * entry + 1] = symbols[entry], marks[entry]
     return memory
 
 
-@cython.final
-@cython.cclass
 class Table:
     """Entry `i`'s successors lie from `_first(i)` to `_first(i + 1)`. Entry 0 is the empty context.
 
-    A tally packs a total, and the numbers of ones and twos, into 16 bits each, so that they add at once.
-    Those of contexts with over 16 successors are kept, by their first successor's sixteenth.
+    The statistics of contexts with over 16 successors are kept, by their first successor's sixteenth.
     """
 
-    def __init__(self, memory: cython.uchar[::1]) -> None:
+    def __init__(self, memory: memoryview) -> None:
         self.memory = memory
-        self.grams = cython.cast(cython.pointer[Gram], cython.address(memory[0]))
-        self.size = len(memory) // cython.sizeof(Gram) - 1
+        self.grams = cython.cast(cython.pointer[Gram], cython.address(self.memory[0]))
+        self.size = len(memory) // GRAM_BYTES - 1
         self.block_starts = zeros("i", self.size // 256 + 1)
-        self.wide_tallies = untouched("Q", self.size // 16 + 1)
-        for mark in range(256):
-            count = ngram.COUNT_VALUES[mark & ngram.CODE_MASK]
-            self.tallies[mark] = count | (count == 1) << 16 | (count == 2) << 32
-        if not (self._unpack(cython.address(memory[len(memory) - 2 * self.size])) and self._index()):
-            raise FormatError(
-                "the n-gram trie is damaged; expected a sorted run of successors for each context"
-            )
+        self.wide_statistics = untouched("Q", self.size // 16 + 1)
+        pairs = cython.address(self.memory[len(memory) - 2 * self.size])
+        if not (self._unpack(pairs) and self._index()):
+            raise FormatError("the n-gram trie is damaged; expected each context's successors, sorted")
 
-    def trie(self) -> ngram.Trie:
-        memory = memoryview(self.memory)[: self.size * cython.sizeof(Gram)].tobytes()
-        return ngram.Trie(memory[:: cython.sizeof(Gram)], memory[1 :: cython.sizeof(Gram)])
+    def trie(self) -> Trie:
+        memory = memoryview(self.memory)[: self.size * GRAM_BYTES].tobytes()
+        return Trie(memory[::GRAM_BYTES], memory[1::GRAM_BYTES])
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _unpack(self, pairs: cython.p_const_uchar) -> cython.bint:
+    def _unpack(self, pairs: Pointer[int]) -> bool:
         """Spread the entries over the whole memory, and say whether every run of them is sorted."""
-        grams: cython.pointer[Gram] = self.grams
-        unsorted: cython.int = 0
-        least: cython.int = 0
-        entry: cython.Py_ssize_t
+        grams, unsorted, least = self.grams, 0, 0
         for entry in range(self.size):
-            gram: Gram = Gram(pairs[2 * entry], pairs[2 * entry + 1], 0)
+            gram = Gram(pairs[2 * entry], pairs[2 * entry + 1], 0)
             unsorted |= gram.symbol < least
             least = (gram.symbol + 1) * (gram.mark & LAST_SIBLING == 0)
             grams[entry] = gram
         grams[self.size] = Gram(0, 0, 0)
         return not unsorted
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _index(self) -> cython.bint:
+    def _index(self) -> bool:
         """Give each context the next run of entries, and say whether that uses them all, none too early."""
-        grams: cython.pointer[Gram] = self.grams
-        starts = cython.declare(cython.int[257])
-        end: cython.int = 1
-        early: cython.int = 0
-        block: cython.int
-        entry: cython.int
-        run: cython.int
+        starts = [0] * 257
+        grams, end, early = self.grams, 1, 0
         for block in range(self.size // 256 + 1):
-            stop: cython.int = min(256 * block + 256, self.size + 1)
-            contexts: cython.int = 0
+            stop = min(256 * block + 256, self.size + 1)
+            contexts = 0
             for entry in range(256 * block, stop):
                 contexts += grams[entry].mark & HAS_SUCCESSORS != 0
             self.block_starts[block] = starts[0] = end
@@ -100,79 +78,50 @@ class Table:
                 early |= starts[run] <= entry < self.size
                 run += grams[entry].mark & HAS_SUCCESSORS != 0
             for run in range(contexts):
-                if starts[run + 1] - starts[run] > 16:
-                    self.wide_tallies[starts[run] >> 4] = self._tally(
-                        starts[run], starts[run + 1] - starts[run]
-                    )
+                first, degree = starts[run], starts[run + 1] - starts[run]
+                if degree > 16:
+                    self.wide_statistics[first >> 4] = self._statistics(first, degree)
         return end == self.size and not early
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _first(self, entry: cython.int) -> cython.int:
+    def _first(self, entry: int) -> int:
         return self.block_starts[entry >> 8] + self.grams[entry].offset
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _tally(self, first: cython.int, degree: cython.int) -> cython.ulonglong:
-        tally: cython.ulonglong = 0
-        entry: cython.int
+    def _statistics(self, first: int, degree: int) -> int:
+        statistics = 0
         for entry in range(first, first + degree):
-            tally += self.tallies[self.grams[entry].mark]
-        return tally
+            statistics += STATISTICS[self.grams[entry].mark]
+        return statistics
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def start(self, contexts: cython.pointer[Contexts]) -> cython.void:
+    def start(self, contexts: Contexts) -> None:
         contexts.depth = 1
-        contexts.at[0].first = 1
-        contexts.at[0].degree = self._first(1) - 1
+        contexts.at[0].first, contexts.at[0].degree = 1, self._first(1) - 1
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def describe(self, contexts: cython.pointer[Contexts]) -> cython.void:
-        """Fill in the tallies. `advance` leaves that for later, so that the memory has time to arrive."""
-        length: cython.int
+    def describe(self, contexts: Contexts) -> None:
+        """Fill in the statistics. `advance` leaves that for later, so that the memory has time to arrive."""
         for length in range(contexts.depth):
-            context: cython.pointer[Context] = cython.address(contexts.at[length])
-            tally: cython.ulonglong = (
-                self.wide_tallies[context.first >> 4]
-                if context.degree > 16
-                else self._tally(context.first, context.degree)
-            )
-            context.total = tally & 0xFFFF
-            context.ones = tally >> 16 & 0xFFFF
-            context.twos = tally >> 32
+            context = contexts.at + length
+            first, degree = context.first, context.degree
+            packed = self.wide_statistics[first >> 4] if degree > 16 else self._statistics(first, degree)
+            context.total, context.ones, context.twos = packed & 0xFFFF, packed >> 16 & 0xFFFF, packed >> 32
             context.latest = NONE
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def advance(
-        self, contexts: cython.pointer[Contexts], byte: cython.uchar, following: cython.pointer[Contexts]
-    ) -> cython.void:
+    def advance(self, contexts: Contexts, byte: int, following: Contexts) -> None:
         """Note the byte's count in each context, and find the contexts that follow it."""
         self.start(following)
-        length: cython.int
         for length in range(contexts.depth):
-            context: cython.pointer[Context] = cython.address(contexts.at[length])
-            entry: cython.int = context.first
-            remaining: cython.int = context.degree
+            context = contexts.at + length
+            entry, remaining = context.first, context.degree
             while remaining > 1:
-                half: cython.int = remaining >> 1
+                half = remaining >> 1
                 entry += half * (self.grams[entry + half].symbol <= byte)
                 remaining -= half
-            gram: Gram = self.grams[entry]
+            gram = self.grams[entry]
             context.count = 0
             if gram.symbol != byte or not remaining:
                 continue
-            context.count = self.tallies[gram.mark] & 0xFFFF
+            context.count = STATISTICS[gram.mark] & 0xFFFF
             if gram.mark & HAS_SUCCESSORS and following.depth == length + 1 < ORDER:
-                first: cython.int = self._first(entry)
-                end: cython.int = self._first(entry + 1)
+                first, end = self._first(entry), self._first(entry + 1)
                 following.at[length + 1].first, following.at[length + 1].degree = first, end - first
                 following.depth += 1
                 prefetch(self.grams + first)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import runtime
 from runtime.ngram.model import factor_values
-from runtime.ngram.oddities import odd_words
+from runtime.ngram.outliers import odd_words
 from runtime.ngram.reader_kernel import Reader
 from runtime.ngram.table_kernel import Table, table_memory
 
