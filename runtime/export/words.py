@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from runtime.encoder.features_kernel import MAX_WORD_BYTES, MIX_MULTIPLIERS, WORD_MULTIPLIER
 from runtime.encoder.text_kernel import MAX_TEXT_WORDS
 from runtime.onnx_graph import Value
+from runtime.text.hashing_kernel import MAX_WORD_BYTES, MIX_MULTIPLIERS, WORD_MULTIPLIER
 
 SPACE = ord(" ")
 PADDED_BYTES = MAX_WORD_BYTES + 2

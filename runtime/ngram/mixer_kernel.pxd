@@ -13,22 +13,20 @@ cdef class Mixer:
     cdef unsigned char[::1] memory
     cdef Stage* stages
     cdef int size, rows_per_stage
+    cdef unsigned long long classes   # of the last bytes
+    cdef int word   # the length of the word so far
 
     cdef void weigh(self, Position* position, Contexts* cache, Contexts* phrases, int misses) noexcept nogil
     cdef double probability(self, unsigned char byte, double base) noexcept nogil
     @cython.locals(entry=cython.int)
     cdef double spread(self, Table table, Node* nodes, double* probabilities) noexcept nogil
+    @cython.locals(surprise=cython.int, kind=cython.int)
+    cdef inline int _interleave(self, Contexts* table, Contexts* cache, Contexts* phrases, int misses) noexcept nogil
+    cdef inline void _choose_own_rows(self, Stage* stage, Source source, Contexts* own, int length) noexcept nogil
+    cdef inline void _multiply(self, Stage* stage, int rows) noexcept nogil
+    @cython.locals(one=cython.float)
+    cdef inline void _resolve(self, Stage* stage) noexcept nogil
 
-@cython.locals(surprise=cython.int, kind=cython.int)
-cdef int _interleave(
-    Stage* stages, Position* position, Contexts* cache, Contexts* phrases, int word, int misses
-) noexcept nogil
-cdef void _choose_own_rows(
-    Stage* stage, Source source, Contexts* own, int length, unsigned long long classes, int word
-) noexcept nogil
-cdef void _multiply(Stage* stage, Factors* factors, int rows) noexcept nogil
-@cython.locals(one=cython.float)
-cdef void _resolve(Stage* stage) noexcept nogil
 cdef double _evidence(Stage* stage, int byte, int count) noexcept nogil
 cdef int _level(int number) noexcept nogil
 cdef int _row(Source source, int group, int a, int b, int c) noexcept nogil

@@ -56,21 +56,20 @@ class Mixer:
         :param misses: a bit for each of the last 16 bytes, set if it was unlikely.
         """
         table, stages = cython.address(position.contexts), self.stages
-        factors = cython.cast(cython.pointer[Factors], cython.address(self.factors[0]))
-        word = 0
-        while word < 7 and position.classes >> 4 * word & 7 < WORD_CLASSES:
-            word += 1
+        self.classes, self.word = position.classes, 0
+        while self.word < 7 and self.classes >> 4 * self.word & 7 < WORD_CLASSES:
+            self.word += 1
         if self.rows_per_stage == OWN_ROWS:
             self.size = table.depth
             for index in range(self.size):
-                _choose_own_rows(stages + index, TABLE, table, index, position.classes, word)
-                _multiply(stages + index, factors, OWN_ROWS)
+                self._choose_own_rows(stages + index, TABLE, table, index)
+                self._multiply(stages + index, OWN_ROWS)
         else:
-            self.size = _interleave(stages, position, cache, phrases, word, misses)
+            self.size = self._interleave(table, cache, phrases, misses)
             for index in range(self.size):
-                _multiply(stages + index, factors, MAX_ROWS)
+                self._multiply(stages + index, MAX_ROWS)
         for index in range(self.size):  # apart, so that the compiler vectorises the products
-            _resolve(stages + index)
+            self._resolve(stages + index)
 
     def probability(self, byte: int, base: float) -> float:
         """Of the byte that the sources have just looked up, given its probability under the lowest order."""
@@ -103,73 +102,69 @@ class Mixer:
             share *= stage.passed
         return share
 
-
-def _interleave(
-    stages: Stage, position: Position, cache: Contexts, phrases: Contexts, word: int, misses: int
-) -> int:
-    """Choose the stages of all three sources. Two more rows tell each what the others know."""
-    table, stage = cython.address(position.contexts), stages
-    surprise = (misses & 1) + 2 * (misses & 0xE != 0) + 4 * (misses & 0xFFF0 != 0)
-    lead = min(max(cache.depth - table.depth + 8, 0), 15)
-    for length in range(max(table.depth, cache.depth)):
-        table_reach = _level(max(table.depth - length, 0))
-        cache_reach = _level(max(cache.depth - length, 0))
-        if table_reach:
-            _choose_own_rows(stage, TABLE, table, length, position.classes, word)
-            total = _level(cache.at[length].total) if cache_reach else 0
-            stage.rows[3] = _row(TABLE, 3, length, total, cache_reach)
-            stage.rows[4] = _row(TABLE, 4, lead, table_reach, surprise)
+    def _interleave(self, table: Contexts, cache: Contexts, phrases: Contexts, misses: int) -> int:
+        """Choose the stages of all three sources. Two more rows tell each what the others know."""
+        stage = self.stages
+        surprise = (misses & 1) + 2 * (misses & 0xE != 0) + 4 * (misses & 0xFFF0 != 0)
+        lead = min(max(cache.depth - table.depth + 8, 0), 15)
+        for length in range(max(table.depth, cache.depth)):
+            table_reach = _level(max(table.depth - length, 0))
+            cache_reach = _level(max(cache.depth - length, 0))
+            if table_reach:
+                self._choose_own_rows(stage, TABLE, table, length)
+                total = _level(cache.at[length].total) if cache_reach else 0
+                stage.rows[3] = _row(TABLE, 3, length, total, cache_reach)
+                stage.rows[4] = _row(TABLE, 4, lead, table_reach, surprise)
+                stage += 1
+            if cache_reach:
+                self._choose_own_rows(stage, CACHE, cache, length)
+                total = _level(table.at[length].total) if table_reach else 0
+                degree = _level(table.at[length].degree) if table_reach else 0
+                kind = 2 * table_reach + (cache.at[length].degree == 1)
+                stage.rows[3] = _row(CACHE, 3, kind, total, degree)
+                stage.rows[4] = _row(CACHE, 4, lead, cache_reach, surprise)
+                stage += 1
+        longest = cache.at + max(cache.depth - 1, 0)
+        for length in range(phrases.depth):
+            self._choose_own_rows(stage, PHRASE, phrases, length)
+            kind = 2 * stage.context.first + (stage.context.latest == longest.latest)
+            stage.rows[3] = _row(PHRASE, 3, kind, _level(longest.degree), _level(longest.total))
+            stage.rows[4] = _row(PHRASE, 4, kind, _level(ORDER - table.depth), surprise)
             stage += 1
-        if cache_reach:
-            _choose_own_rows(stage, CACHE, cache, length, position.classes, word)
-            total = _level(table.at[length].total) if table_reach else 0
-            degree = _level(table.at[length].degree) if table_reach else 0
-            stage.rows[3] = _row(CACHE, 3, 2 * table_reach + (cache.at[length].degree == 1), total, degree)
-            stage.rows[4] = _row(CACHE, 4, lead, cache_reach, surprise)
-            stage += 1
-    longest = cache.at + max(cache.depth - 1, 0)
-    for length in range(phrases.depth):
-        _choose_own_rows(stage, PHRASE, phrases, length, position.classes, word)
-        kind = 2 * stage.context.first + (stage.context.latest == longest.latest)
-        stage.rows[3] = _row(PHRASE, 3, kind, _level(longest.degree), _level(longest.total))
-        stage.rows[4] = _row(PHRASE, 4, kind, _level(ORDER - table.depth), surprise)
-        stage += 1
-    return stage - stages
+        return stage - self.stages
 
+    def _choose_own_rows(self, stage: Stage, source: int, own: Contexts, length: int) -> None:
+        context = own.at + length
+        stage.context, stage.source = context, source
+        degree = _level(context.degree)
+        longer = own.depth - 1 - length
+        oldest = self.classes >> 4 * max(length - 1, 0) & 7
+        stage.rows[0] = _row(source, 0, length, degree, _level(context.total - context.degree))
+        stage.rows[1] = _row(source, 1, longer, degree, _level(own.at[length + (longer > 0)].degree))
+        stage.rows[2] = _row(source, 2, length, self.word, oldest)
 
-def _choose_own_rows(stage: Stage, source: int, own: Contexts, length: int, classes: int, word: int) -> None:
-    context = own.at + length
-    stage.context, stage.source = context, source
-    degree = _level(context.degree)
-    longer = own.depth - 1 - length
-    oldest = classes >> 4 * max(length - 1, 0) & 7
-    stage.rows[0] = _row(source, 0, length, degree, _level(context.total - context.degree))
-    stage.rows[1] = _row(source, 1, longer, degree, _level(own.at[length + (longer > 0)].degree))
-    stage.rows[2] = _row(source, 2, length, word, oldest)
+    def _multiply(self, stage: Stage, rows: int) -> None:
+        factors = cython.cast(cython.pointer[Factors], cython.address(self.factors[0]))
+        product = factors[stage.rows[0]]
+        for row in range(1, rows):
+            for factor in range(FACTORS):
+                product.at[factor] *= factors[stage.rows[row]].at[factor]
+        stage.factors = product
 
-
-def _multiply(stage: Stage, factors: Factors, rows: int) -> None:
-    product = factors[stage.rows[0]]
-    for row in range(1, rows):
-        for factor in range(FACTORS):
-            product.at[factor] *= factors[stage.rows[row]].at[factor]
-    stage.factors = product
-
-
-def _resolve(stage: Stage) -> None:
-    product, context = stage.factors.at, stage.context
-    one = 1  # a literal would make the arithmetic double
-    # Odds become a share of the count, so a discount never exceeds it.
-    for factor in range(1, 4):
-        stage.discounts[factor] = product[factor] / (one + product[factor]) * factor
-    stage.recency = product[RECENCY] * ((context.latest >= 0) & (context.degree > 1))
-    stage.passed = (
-        product[CONCENTRATION]
-        + stage.discounts[1] * context.ones
-        + stage.discounts[2] * context.twos
-        + stage.discounts[3] * (context.degree - context.ones - context.twos)
-    )
-    stage.scale = one / (context.total + product[CONCENTRATION] + stage.recency)
+    def _resolve(self, stage: Stage) -> None:
+        product, context = stage.factors.at, stage.context
+        one = 1  # a literal would make the arithmetic double
+        # Odds become a share of the count, so a discount never exceeds it.
+        for factor in range(1, 4):
+            stage.discounts[factor] = product[factor] / (one + product[factor]) * factor
+        stage.recency = product[RECENCY] * ((context.latest >= 0) & (context.degree > 1))
+        stage.passed = (
+            product[CONCENTRATION]
+            + stage.discounts[1] * context.ones
+            + stage.discounts[2] * context.twos
+            + stage.discounts[3] * (context.degree - context.ones - context.twos)
+        )
+        stage.scale = one / (context.total + product[CONCENTRATION] + stage.recency)
 
 
 def _evidence(stage: Stage, byte: int, count: int) -> float:
