@@ -1,13 +1,12 @@
 """Each index operation from ten items to ten times the usual, on threads, and over a million searches."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import runtime
 from bench import hint_peers, inputs
-from bench.common import print_table, race, resident_megabytes
+from bench.common import each, print_table, race, resident_megabytes
 from bench.label_peers import Tantivy
 
 USUAL = inputs.SIZES[1]
@@ -62,14 +61,6 @@ def kind(request):
     return made
 
 
-def each(action, items):
-    def run():
-        for item in items:
-            action(item)
-
-    return run
-
-
 def measure(kind, size, script, path):
     texts = kind.texts(size, script)
     items, one = kind.items(texts), kind.items(texts[:1])
@@ -113,7 +104,7 @@ def test_two_threads(kind):
                 "one": work,
                 "two": lambda work=work: [task.result() for task in [pool.submit(work), pool.submit(work)]],
             }
-            seconds = race(runners, 5, time.perf_counter)
+            seconds = race(runners, 5, cores=2)
         rows.append((f"{size:,}", f"{2 * seconds['one'] / seconds['two']:.2f}"))
     print_table([kind.name, "searches on two threads, against one"], rows)
 
