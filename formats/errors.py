@@ -1,8 +1,14 @@
 """The one family of errors that riido-hints raises."""
 
+# A minisign secret key by its fixed start: plain, with a password, or its file in base64. It may be wrapped.
+SECRET_KEY = r"(R?W?(QAAEIyAAAA|RTY0Iy)|dW50cnVzdGVkIGNvbW1lbnQ6)([\w+/=\\]|\s+(?=[\w+/=]{16}))*"
+
 
 class RiidoError(Exception):
     """A refusal. Its message says what was found, what was expected and what to do."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(without_secret_keys(message))
 
 
 class InputError(RiidoError, ValueError):
@@ -29,5 +35,11 @@ def missing_extra(extra: str, cause: ImportError) -> MissingExtraError:
 
 def brief(value: object) -> str:
     """A value as it appears in a message: quoted, on one line and short."""
-    text = repr(value[:80] if isinstance(value, str | bytes) else value)
+    text = without_secret_keys(repr(value[:80] if isinstance(value, str | bytes) else value))
     return text if len(text) <= 80 else text[:77] + "..."
+
+
+def without_secret_keys(message: str) -> str:
+    import re  # not needed until something is refused
+
+    return re.sub(SECRET_KEY, "<secret key>", message)

@@ -30,7 +30,7 @@ class PublicKey(NamedTuple):
     @classmethod
     def parse(cls, text: bytes) -> PublicKey:
         """From a key file, or from its base64 line alone."""
-        blob = _decode(_last_line(text), 42, "a minisign public key")
+        blob = _decode(_key_line(text), 42, "a minisign public key")
         if not blob.startswith(ED25519):
             raise TrustError("the public key is not an Ed25519 key; expected one made by keygen or minisign")
         return cls(blob[2:10], blob[10:])
@@ -55,7 +55,7 @@ class SecretKey:
     @classmethod
     def parse(cls, text: bytes) -> SecretKey:
         """From a key file without a password, or from its base64 line alone."""
-        blob = _decode(_last_line(text), 158, "a minisign secret key")
+        blob = _decode(_key_line(text), 158, "a minisign secret key")
         if blob[:4] != PLAIN_SECRET_HEAD[:4]:
             raise TrustError(
                 "the secret key has a password; use a key from `riido-train keygen`, "
@@ -116,8 +116,10 @@ def _key_file(comment: str, blob: bytes) -> bytes:
     return UNTRUSTED + comment.encode() + b"\n" + base64.b64encode(blob) + b"\n"
 
 
-def _last_line(text: bytes) -> bytes:
-    return text.removeprefix(b"\xef\xbb\xbf").strip().rpartition(b"\n")[2]
+def _key_line(text: bytes) -> bytes:
+    """The line after the comment, as minisign reads it, or a key's line alone."""
+    first, *rest = text.removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    return next((line for line in rest if line.strip() and not line.startswith(UNTRUSTED)), first)
 
 
 def _decode(line: bytes, length: int, expected: str) -> bytes:

@@ -13,21 +13,26 @@ from runtime.folders import config_folder
 KeySources = FilePath | Iterable[FilePath] | None
 
 PUBLIC_KEY_VARIABLE = "RIIDO_PUBLIC_KEY"
-# Every minisign key starts with "Ed", which is "RW" in base64.
-KEY_TEXT = re.compile(r"\s*(untrusted comment: .*\n)?RW[A-Za-z0-9+/=]{54,}\s*")
+# Every minisign key starts with "Ed", which is "RW" in base64. A CI variable may have lost its line breaks.
+KEY_TEXT = re.compile(r"\s*(?:untrusted comment:.{0,1024}?\s*)?(RW[A-Za-z0-9+/=]{54,})(?:\s|\\[rn])*")
+MAY_HOLD_KEY = re.compile(r"(?=\S*[A-Z])[A-Za-z0-9+/]{40}|untrusted comment")
 
 
 def key_text(source: FilePath) -> bytes:
     """The content of a key, which is given as a path or as the key itself."""
-    if isinstance(source, str) and KEY_TEXT.fullmatch(source):
-        return source.encode()
+    if isinstance(source, str) and (key := KEY_TEXT.fullmatch(source)):
+        return key[1].encode()
+    if MAY_HOLD_KEY.search(str(source)) and not (
+        isinstance(source, str | os.PathLike) and os.path.exists(source)
+    ):
+        raise TrustError("found neither a file nor a whole key; expected a key's path or its base64 line")
     return read_capped(source, minisign.MAX_FILE_BYTES)
 
 
 def trusted_keys(given: KeySources = None) -> list[PublicKey]:
     if given is None:
         variable = os.environ.get(PUBLIC_KEY_VARIABLE, "")
-        listed = [variable] if KEY_TEXT.fullmatch(variable) else variable.split(os.pathsep)
+        listed = [variable] if "untrusted comment:" in variable else variable.split(os.pathsep)
         given = [*filter(None, listed), *sorted(config_folder().glob("*.pub"))]
     several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
     return [_public_key(source) for source in (given if several else [given])]  # type: ignore[arg-type, union-attr]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from formats.errors import RiidoError
+from formats.errors import RiidoError, without_secret_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def run_guarded(program: str, command: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except (RiidoError, OSError, MemoryError) as error:
-        print(f"{program}: {printable(str(error)) or 'out of memory'}", file=sys.stderr)
+        message = printable(without_secret_keys(str(error))) or "out of memory"
+        print(f"{program}: {message}", file=sys.stderr)
         if isinstance(error, OSError):
             _abandon_output()
         return REFUSED
