@@ -48,7 +48,7 @@ def _lock(stage: Path) -> AbstractContextManager[object]:
 
 
 def _prepare(stage: Path, files: Mapping[str, bytes | None]) -> bool:
-    """Stage the files and the links. False if the file system has no links."""
+    """Stage the files and the links. False if the file system cannot make or switch them."""
     for part in ("old", "new", "links"):
         (stage / part).mkdir(parents=True)
     existing = [name for name in files if (stage.parent / name).exists()]
@@ -63,8 +63,10 @@ def _prepare(stage: Path, files: Mapping[str, bytes | None]) -> bool:
             os.link(os.path.realpath(stage.parent / name), stage / "old" / name)
         for name in files:
             (stage / "links" / name).symlink_to(Path(stage.name, "current", name))
+        for _ in range(2):  # Windows can make this link, but not rename another onto it
+            (stage / "next").symlink_to("old", target_is_directory=True)
+            os.replace(stage / "next", stage / "current")
         (stage / "next").symlink_to("new", target_is_directory=True)
-        (stage / "current").symlink_to("old", target_is_directory=True)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise

@@ -114,3 +114,15 @@ def test_an_interrupted_job_reuses_its_sound_steps(beir, tmp_path, monkeypatch, 
     assert Path("resumed.riido").read_bytes() == Path("whole.riido").read_bytes() and not list(
         cache.iterdir()
     )
+
+
+def test_publishing_works_where_a_link_to_a_folder_cannot_be_replaced(tmp_path, monkeypatch):
+    def as_on_windows(source, target, replace=os.replace):
+        if os.path.isdir(target):
+            raise PermissionError
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    for files in OLD, NEW:
+        publish(tmp_path, files)
+        assert contents(tmp_path) == files and len(os.listdir(tmp_path)) == 3
