@@ -113,7 +113,7 @@ def print_queries(data, split, folder):
     train, lines = (path.read_text("utf-8").splitlines() for path in (log, log.with_stem(split)))
     models = {
         "--min-count 1": trained(folder, "public", "--log", log, "--min-count", 1),
-        "default floor": trained(folder, "private", "--log", log),
+        "default floor": trained(folder, "private", "--log", log, "--no-users"),
     }
     systems = {
         **{

@@ -1,7 +1,7 @@
 """Completions from a query log, and a menu ordered by the same log.
 
 riido-train keygen
-riido-train ngram --log search_log.csv -o queries.riido
+riido-train ngram --log search_log.csv --no-users -o queries.riido
 python complete_queries.py queries.riido pr
 """
 

@@ -9,14 +9,20 @@ import io
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 import runtime
-from formats.errors import missing_extra
+from formats.errors import InputError, missing_extra, without_secret_keys
 from runtime.cli.exits import BAD_USAGE, run_guarded
+from runtime.tables import TableOptions
 
 # A command's name, then its module, its summary, and the extra that it needs, if any.
 Commands = Mapping[str, tuple[str, str, str | None]]
+
+
+class _DiscreetParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error("the arguments are wrong, and hold a secret key; only --key takes one, in quotes")
 
 
 def dispatch(program: str, about: str, example: str, commands: Commands, argv: Sequence[str] | None) -> int:
@@ -25,7 +31,8 @@ def dispatch(program: str, about: str, example: str, commands: Commands, argv: S
         sys.stdout.reconfigure(errors="backslashreplace")
 
     def run() -> int:
-        parser = argparse.ArgumentParser(program, description=about, **_with_example(example))
+        parser_class = _DiscreetParser if _holds_key(" ".join(words)) else argparse.ArgumentParser
+        parser = parser_class(program, description=about, **_with_example(example))
         parser.add_argument("--version", action="version", version=f"{program} {runtime.__version__}")
         choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
         for name, (module_name, summary, extra) in commands.items():
@@ -36,7 +43,9 @@ def dispatch(program: str, about: str, example: str, commands: Commands, argv: S
                 module = importlib.import_module(module_name)
                 command = choices.add_parser(name, description=summary, **_with_example(module.EXAMPLE))
                 module.configure(command)
-                return int(module.run(command.parse_intermixed_args(words[1:])))
+                arguments = command.parse_intermixed_args(words[1:])
+                _refuse_stray_key(arguments)
+                return int(module.run(arguments))
         parser.parse_args(words)  # prints the help, the version or the error, and exits
         return BAD_USAGE
 
@@ -50,6 +59,30 @@ def add_trust_flags(parser: argparse.ArgumentParser) -> None:
     trust.add_argument("--unverified", action="store_true", help="load a model that nobody vouches for")
 
 
+def add_table_flags(parser: argparse.ArgumentParser, roles: Sequence[str]) -> None:
+    def column(text: str) -> tuple[str, str]:
+        given, _, heading = text.partition("=")
+        role = given.strip().lower().replace("_", " ").replace("-", " ")
+        if role not in roles or not heading.strip():
+            raise argparse.ArgumentTypeError(f"expected ROLE=HEADING, where ROLE is {' or '.join(roles)}")
+        return role, heading.strip()
+
+    tables = parser.add_argument_group("reading tables")
+    tables.add_argument("--encoding", metavar="NAME", help="a code page such as cp949 (default: Unicode)")
+    tables.add_argument(
+        "--column",
+        action="append",
+        type=column,
+        default=[],
+        metavar="ROLE=HEADING",
+        help=f"read the column with this heading as one of: {', '.join(roles)}",
+    )
+
+
+def table_options(arguments: argparse.Namespace) -> TableOptions:
+    return TableOptions(arguments.encoding, arguments.column)
+
+
 def load_model(source: str, arguments: argparse.Namespace, *kinds: str) -> Any:
     """A model under the trust flags, of one of `kinds` if any are named."""
     from runtime.loading import load, resolve
@@ -58,6 +91,17 @@ def load_model(source: str, arguments: argparse.Namespace, *kinds: str) -> Any:
         source, public_key=arguments.public_key, sha256=arguments.sha256, unverified=arguments.unverified
     )
     return resolve(model, kinds) if kinds else model
+
+
+def _refuse_stray_key(arguments: argparse.Namespace) -> None:
+    """As a file's name or a query, a secret key would be printed or stored."""
+    for name, value in vars(arguments).items():
+        if name != "key" and _holds_key(str(value)):
+            raise InputError(f"found a secret key given as {name.replace('_', ' ')}; only --key takes one")
+
+
+def _holds_key(text: str) -> bool:
+    return without_secret_keys(text) != text
 
 
 def _with_example(example: str) -> dict[str, Any]:

@@ -49,7 +49,15 @@ def test_the_agent_reads_only_the_pages_that_it_needs():
 
 def test_a_log_completes_queries_and_orders_a_menu(run, tmp_path):
     run("riido-train", "keygen")
-    run("riido-train", "ngram", "--log", EXAMPLES / "search_log.csv", "-o", tmp_path / "queries.riido")
+    run(
+        "riido-train",
+        "ngram",
+        "--log",
+        "--no-users",
+        EXAMPLES / "search_log.csv",
+        "-o",
+        tmp_path / "queries.riido",
+    )
     assert output_of("complete_queries.py", tmp_path / "queries.riido", "pr") == [
         "Searches: pricing plans, projects, profile",
         "Menu: Pricing plans, Projects, Profile",

@@ -3,20 +3,24 @@
 import csv
 import io
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime import InputError
-from runtime.tables import read_rows
+from runtime.tables import Row, TableOptions, read_rows
 
 PAIRS = {"query": (), "label": ("document",)}
 CLEAN = [("café, open", "Open"), ("quit", "Exit")]
 
 
-def read(folder, name, content, columns=PAIRS):
+def read(folder, name, content, roles=PAIRS, **options):
     (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return [tuple(map(row.text, columns)) for row in read_rows(folder / name, columns)]
+    return [
+        tuple(map(row.text, roles))
+        for row in read_rows(folder / name, roles, options=TableOptions(**options))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -27,6 +31,8 @@ def read(folder, name, content, columns=PAIRS):
         ("a.csv", "sep=;\nquery;label\ncafé, open;Open\nquit;Exit\n"),
         ("a.csv", 'My "best" queries,,\n\nnotes,document,query\nx,Open,"café, open"\n,Exit,quit\n'),
         ("a.tsv", "query\tlabel\rcafé, open\tOpen\rquery\tlabel\rquit\tExit\r"),
+        ("a.txt", "query\tlabel\r\ncafé, open\tOpen\r\nquit\tExit".encode("utf-16")),
+        ("a.csv", 'query,label,"notes\nby me"\n"café, open",Open\nquit,Exit'),
         ("a.txt", "query|label\ncafé, open|Open\nquit|Exit"),
         (
             "a.jsonl",
@@ -60,9 +66,11 @@ def test_one_column_may_be_a_bare_list(tmp_path, name, content):
         ("a.csv", "query,label\na, b,c", "line 2: found 3 cells under 2 headings"),
         ("a.csv", 'query,label\n"a,b\nc,d', "line 2"),
         ("a.csv", "query,label,Label\na,b,c", "two columns"),
-        ("a.csv", "query,label\né,a".encode("cp1252"), "not UTF-8"),
-        ("a.csv", "query,label".encode("utf-16"), "UTF-8"),
-        ("a.jsonl", '{"query": "a"}', "line 1.*expected 'label'"),
+        ("a.csv", "query,label\né,a".encode("cp1252"), "--encoding"),
+        ("a.tsv", 'query\tlabel\n"big\tZoom\nquit\tExit\ndisk 5"\tDisk\n', "line 2: a quote mark joins"),
+        ("a.csv", 'query,label\nbig,"Zoom\nquit,Exit\ndisk,Disk 5"\n', "line 2: a quote mark joins"),
+        ("a.xlsx", "query,label", "as a workbook"),
+        ("a.jsonl", '{"query": "a"}', "line 1.*naming query and label"),
         ("a.jsonl", "\n{", "line 2 is not valid JSON"),
         ("a.json", '[{"query": "a", "label": []}]', "item 1: label is"),
     ],
@@ -79,9 +87,74 @@ CELL = st.text(',;\t|"\n aé\u2028', max_size=6).map(lambda text: f"x{text}x")
 def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("query", "label"), *rows])
-    assert read(tmp_path_factory.mktemp("table"), "a.csv", text.getvalue()) == rows
+    try:
+        assert read(tmp_path_factory.mktemp("table"), "a.csv", text.getvalue()) == rows
+    except InputError as refusal:  # a cell that looks like several rows
+        assert "joins this row" in str(refusal)
+        assert any("\n" in cell and separator in cell for row in rows for cell in row)
 
 
 def test_a_spreadsheet_s_text_export_is_a_table(tmp_path):
     content = "Id\tName\r\n1\tOpen\r\n2\tExit\r\n"
     assert read(tmp_path, "a.txt", content, {"label": ("name",)}) == [("Open",), ("Exit",)]
+
+
+def labels(folder, name, content, **options):
+    (folder / name).write_text(content, encoding="utf-8")
+    rows = read_rows(folder / name, {"label": ("name",)}, {"context": ("text",)}, TableOptions(**options))
+    return [row.text("label") for row in rows]
+
+
+@pytest.mark.parametrize("above", ["", "Name\n", "My menu,\n\n", "Made by,me\n\n"])
+@pytest.mark.parametrize("trap", ["Name", "Label"])
+def test_a_row_that_looks_like_a_header_is_a_row(tmp_path, above, trap):
+    table = f"{above}label,type\nProfile,page\nMembers,page\n{trap},text\n"
+    assert labels(tmp_path, "a.csv", table) == ["Profile", "Members", trap]
+
+
+@pytest.mark.parametrize("content", ["item,type\nProfile,page\nName,text\nAge,int", "Open\nLabel\nExit"])
+def test_rows_above_a_doubtful_header_are_not_dropped(tmp_path, content):
+    with pytest.raises(InputError, match="may be the header, but so may line 1"):
+        labels(tmp_path, "a.csv", content)
+
+
+def test_a_line_of_a_list_may_hold_commas(tmp_path):
+    assert labels(tmp_path, "a.txt", "Name, address\nOpen, close") == ["Name, address", "Open, close"]
+
+
+def test_a_code_page_and_headings_can_be_named(tmp_path):
+    content = "query,검색어,메뉴\nx,비번,비밀번호\n".encode("cp949")
+    columns = [("query", "검색어"), ("label", "메뉴")]
+    assert read(tmp_path, "a.csv", content, encoding="cp949", columns=columns) == [("비번", "비밀번호")]
+    with pytest.raises(InputError, match="--column ROLE=HEADING"):
+        read(tmp_path, "a.csv", content, encoding="cp949")
+    with pytest.raises(InputError, match="--encoding is 'korea'"):
+        read(tmp_path, "a.csv", content, encoding="korea")
+
+
+def test_a_workbook_reads_as_its_table_sheet_shows(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Pairs")
+    for row in [], [None, "Title"], [], [None, "Query", "Label"], [None, "café", "Open"], [None, 404, 1.5]:
+        sheet.append(row)
+
+    def saved():
+        book.save(file := io.BytesIO())
+        return read(tmp_path, "a.xlsx", file.getvalue())
+
+    assert saved() == [("café", "Open"), ("404", "1.5")]
+    book.copy_worksheet(sheet)
+    with pytest.raises(InputError, match="Pairs Copy"):
+        saved()
+    sheet["XFD1048576"] = 1
+    with pytest.raises(InputError, match="spans over"):
+        saved()
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("8,900,000", 8.9e6), ("8.900.000", 8.9e6), ("1 200,5", 1200.5), ("0,125", 0.125), (1.125, 1.125)],
+)
+def test_numbers_as_they_are_written(cell, number):
+    assert Row({"weight": cell}, "", 1).number("weight") == number

@@ -4,7 +4,8 @@ import pytest
 
 from runtime import InputError
 from trainer.data.beir import BeirFolder
-from trainer.data.reading import read_pairs
+from trainer.data.reading import read_dataset, read_pairs
+from trainer.job.plan import Plan
 from trainer.menu.command import is_menu
 
 
@@ -38,3 +39,12 @@ def test_documents_under_an_unknown_field_are_not_taken_for_empty(beir):
     (folder / "corpus.jsonl").write_text('{"_id": "d0", "contents": "func A()"}\n')
     with pytest.raises(InputError, match="line 1: found neither"):
         BeirFolder(folder)
+
+
+def test_spellings_of_one_label_are_not_rivals(tmp_path):
+    rows = "me,Profile\nmyself,PROFILE\ncoffee,Café\nlatte,Cafe\u0301\n"
+    (tmp_path / "pairs.csv").write_text(f"query,label\n{rows}", encoding="utf-8")
+    (tmp_path / "more.txt").write_text("profile\nExit\nEXIT\n")
+    dataset = read_dataset(tmp_path / "pairs.csv", Plan(), fixed_menu=True, labels=tmp_path / "more.txt")
+    assert list(dataset.documents) == ["Profile", "Café", "Exit"]
+    assert {query.relevant for query in dataset.train + dataset.dev} == {("Profile",), ("Café",)}

@@ -119,8 +119,8 @@ def test_without_a_key_nothing_is_fitted(folder, monkeypatch, capsys):
     ("plan", "message"),
     [
         ("mode = 1", "unknown field 'mode'"),
-        ('modes = ["fp64"]', "one of fp32"),
-        ("depth = 0", "2 to"),
+        ('modes = ["fp64"]', "should be 'fp32', "),
+        ("depth = 0", "plan.depth is 0; it should be greater than or equal to 2"),
         ("=", "TOML"),
     ],
 )

@@ -8,17 +8,18 @@ from typing import Any, NamedTuple
 
 from formats.errors import InputError
 from formats.gate import CALLABLE, IDENTIFIER_HINTS, INTERLEAVED_MODEL
-from runtime.cli.commands import add_trust_flags, load_model
+from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, table_options
 from runtime.cli.exits import printable
 from runtime.loading import load, resolve
 from trainer.data.dataset import Dataset, questions_digest
-from trainer.data.reading import DATA_HELP, read_unsplit
+from trainer.data.reading import DATA_HELP, PAIR_ROLES, read_unsplit
 from trainer.job import report
 from trainer.job.checkpoints import Checkpoints
 from trainer.job.command import add_reserve_flags
 from trainer.job.receipts import Reserve
 from trainer.job.report import MODEL
 from trainer.job.task import Scores
+from trainer.ngram.log_reading import ROLES, read_texts
 
 EXAMPLE = """riido-train evaluate code mined/
 riido-train evaluate gate.riido other-repository/ --helper code
@@ -45,6 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--split", default="dev", help="which qrels/SPLIT.tsv of a folder (default: dev)")
     parser.add_argument("--helper", metavar="MODEL", help="for a gate, the model that it was trained for")
     parser.add_argument("--json", action="store_true", help="print JSON")
+    add_table_flags(parser, list(dict.fromkeys(PAIR_ROLES + ROLES)))
     add_reserve_flags(parser)
     add_trust_flags(parser)
 
@@ -139,7 +141,7 @@ def _gate(gate: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
 def _ngram(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
     from trainer.ngram import judging
 
-    texts = judging.read_texts([path], log=model.completes)
+    texts = read_texts([path], table_options(arguments), log=model.completes)
     return Evaluation(
         "bits_per_byte",
         judging.digests([path], texts)[str(path)],
@@ -148,7 +150,7 @@ def _ngram(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
 
 
 def _read(path: Path, arguments: argparse.Namespace) -> Dataset:
-    return read_unsplit(path, "test" if arguments.final else arguments.split)
+    return read_unsplit(path, "test" if arguments.final else arguments.split, table_options(arguments))
 
 
 _KINDS = {"ranker": _ranker, "encoder": _encoder, "gate": _gate, "ngram": _ngram}

@@ -30,15 +30,26 @@ class BeirFolder:
             query, document = row.text("query-id"), row.text("corpus-id")
             if query not in self._texts:
                 raise row.refusal(f"query {brief(query)} is not in {self._queries_file}")
-            if document not in self.documents:
-                raise row.refusal(f"document {brief(document)} is not in corpus.jsonl")
             judged[query][document] = is_relevant(row, "relevant")
+        named = {document for verdicts in judged.values() for document in verdicts}
+        if named and named.isdisjoint(self.documents):
+            raise InputError(
+                f"{self._qrels(split)} names no document of corpus.jsonl; see {brief(min(named))}"
+            )
         for query in self._no_match_ids(split):
             judged.setdefault(query, {})
         menus = self._menus()
-        return [
-            judged_query(self._texts[query], verdicts, menus.get(query)) for query, verdicts in judged.items()
-        ]
+        return [self._query(query, verdicts, menus.get(query)) for query, verdicts in judged.items()]
+
+    def _query(self, key: str, verdicts: dict[str, bool], menu: tuple[str, ...] | None) -> Query:
+        """As in BEIR, a missing answer is a miss, and a document with the query's id is no result."""
+        present = {document: verdict for document, verdict in verdicts.items() if document in self.documents}
+        query = judged_query(self._texts[key], present)
+        return query._replace(
+            menu=menu,
+            own_id=key if key in self.documents and key not in query.relevant else None,
+            unanswerable=len(present) < len(verdicts) and not query.relevant,
+        )
 
     def _qrels(self, split: str) -> Path:
         return self._folder / "qrels" / f"{split}.tsv"
@@ -62,9 +73,9 @@ class BeirFolder:
         return menus
 
 
-def judged_query(text: str, verdicts: dict[str, bool], menu: tuple[str, ...] | None = None) -> Query:
+def judged_query(text: str, verdicts: dict[str, bool]) -> Query:
     relevant = tuple(document for document, verdict in verdicts.items() if verdict)
-    return Query(text, relevant, tuple(document for document in verdicts if not verdicts[document]), menu)
+    return Query(text, relevant, tuple(document for document in verdicts if not verdicts[document]))
 
 
 def is_relevant(row: Row, column: str) -> bool:

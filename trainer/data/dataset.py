@@ -1,5 +1,6 @@
 """Search data as the trainers see it, wherever it came from."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,10 +27,12 @@ class Query(NamedTuple):
     relevant: tuple[str, ...] = ()
     irrelevant: tuple[str, ...] = ()
     menu: tuple[str, ...] | None = None  # the only documents to rank, if not all
+    own_id: str | None = None  # a document that is the query itself, and so no result
+    unanswerable: bool = False  # its answers are missing from the catalog, so every system misses it
 
     @property
     def is_no_match(self) -> bool:
-        return not self.relevant and not self.irrelevant
+        return not self.relevant and not self.irrelevant and not self.unanswerable
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,11 @@ class Dataset:
     @property
     def digest(self) -> str:
         return digest_of([list(self.documents.items()), self.train, self.dev])
+
+
+def folded(text: str) -> str:
+    """The same for texts that differ only in letter case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def questions_digest(queries: list[Query]) -> str:

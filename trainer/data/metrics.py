@@ -18,11 +18,12 @@ def first_rank(order: Sequence[str], relevant: Sequence[str]) -> float:
 def rank_metrics(ranks: ArrayLike) -> dict[str, NDArray[np.float64]]:
     """Each query's share of the usual metrics, from the rank of its first right answer."""
     places = np.asarray(ranks, float)
+    last = places[np.isfinite(places)].max(initial=1)  # a missing answer costs as many pages as the worst
     return {
         "mrr": 1 / places,
         "recall@1": (places <= 1).astype(float),
         "recall@10": (places <= 10).astype(float),
-        "pages": np.ceil(places / PAGE_SIZE),
+        "pages": np.ceil(np.minimum(places, last) / PAGE_SIZE),
     }
 
 

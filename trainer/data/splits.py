@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from scipy.cluster.hierarchy import DisjointSet
 
 from formats.errors import InputError
-from trainer.data.dataset import Query
+from trainer.data.dataset import Query, folded
 from trainer.job.plan import Plan
 
 
@@ -17,7 +17,7 @@ def linked_groups(queries: Sequence[Query]) -> list[int]:
     first_user: dict[tuple[str, str], int] = {}
     for number, query in enumerate(queries):
         judged = [("document", document) for document in query.relevant + query.irrelevant]
-        for shared in [("query", _wording(query)), *judged]:
+        for shared in [("query", folded(query.text)), *judged]:
             links.merge(number, first_user.setdefault(shared, number))
     return [links[number] for number in range(len(queries))]
 
@@ -30,7 +30,7 @@ def divide(queries: Sequence[Query], plan: Plan, *, fixed_menu: bool) -> tuple[l
     """
     wordings: dict[str, int] = {}
     if fixed_menu:
-        groups = [wordings.setdefault(_wording(query), number) for number, query in enumerate(queries)]
+        groups = [wordings.setdefault(folded(query.text), number) for number, query in enumerate(queries)]
     else:
         groups = linked_groups(queries)
     members: dict[int, list[Query]] = defaultdict(list)
@@ -61,9 +61,5 @@ def divide(queries: Sequence[Query], plan: Plan, *, fixed_menu: bool) -> tuple[l
     return train, dev
 
 
-def _wording(query: Query) -> str:
-    return " ".join(query.text.casefold().split())
-
-
 def _draw(group: list[Query], seed: int) -> bytes:
-    return hashlib.sha256(f"{seed} {min(map(_wording, group))!a}".encode()).digest()
+    return hashlib.sha256(f"{seed} {min(folded(query.text) for query in group)!a}".encode()).digest()

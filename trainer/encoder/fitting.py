@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 from scipy.sparse import csr_array
 
-from formats.errors import InputError
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.learner import Learner
 from trainer.encoder.losses import MASKED, contrastive_loss, softmax
 from trainer.encoder.student import Floats, Student
+from trainer.job.plan import Settings, Share
 from trainer.job.progress import progress
 
 # A batch is made of runs of this many pairs from one topic, which are each other's hard negatives.
@@ -20,35 +21,19 @@ NO_ANSWER = -1
 # In a menu, "no answer" is one more document, at this cosine from every query.
 NO_ANSWER_COSINE = 0.25
 MENU_NEGATIVES = 256
-_RANGES = {
-    "passes": (1, 1000),
-    "batch": (2, 8192),
-    "weight_rate": (0, 1),
-    "temperature": (0.01, 1),
-    "dropout": (0, 0.9),
-    "teacher_pull": (0, 1000),
-    "teacher_ranking": (0, 1000),
-    "teacher_temperature": (0.01, 1),
-}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
+class Schedule(Settings):
     """How to fit. docs/encoder.md describes each field."""
 
-    passes: int = 3
-    batch: int = 512
-    weight_rate: float = 0.1
-    temperature: float = 0.07
-    dropout: float = 0.1
-    teacher_pull: float = 1.0
-    teacher_ranking: float = 1.0
-    teacher_temperature: float = 0.05
-
-    def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            if not low <= getattr(self, name) <= high:
-                raise InputError(f"plan.schedule.{name} is {getattr(self, name)}; expected {low} to {high}")
+    passes: int = Field(default=3, ge=1, le=1000)
+    batch: int = Field(default=512, ge=2, le=8192)
+    weight_rate: Share = 0.1
+    temperature: float = Field(default=0.07, ge=0.01, le=1)
+    dropout: float = Field(default=0.1, ge=0, le=0.9)
+    teacher_pull: float = Field(default=1.0, ge=0, le=1000)
+    teacher_ranking: float = Field(default=1.0, ge=0, le=1000)
+    teacher_temperature: float = Field(default=0.05, ge=0.01, le=1)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,7 +59,7 @@ class EncoderTask(Task):
         generator = np.random.default_rng(self.plan.seeds[0])
         student, pairs = self.prepare(generator)
         # A starting model's axes are not the teacher's, so only the teacher's rankings can be used.
-        schedule = replace(self.plan.schedule, teacher_pull=0.0) if self.start else self.plan.schedule
+        schedule = self.plan.schedule.model_copy(update={"teacher_pull": 0.0} if self.start else {})
         run = partial(_fit, student, pairs, schedule, *self._no_match(generator))
         return [
             Candidate(f"rate {rate:g}, rounding {rounding}", partial(run, rate, rounding, seed), seed)

@@ -15,7 +15,7 @@ import xxhash
 from formats.errors import RiidoError
 from formats.files import write_atomically
 from runtime.folders import cache_folder
-from trainer.job.executors import Result, relayed
+from trainer.job.futures import Result, relayed
 
 # A result is kept if making it took this long, and a few times as long as writing it will.
 COSTLY_SECONDS = 0.05

@@ -1,4 +1,4 @@
-"""The gates that a model must pass to be signed: the job's own, and its plan's."""
+"""The checks that a model must pass to be signed: the job's own, and its plan's."""
 
 from collections.abc import Iterator, Mapping
 

@@ -10,7 +10,7 @@ from distributed import Client, KilledWorker
 
 import runtime
 from formats.errors import InputError, RiidoError, brief
-from trainer.job.executors import Result, on_one_thread, relayed
+from trainer.job.futures import Result, on_one_thread, relayed
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60

@@ -1,28 +1,30 @@
 """The flags and the ending that every kind's training command shares."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from formats.errors import InputError
 from runtime import models
-from runtime.cli.commands import add_trust_flags, load_model
+from runtime.cli.commands import add_table_flags, add_trust_flags, load_model
 from runtime.loading import load
+from trainer.data.reading import PAIR_ROLES
 from trainer.job import report
 from trainer.job.executors import add_executor_flags, open_executor
 from trainer.job.run import beside, check_output, run_job
 from trainer.job.task import Task
 from trainer.signing import find_secret_key
 
-GATE_FAILED = 3
+CHECK_FAILED = 3
 
 
-def add_job_flags(parser: argparse.ArgumentParser, data_help: str) -> None:
+def add_job_flags(parser: argparse.ArgumentParser, data_help: str, roles: Sequence[str] = PAIR_ROLES) -> None:
     parser.add_argument("data", nargs="+", type=Path, metavar="DATA", help=data_help)
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FILE", help="the model to write")
     parser.add_argument("--plan", type=Path, metavar="PLAN.toml", help="settings; each has a good default")
     parser.add_argument("--key", help="the secret key (default: RIIDO_SECRET_KEY, or the one from keygen)")
+    add_table_flags(parser, roles)
     add_reserve_flags(parser)
     add_executor_flags(parser)
     add_trust_flags(parser)
@@ -69,8 +71,8 @@ def train(arguments: argparse.Namespace, make_task: Callable[[], Task]) -> int:
     print(report.summary(outcome.report), end="\n\n")
     print(f"Report: {beside(outcome.path, 'report.html')}")
     if not outcome.passed:
-        print(f"The model failed a gate, and is kept unsigned as {outcome.path}")
-        return GATE_FAILED
+        print(f"The model failed a check, and is kept unsigned as {outcome.path}")
+        return CHECK_FAILED
     print(f"Wrote {outcome.path}, signed with key {key.public.name}")
     return 0
 

@@ -9,14 +9,11 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypeVar
-
-from threadpoolctl import threadpool_limits
+from typing import Any
 
 from formats.errors import InputError, missing_extra
 from runtime.repo.workers import MAX_WORKERS, process_pool
-
-Result = TypeVar("Result")
+from trainer.job.futures import Result, on_one_thread, settle
 
 # A new process takes about a second to import the trainer, so less work than this is done without any.
 BACKLOG_SECONDS = 1.0
@@ -38,27 +35,6 @@ def open_executor(scheduler: str | None = None, jobs: int | None = None) -> Exec
     except ModuleNotFoundError as error:
         raise missing_extra("cluster", error) from None
     return ClusterExecutor(scheduler)
-
-
-def on_one_thread(call: Callable[[], Result]) -> Result:
-    """A sum that is divided among threads rounds differently with their number, which varies by machine."""
-    with threadpool_limits(1):
-        return call()
-
-
-def relayed(inner: Future[Any], read: Callable[[Future[Any]], Result]) -> Future[Result]:
-    """A future for what `read` makes of `inner`, once that is done."""
-    outer: Future[Result] = Future()
-    outer.set_running_or_notify_cancel()
-    inner.add_done_callback(lambda done: _settle(outer, partial(read, done)))
-    return outer
-
-
-def _settle(future: Future[Result], call: Callable[[], Result]) -> None:
-    try:
-        future.set_result(call())
-    except BaseException as error:
-        future.set_exception(error)
 
 
 class LocalExecutor(Executor):
@@ -100,7 +76,7 @@ class LocalExecutor(Executor):
 
     def _work_here(self) -> None:
         while task := self._next():
-            _settle(*task)
+            settle(*task)
             del task  # or its arguments and result would live until the next one comes
 
     def _work_elsewhere(self) -> None:

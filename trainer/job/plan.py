@@ -1,52 +1,72 @@
 """Plans: a job's settings, each with a good default, read from TOML and hashed before fitting."""
 
-import dataclasses
 import hashlib
 import json
 import tomllib
-import types
-import typing
-from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from formats.errors import InputError, brief
 from formats.files import FilePath
 from runtime.tables import read_text
 
-MAX_NUMBER = 10**9
+Item = TypeVar("Item")
+
+Number = Annotated[float, Field(ge=-1e9, le=1e9)]
+Positive = Annotated[float, Field(gt=0, le=1e9)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Seed = Annotated[int, Field(ge=0)]
+# A list, or one value in its place.
+Several = Annotated[
+    tuple[Item, ...],
+    BeforeValidator(lambda given: (*given,) if isinstance(given, list | tuple) else (given,)),
+]
+OneOrMore = Annotated[Several[Item], Field(min_length=1)]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Gates:
-    """A plan's conditions for signing, mostly by metric. docs/training.md describes each field."""
+class Settings(BaseModel):
+    """A plan, or a table in one."""
 
-    floors: dict[str, float] = dataclasses.field(default_factory=dict)
-    ceilings: dict[str, float] = dataclasses.field(default_factory=dict)
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
+
+    def __getstate__(self) -> dict[Any, Any]:
+        # A step is found by its pickled arguments, and a set's order differs between processes.
+        return super().__getstate__() | {"__pydantic_fields_set__": set()}
+
+
+class Gates(Settings):
+    """The checks that a plan adds, mostly by metric. docs/training.md describes each field."""
+
+    floors: dict[str, Number] = {}
+    ceilings: dict[str, Number] = {}
     control: str | None = None
-    margins: dict[str, float] = dataclasses.field(default_factory=dict)
+    margins: dict[str, Number] = {}
     previous: str | None = None
-    tolerances: dict[str, float] = dataclasses.field(default_factory=dict)
-    max_bytes: int | None = None
+    tolerances: dict[str, Number] = {}
+    max_bytes: int | None = Field(default=None, ge=1)
 
-    def __post_init__(self) -> None:
+    @model_validator(mode="after")
+    def _tolerances_need_previous(self) -> Self:
         if self.tolerances and not self.previous:
-            raise InputError("plan.gates has tolerances but no previous model; name one as `previous`")
-        if self.max_bytes is not None and self.max_bytes < 1:
-            raise InputError(f"plan.gates.max_bytes is {self.max_bytes}; expected a size above 0")
+            raise ValueError("has tolerances but no previous model; name one as `previous`")
+        return self
 
 
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """What every kind's plan has. A kind adds its own fields, and checks them in `__post_init__`."""
+class Plan(Settings):
+    """What every kind's plan has. A kind adds its own fields."""
 
     split_seed: int = 0
-    validation_share: float = 0.2
+    validation_share: float = Field(default=0.2, gt=0, lt=1)
     primary: str | None = None
     primary_seed: int | None = None
-    gates: Gates = dataclasses.field(default_factory=Gates)
+    gates: Gates = Gates()
 
-    def __post_init__(self) -> None:
-        self.require("validation_share", 0 < self.validation_share < 1, "above 0 and below 1")
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise InputError(_problem(type(self), error)) from None
 
     @classmethod
     def read(cls, path: FilePath | None, **overrides: object) -> Self:
@@ -56,15 +76,14 @@ class Plan:
             fields = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"the plan {path} is not valid TOML: {error}") from None
-        return _convert(
-            fields | {name: value for name, value in overrides.items() if value is not None}, cls, "plan"
-        )
+        return cls(**fields | {name: value for name, value in overrides.items() if value is not None})
 
     @property
     def digest(self) -> str:
-        return digest_of(dataclasses.asdict(self))
+        return digest_of(self.model_dump())
 
     def require(self, field: str, holds: bool, expected: str) -> None:
+        """For a condition that depends on more than the plan."""
         if not holds:
             raise InputError(f"plan.{field} is {brief(getattr(self, field))}; expected {expected}")
 
@@ -74,30 +93,17 @@ def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def _convert(value: Any, kind: Any, name: str) -> Any:
-    """A TOML value as the annotated type: a dataclass, tuple, dict, Literal, optional or scalar."""
-    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
-    if origin in (types.UnionType, typing.Union):
-        return _convert(value, arguments[0], name)
-    if origin is tuple:
-        items = value if isinstance(value, list | tuple) else [value]
-        return tuple(_convert(item, arguments[0], name) for item in items)
-    if origin is dict and isinstance(value, dict):
-        return {key: _convert(item, arguments[1], f"{name}.{key}") for key, item in value.items()}
-    if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):
-        kinds = typing.get_type_hints(kind)
-        if unknown := sorted(value.keys() - kinds.keys()):
-            raise InputError(
-                f"{name} has an unknown field {unknown[0]!r}; expected any of {', '.join(kinds)}"
-            )
-        return kind(**{key: _convert(item, kinds[key], f"{name}.{key}") for key, item in value.items()})
-    if kind is float and type(value) in (int, float):
-        if not abs(value) <= MAX_NUMBER:
-            raise InputError(f"{name} is {brief(value)}; expected a number no larger than {MAX_NUMBER:,}")
-        return float(value)
-    if value in arguments if origin is Literal else type(value) is kind:
-        return value
-    expected = "one of " + ", ".join(map(str, arguments)) if origin is Literal else kind.__name__
-    if origin is dict or dataclasses.is_dataclass(kind):
-        expected = "a table"
-    raise InputError(f"{name} is {brief(value)}; expected {expected}")
+def _problem(table: Any, error: ValidationError) -> str:
+    fault = error.errors()[0]
+    path = [part for part in fault["loc"] if isinstance(part, str)]
+    name = ".".join(["plan", *path])
+    if fault["type"] == "value_error":
+        return f"{name} {fault['ctx']['error']}"
+    if fault["type"] == "extra_forbidden":
+        for part in path[:-1]:
+            table = table.model_fields[part].annotation
+        known = ", ".join(table.model_fields)
+        return f"{name.rpartition('.')[0]} has an unknown field {brief(path[-1])}; expected any of {known}"
+    is_table = fault["type"] in ("dict_type", "model_type")
+    expected = "expected a table" if is_table else fault["msg"].replace("Input should be", "it should be")
+    return f"{name} is {brief(fault['input'])}; {expected}"

@@ -31,7 +31,7 @@ def build(
         "sha256": model.digest,
         "bytes": model.size,
         "provenance": model.provenance,
-        "plan": dataclasses.asdict(task.plan),
+        "plan": task.plan.model_dump(),
         "metric": task.metric,
         "higher_is_better": task.higher_is_better,
         "chosen": chosen.candidate.name,

@@ -49,7 +49,7 @@ def run_job(
 ) -> Outcome:
     """Train one model. Only a bundled model, which is pinned by its digest, goes without a `key`.
 
-    :param final: if the model passes its gates, also score the reserve. A second look needs `reused`.
+    :param final: if the model passes its checks, also score the reserve. A second look needs `reused`.
     :param previous: the plan's previous model, where it takes more than the default trust to load.
     """
     check_output(output)
@@ -76,12 +76,12 @@ def run_job(
     figures = report.figures_of(validation)
     file = export(task, body, provenance=provenance, evaluation={"validation": figures})
     shipped = from_bytes(file)
-    gates = [
+    conditions = [
         *checks.relative(task, figures[report.MODEL], figures),
         *chosen.checks,
         checks.size(task, len(file)),
     ]
-    passed = all(gate.passed for gate in gates)
+    passed = all(check.passed for check in conditions)
     results, receipt = {"validation": validation}, None
     if reserve and passed:
         results["test"] = _beside_controls(task, task.judge(shipped, "test"), "test", previous)
@@ -89,7 +89,7 @@ def run_job(
 
     path = output if passed else output.with_name(f"{output.stem}.rejected{output.suffix}")
     signer = key if passed else None
-    summary = report.build(task, shipped, chosen, trials, results, gates)
+    summary = report.build(task, shipped, chosen, trials, results, conditions)
     summary |= {"signed_by": signer and signer.public.name, "receipt": receipt}
     with publishing(path, _outputs(path, file, signer, summary)):
         if reserve and receipt:

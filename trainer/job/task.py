@@ -115,7 +115,7 @@ class Task(ABC):
         return self.higher_is_better != (metric in self.contrary_metrics)
 
     def checks(self, model: Any, scores: Scores) -> list[Check]:
-        """The kind's own gates, on validation. A candidate that passes them beats any that does not."""
+        """The kind's own checks, on validation. A candidate that passes them beats any that does not."""
         return []
 
     def finish(self, chosen: Candidate, model: Any, executor: Executor) -> Body:

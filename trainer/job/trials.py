@@ -46,7 +46,7 @@ def try_candidates(task: Task, executor: Executor) -> list[Trial]:
 
 
 def choose(task: Task, trials: list[Trial]) -> Trial:
-    """The best of the primary candidates. One that passes its own gates beats any that does not."""
+    """The best of the primary candidates. One that passes its own checks beats any that does not."""
     sign = 1 if task.higher_is_better else -1
     return max(
         (trial for trial in trials if _is_primary(task, trial.candidate)),

@@ -2,11 +2,11 @@
 
 import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from formats.errors import InputError
+from runtime.cli.commands import table_options
 from trainer.job.command import add_job_flags, train
-from trainer.ngram.log_reading import refuse_log_as_text
+from trainer.ngram.log_reading import ROLES, refuse_log_as_text
 from trainer.ngram.plan import NgramPlan
 from trainer.ngram.task import NgramTask
 
@@ -15,15 +15,21 @@ riido-train ngram --log searches.csv -o queries.riido"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_job_flags(parser, "text files, read as one text (.zst too), or query logs")
+    add_job_flags(parser, "text files, read as one text (.zst too), or query logs", ROLES)
     parser.add_argument(
         "--budget", type=int, metavar="BYTES", help="the file's greatest size (default: 16000000)"
     )
     parser.add_argument(
         "--log",
+        action=argparse.BooleanOptionalAction,
+        help="DATA is a query log, or else text even where it looks like a table",
+    )
+    parser.add_argument(
+        "--no-users",
+        dest="users",
         action="store_const",
-        const=True,
-        help="DATA is a query log: one query a line, or a table with query, and perhaps count and user",
+        const=False,
+        help="accept a log that does not say who searched, where one person's repeats pass --min-count",
     )
     parser.add_argument(
         "--min-count",
@@ -43,18 +49,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = {
-        name: getattr(arguments, name) for name in ("budget", "log", "min_count", "concentration", "neural")
-    }
-    plan = NgramPlan.read(arguments.plan, **settings)
-    if arguments.min_count is not None and not plan.log:
-        raise InputError(
-            "--min-count drops rare queries from a log; add --log, or leave it out for plain text"
-        )
-    if not plan.log:
+    flags = ("budget", "log", "min_count", "users", "concentration", "neural")
+    plan = NgramPlan.read(arguments.plan, **{name: getattr(arguments, name) for name in flags})
+    options = table_options(arguments)
+    if not plan.log and (arguments.min_count is not None or arguments.users is False or any(options)):
+        raise InputError("--min-count, --no-users, --column and --encoding are for a log; add --log")
+    if plan.log is None:
         for path in arguments.data:
             refuse_log_as_text(path)
     if arguments.final and not arguments.test:
         raise InputError("--final reports on reserved text; name it with --test FILE")
-    with TemporaryDirectory(prefix="riido-ngram-") as scratch:
-        return train(arguments, lambda: NgramTask(arguments.data, plan, Path(scratch), arguments.test or ()))
+    return train(
+        arguments, lambda: NgramTask(arguments.data, plan, reserve=arguments.test or (), options=options)
+    )

@@ -1,7 +1,10 @@
 """The text to count, joined into one scratch file, and the slices of it that are held out."""
 
 import hashlib
+import tempfile
+import weakref
 from collections.abc import Iterable, Iterator
+from io import BufferedRandom, BytesIO
 from pathlib import Path
 
 import zstandard
@@ -19,23 +22,19 @@ MIN_SLICE_BYTES = 2000
 class Corpus:
     """With `lines`, the text is a newline and then whole lines, and no n-gram spans two of them."""
 
-    def __init__(self, pieces: Iterable[bytes], path: Path, lines: bool = False) -> None:
-        digest = hashlib.sha256()
-        with open(path, "wb") as file:
-            for piece in pieces:
-                digest.update(piece)
-                file.write(piece)
-            self.size = file.tell()
+    def __init__(self, pieces: Iterable[bytes], folder: Path | None, lines: bool = False) -> None:
+        self.folder = folder
+        self.file = spill(pieces, folder)
+        weakref.finalize(self, self.file.close)
+        self.digest = hashlib.file_digest(self.file, "sha256").hexdigest()
+        self.size = self.file.tell()
         if not self.size:
             raise InputError("the training text is empty; expected some bytes to count")
-        self.path = path
         self.lines = lines
-        self.digest = digest.hexdigest()
 
     def read(self, start: int, stop: int) -> bytes:
-        with open(self.path, "rb") as file:
-            file.seek(start)
-            return file.read(stop - start)
+        self.file.seek(start)
+        return self.file.read(stop - start)
 
     def spread_slices(self, total_bytes: int) -> list[range]:
         """Two slices or more, evenly spaced, with about `total_bytes` in all."""
@@ -58,6 +57,23 @@ class Corpus:
         around = self.read(start, position + MAX_QUERY_BYTES + 2)
         split = position - start + 1
         return start + (around.index(b"\n", split) if after else around.rindex(b"\n", 0, split))
+
+
+def spill(pieces: Iterable[bytes | bytearray], folder: Path | None) -> BufferedRandom:
+    """A temporary file without a name, which goes when this process does, even if it is killed."""
+    file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+    file.writelines(pieces)
+    file.seek(0)
+    return file
+
+
+def read_start(path: Path, size: int) -> bytes:
+    content = BytesIO()
+    for piece in read_files([path]):
+        content.write(piece[: size - content.tell()])
+        if content.tell() == size:
+            break
+    return content.getvalue()
 
 
 def read_files(paths: Iterable[Path]) -> Iterator[bytes]:

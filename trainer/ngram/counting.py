@@ -1,16 +1,15 @@
 """Counting in bounded memory: each shard becomes a sorted run on disk, and the runs are merged."""
 
 from bisect import bisect_right
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack
-from itertools import count
-from pathlib import Path
+from typing import BinaryIO
 
 from formats.ngram import ORDER
 from trainer.job.progress import progress
-from trainer.ngram.corpus import Corpus
+from trainer.ngram.corpus import Corpus, spill
 from trainer.ngram.shard_kernel import RECORD_BYTES, cut_records, sort_records
 
 SHARD_BYTES = 1 << 20
@@ -29,17 +28,16 @@ def count_shard(text: bytes, start: int, lines: bool, held_out: bytes) -> bytear
 def sorted_records(
     corpus: Corpus, held_out: Sequence[range], executor: Executor, shard_bytes: int
 ) -> Iterator[bytearray]:
-    """The records of the whole corpus, in order, a piece at a time. Runs are kept beside the corpus."""
-    names = (corpus.path.with_name(f"run-{number}") for number in count())
+    """The records of the whole corpus, in order, a piece at a time."""
+    tiers: defaultdict[int, list[BinaryIO]] = defaultdict(list)
     shards = _counted_shards(corpus, held_out, executor, shard_bytes)
-    runs = deque(
-        _write([records], next(names))
-        for records in progress(shards, "Counting", -(-corpus.size // shard_bytes))
-    )
-    while len(runs) > FAN_IN:
-        group = [runs.popleft() for _ in range(min(FAN_IN, len(runs) - FAN_IN + 1))]
-        runs.append(_write(_merge(group), next(names)))
-    return _merge(runs)
+    for records in progress(shards, "Counting", -(-corpus.size // shard_bytes)):
+        tier, run = 0, spill([records], corpus.folder)
+        while len(tiers[tier]) == FAN_IN:  # every run is an open file, and a process may have few
+            run, tiers[tier] = spill(_merge([*tiers[tier], run]), corpus.folder), []
+            tier += 1
+        tiers[tier].append(run)
+    return _merge([run for runs in tiers.values() for run in runs])
 
 
 def _counted_shards(
@@ -62,16 +60,10 @@ def _counted_shards(
         yield pending.popleft().result()
 
 
-def _write(pieces: Iterable[bytearray], path: Path) -> Path:
-    with open(path, "wb") as file:
-        file.writelines(pieces)
-    return path
-
-
-def _merge(runs: Sequence[Path]) -> Iterator[bytearray]:
-    """Each round sorts what every run's buffer holds up to the least of their last keys. Deletes the runs."""
+def _merge(runs: Sequence[BinaryIO]) -> Iterator[bytearray]:
+    """Each round sorts what every run's buffer holds up to the least of their last keys. Closes the runs."""
     with ExitStack() as stack:
-        buffers = {stack.enter_context(open(run, "rb")): bytearray() for run in runs}
+        buffers = {stack.enter_context(run): bytearray() for run in runs}
         while True:
             for file, buffer in buffers.items():
                 buffer += file.read(BUFFER_BYTES - len(buffer))
@@ -82,8 +74,6 @@ def _merge(runs: Sequence[Path]) -> Iterator[bytearray]:
             piece = bytearray().join(_take_up_to(bound, buffer) for buffer in filled)
             sort_records(piece)
             yield piece
-    for run in runs:
-        run.unlink()
 
 
 def _take_up_to(bound: bytearray, buffer: bytearray) -> bytearray:

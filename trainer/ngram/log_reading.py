@@ -7,54 +7,60 @@ from pathlib import Path
 
 from formats.errors import InputError, brief
 from formats.ngram import MAX_QUERY_BYTES
+from runtime import tables
 from runtime.ngram.completion import tidy
-from runtime.tables import Row, read_rows
+from runtime.tables import AS_SAVED, Every, Row, TableOptions, delimited
+from runtime.tables.rows import plain
+from trainer.ngram.corpus import read_files, read_start
+from trainer.ngram.query_log import as_text
 
 _PEOPLE = (
     *("user", "end user", "account", "customer", "visitor", "member", "person", "employee", "student"),
-    *("patient", "author", "actor", "client", "device", "session"),
+    *("patient", "author", "actor", "client"),
 )
-_IDENTIFIERS = ("", "id", "ids", "uuid", "guid", "pseudo id", "key", "number", "name", "email", "hash", "ip")
+_IDENTIFIERS = ("", "id", "ids", "uuid", "guid", "pseudo id", "key", "number", "name", "email", "hash")
 QUERY = {"query": ("queries", "search query", "search term", "search", "term", "keyword", "top queries")}
 DETAILS = {
-    "count": (
-        "counts",
-        "frequency",
-        "freq",
-        "searches",
-        "search count",
-        "query count",
-        "hits",
-        "impressions",
+    "count": ("counts", "frequency", "freq", "searches", "search count", "query count"),
+    "user": Every(
+        [who + ending for who in _PEOPLE for ending in _IDENTIFIERS]
+        + ["who", "uid", "email", "login", "anon id", "anonymous id", "distinct id"]
     ),
-    "user": (
-        *(who + ending for who in _PEOPLE for ending in _IDENTIFIERS),
-        *("who", "uid", "anon id", "anonymous id", "distinct id", "email", "login", "ip", "ip address"),
+    # One person has many of these, so they can lower a number of people, but never vouch for it.
+    "trace": Every(
+        [what + ending for what in ("session", "device", "cookie") for ending in _IDENTIFIERS]
+        + [who + "ip" for who in ("", "remote", *_PEOPLE)]
+        + ["ip address", "remote addr", "email address", "user email address", "properties.distinct_id"]
     ),
     "user count": [f"{kind} users" for kind in ("unique", "distinct", "total", "n", "num", "number of")],
-    "users": (),  # either of the last two
+    "users": (),  # either ids or a count
 }
-# A whole number, perhaps with thousands separators or a zero fraction. "1.000" could be either.
-WHOLE_NUMBER = re.compile(r"(?P<whole>\d{1,15}|\d{1,3}([, \xa0\u202f'’_]\d{3}){1,4})([.,]00?)?")
-EXPONENT_FORM = re.compile(r"\d(\.\d{1,15})?[eE]\+?(0?\d|1[0-4])")
-TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
-HEAD_CHARACTERS = 2000
+ROLES = ("query", "count", "user", "user count")
 UNTYPABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+MAX_COUNT = 10**15
 
 
-def read_log(paths: Iterable[Path], min_count: int) -> dict[str, int]:
+def read_log(
+    paths: Iterable[Path], min_count: int, options: TableOptions = AS_SAVED, *, needs_users: bool = True
+) -> dict[str, int]:
     """The queries that are common enough, each in its most used letter case, with their counts."""
     counts: Counter[str] = Counter()
-    user_ids: defaultdict[str, set[str]] = defaultdict(set)
-    users: dict[str, int] = {}
-    for query, row in _searches(paths):
-        counts[query] += _count(row)
-        key = query.lower()
-        if "user count" in row.cells:  # rows may share users, so their numbers cannot be added
-            users[key] = max(users.get(key, 1), _number(row, "user count"))
-        if "user" in row.cells and users.setdefault(key, 1) < min_count and row.text("user") and _count(row):
-            user_ids[key].add(row.text("user").casefold())
-            users[key] = max(users[key], len(user_ids[key]))
+    people: defaultdict[str, _People] = defaultdict(_People)
+    for path in paths:
+        rows = _rows(path, options)
+        columns = _identifying_columns(rows)
+        says_who = any(role == "user" for role, _ in columns) or any(
+            "user count" in row.cells for row in rows
+        )
+        if rows and needs_users and min_count > 1 and not says_who:
+            raise InputError(
+                f"{path} does not say who searched, so one person's repeats would pass the privacy floor; "
+                "name that column with --column user=HEADING, or accept counts alone with --no-users"
+            )
+        for query, row in _searches(rows):
+            counts[query] += _count(row)
+            if min_count > 1 and (says_who or columns):
+                people[query.lower()].add(row, columns, min_count)
     if not counts:
         raise InputError("the log holds no queries; expected one a line, or a table with a 'query' column")
 
@@ -62,11 +68,8 @@ def read_log(paths: Iterable[Path], min_count: int) -> dict[str, int]:
     spellings: dict[str, str] = {}
     for query in sorted(counts, key=lambda query: (-counts[query], query)):
         totals[spellings.setdefault(query.lower(), query)] += counts[query]
-    kept = {
-        query: total
-        for query, total in totals.items()
-        if min(total, users.get(query.lower(), total)) >= min_count
-    }
+    too_few = {query for query, searchers in people.items() if searchers.number < min_count}
+    kept = {query: n for query, n in totals.items() if n >= min_count and query.lower() not in too_few}
     if not kept:
         raise InputError(
             f"none of the log's {len(totals):,} distinct queries was seen {min_count} times or more (from "
@@ -75,81 +78,128 @@ def read_log(paths: Iterable[Path], min_count: int) -> dict[str, int]:
     return kept
 
 
+def read_texts(paths: Iterable[Path], options: TableOptions, *, log: bool) -> list[bytes]:
+    """For measuring: each file's text or, for a query log, all its queries one a line."""
+    if log:
+        return [b"".join(as_text(read_log([path], 1, options)))[1:] for path in paths]
+    return [b"".join(read_files([path])) for path in paths]
+
+
 def refuse_log_as_text(path: Path) -> None:
     """Counted as plain text, a log would put its every query and user into the model."""
-    if path.suffix.lower() not in TABLE_ENDINGS or not path.is_file():
-        return
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        cells = re.split(r"[,;|\t\n:{]", file.read(HEAD_CHARACTERS).lower())
-    if {re.sub(r"[\W_]+", " ", cell).strip() for cell in cells} & {"query", *QUERY["query"]}:
+    start = read_start(path, delimited.HEAD_CHARACTERS) if path.is_file() else b""
+    text = tables.decode(start, str(path), errors="replace")
+    if _name(path).lower().endswith(tables.TABLE_ENDINGS) or _has_columns(text):
         raise InputError(
-            f"{path} looks like a query log, and plain text has no privacy floor; add --log, "
-            "or end its name in .txt to count all of it"
+            f"{path} looks like a table or a query log, and plain text has no privacy floor; add --log, "
+            "or --no-log to count all of it as text"
         )
 
 
-def _searches(paths: Iterable[Path]) -> Iterator[tuple[str, Row]]:
-    for path in paths:
-        rows = read_rows(path, QUERY, DETAILS)
-        _refuse_table_in_text_file(path, rows)
-        _name_users_column(rows)
-        _fill_missing_users(rows)
-        if _ends_with_total(rows):
-            rows.pop()
-        for row in rows:
-            query = tidy(row.text("query"))
-            if query and not UNTYPABLE.search(query) and len(query.lower().encode()) <= MAX_QUERY_BYTES:
-                yield query, row
+class _People:
+    """How many searched for one query: the least that any column allows."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, set[str]] = {}
+        self._counted: int | None = None
+
+    def add(self, row: Row, columns: set[tuple[str, str]], enough: int) -> None:
+        if "user count" in row.cells:  # rows may share people, so their numbers cannot be added
+            self._counted = max(self._counted or 0, _whole_number(row, "user count"))
+        for role, heading in columns:
+            ids = self._ids.setdefault(plain(heading), set())
+            if len(ids) < enough and _count(row) and (who := _identity(row, role, heading)):
+                ids.add(who)
+
+    @property
+    def number(self) -> int:
+        counted = [] if self._counted is None else [self._counted]
+        return min([*counted, *map(len, self._ids.values())], default=0)
 
 
-def _refuse_table_in_text_file(path: Path, rows: list[Row]) -> None:
+def _rows(path: Path, options: TableOptions) -> list[Row]:
+    name = _name(path)
+    content = read_start(path, tables.MAX_FILE_BYTES + 1)
+    if len(content) > tables.MAX_FILE_BYTES:
+        raise InputError(f"{path} is above the limit of {tables.MAX_FILE_BYTES:,} bytes")
+    rows = tables.parse_rows(content, name, QUERY, DETAILS, options)
     # Read as whole lines, a table's user names would enter the model.
-    first = rows[0].text("query") if rows else ""
-    has_header = re.match(r"(?i)(.*[,;|])?\W*query\W*([,;|]|$)", first) and re.search("[,;|]", first)
-    if has_header or (rows and all("\t" in row.text("query") for row in rows[:50])):
+    if rows and len(rows[0].cells) == 1 and _has_columns("\n".join(row.text("query") for row in rows[:50])):
         raise InputError(
-            f"{path} has several columns ({brief(first)}); expected one query a line. "
-            "For a table, end its name in .csv or .tsv and head a column 'query'"
+            f"{path} has several columns ({brief(rows[0].text('query'))}); expected one query a line. "
+            "For a table, head a column 'query', or name it with --column query=HEADING"
         )
+    _name_users_column(rows)
+    last = rows[-1].text("query").lower().rstrip(":") if len(rows) > 2 else ""
+    if last in ("total", "totals", "grand total", "sum") and _count(rows[-1]) == sum(map(_count, rows[:-1])):
+        rows.pop()
+    return rows
+
+
+def _name(path: Path) -> str:
+    return str(path.with_suffix("") if path.suffix.lower() == ".zst" else path)
+
+
+def _has_columns(text: str) -> bool:
+    """Whether a text holds records. Prose has spaces after its commas, so there it takes a heading too."""
+    if tables.STARTS_WITH_JSON_RECORD.match(text):
+        return True
+    if not (separator := delimited.separator_of(text)):
+        return False
+    headings = {plain(cell) for record in delimited.head_of(text, separator)[:5] for cell in record.cells}
+    is_prose = separator != "\t" and text.count(f"{separator} ") > text.count(separator) / 2
+    return not is_prose or not headings.isdisjoint(map(plain, ("query", *QUERY["query"])))
+
+
+def _searches(rows: list[Row]) -> Iterator[tuple[str, Row]]:
+    for row in rows:
+        query = tidy(row.text("query"))
+        if query and not UNTYPABLE.search(query) and len(query.lower().encode()) <= MAX_QUERY_BYTES:
+            yield query, row
 
 
 def _name_users_column(rows: list[Row]) -> None:
     """A column headed "users" holds ids if it has no numbers, and numbers of users if each could be one."""
     headed = [row for row in rows if "users" in row.cells]
-    are_numbers = any(WHOLE_NUMBER.fullmatch(row.text("users")) for row in headed)
+    are_numbers = any(re.fullmatch(r"[\d,. ]+", row.text("users")) for row in headed)
     for row in headed:
-        if are_numbers and ("count" not in row.cells or _number(row, "count") < _number(row, "users")):
-            raise row.refusal("'users' could be ids or numbers of users; head it 'user id' or 'user count'")
-        row.cells.setdefault("user count" if are_numbers else "user", row.cells["users"])
+        if not are_numbers:
+            row.cells.setdefault("user", {})["users"] = row.cells["users"]
+        elif "count" not in row.cells or _count(row) < _whole_number(row, "users"):
+            raise row.refusal(
+                "'users' could be ids or numbers; say --column user=users or --column user-count=users"
+            )
+        else:
+            row.cells.setdefault("user count", row.cells["users"])
 
 
-def _fill_missing_users(rows: list[Row]) -> None:
-    """Where some rows say who searched, the others must not pass the floor by their counts alone."""
-    for column, nobody in (("user", ""), ("user count", "1")):
-        if any(column in row.cells for row in rows):
-            for row in rows:
-                row.cells.setdefault(column, nobody)
+def _identifying_columns(rows: list[Row]) -> set[tuple[str, str]]:
+    """The role and heading of each that is filled anywhere. Its blank and missing cells count as nobody."""
+    return {
+        (role, heading)
+        for row in rows
+        for role in ("user", "trace")
+        for heading in row.cells.get(role, ())
+        if _identity(row, role, heading)
+    }
 
 
-def _ends_with_total(rows: list[Row]) -> bool:
-    return (
-        len(rows) > 2
-        and rows[-1].text("query").lower().rstrip(":") in ("total", "totals", "grand total", "sum")
-        and _count(rows[-1]) == sum(map(_count, rows[:-1]))
-    )
+def _identity(row: Row, role: str, heading: str) -> str:
+    value = row.cells.get(role, {}).get(heading)
+    if isinstance(value, list | dict):
+        raise row.refusal(
+            f"{heading} is not one value; name the field in it, as in --column user={heading}.id"
+        )
+    return "" if value is None else str(value).strip().casefold()
 
 
 def _count(row: Row) -> int:
-    for column in ("count", "user count"):
-        if column in row.cells:
-            return _number(row, column)
-    return 1
+    role = next((role for role in ("count", "user count") if role in row.cells), None)
+    return _whole_number(row, role) if role else 1
 
 
-def _number(row: Row, column: str) -> int:
-    text = row.text(column)
-    if number := WHOLE_NUMBER.fullmatch(text):
-        return int(re.sub(r"\D", "", number["whole"]))
-    if EXPONENT_FORM.fullmatch(text):
-        return round(float(text))
-    raise row.refusal(f"{column} is {brief(text)}; expected a whole number, such as 1200")
+def _whole_number(row: Row, role: str) -> int:
+    number = row.number(role)
+    if not (number.is_integer() and 0 <= number <= MAX_COUNT):
+        raise row.refusal(f"{role} is {brief(row.text(role))}; expected a whole number, such as 1200")
+    return int(number)

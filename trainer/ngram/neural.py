@@ -38,7 +38,7 @@ def train_base(corpus: Corpus, held_out: Sequence[range], steps: int, seed: int)
         return optax.apply_updates(weights, updates), state
 
     state = optimiser.init(weights)
-    text = np.memmap(corpus.path, np.uint8, "r")
+    text = np.memmap(corpus.file, np.uint8, "r")
     for starts in progress(_window_starts(corpus.size, held_out, steps, rng), "Training the neural base"):
         weights, state = step(weights, state, text[starts[:, None] + np.arange(WINDOW + 1)].astype(np.int32))
     return quantised(weights)

@@ -1,37 +1,31 @@
 """The settings of an n-gram job."""
 
-from dataclasses import dataclass
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from formats.container import MAX_FILE_BYTES
 from trainer.job.plan import Plan
 
-MIN_BUDGET = 5000
 MIN_NEURAL_BUDGET = 700_000
 
 
-@dataclass(frozen=True, kw_only=True)
 class NgramPlan(Plan):
-    budget: int = MAX_FILE_BYTES
-    held_out_bytes: int = 1_000_000  # or `validation_share` of the text, if that is less
-    concentration: float | None = None  # one for every order, instead of fitted factors
-    log: bool = False
-    min_count: int = 5
-    neural: bool = False
-    neural_steps: int = 2000  # of 1,024 bytes each
+    """docs/ngrams.md describes each field."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.require(
-            "budget", MIN_BUDGET <= self.budget <= MAX_FILE_BYTES, f"{MIN_BUDGET:,} to {MAX_FILE_BYTES:,}"
-        )
-        self.require("held_out_bytes", 1 <= self.held_out_bytes <= 20_000_000, "1 to 20,000,000")
-        self.require(
-            "concentration", self.concentration is None or 0.01 <= self.concentration <= 200, "0.01 to 200"
-        )
-        self.require("min_count", self.min_count >= 1, "1 or more")
-        self.require("neural_steps", 1 <= self.neural_steps <= 1_000_000, "1 to 1,000,000")
-        if self.neural:
-            self.require("log", not self.log, "false, as a neural base is for plain text")
-            self.require(
-                "budget", self.budget >= MIN_NEURAL_BUDGET, f"{MIN_NEURAL_BUDGET:,} or more for a neural base"
+    budget: int = Field(default=MAX_FILE_BYTES, ge=5000, le=MAX_FILE_BYTES)
+    held_out_bytes: int = Field(default=1_000_000, ge=1, le=20_000_000)
+    concentration: float | None = Field(default=None, ge=0.01, le=200)
+    log: bool | None = None
+    min_count: int = Field(default=5, ge=1)
+    users: bool = True
+    neural: bool = False
+    neural_steps: int = Field(default=2000, ge=1, le=1_000_000)  # of 1,024 bytes each
+
+    @model_validator(mode="after")
+    def _neural_base_fits(self) -> Self:
+        if self.neural and (self.log or self.budget < MIN_NEURAL_BUDGET):
+            raise ValueError(
+                f"has a neural base, which needs plain text and a budget of {MIN_NEURAL_BUDGET:,}"
             )
+        return self

@@ -10,6 +10,7 @@ import numpy as np
 from formats.ngram import NeuralBase, NgramBody, QueryLog, Trie
 from runtime.ngram.model import NgramModel
 from runtime.ngram.table_kernel import Table, table_memory
+from runtime.tables import AS_SAVED, TableOptions
 from trainer.job.plan import digest_of
 from trainer.job.task import Body, Candidate, Fitted, Scores, Task
 from trainer.ngram import judging, pruning, query_log
@@ -17,7 +18,7 @@ from trainer.ngram.corpus import Corpus, read_files
 from trainer.ngram.counting import SHARD_BYTES, sorted_records
 from trainer.ngram.fitting import constant_factors, fit_factors
 from trainer.ngram.judging import CONTROL_CONCENTRATION
-from trainer.ngram.log_reading import read_log
+from trainer.ngram.log_reading import read_log, read_texts
 from trainer.ngram.plan import NgramPlan
 from trainer.ngram.trie_kernel import TrieBuilder
 
@@ -28,7 +29,7 @@ SMALL_TEXT_BYTES = 100_000
 class NgramTask(Task):
     """Counts twice over: without some slices of the text, to fit and judge on them, and with them, to ship.
 
-    :param scratch: an empty private folder, for the joined text and its sorted runs.
+    :param scratch: where the joined text and its sorted runs are kept, if not in the temporary folder.
     :param reserve: the files of the test split.
     """
 
@@ -42,24 +43,26 @@ class NgramTask(Task):
         self,
         paths: Sequence[Path],
         plan: NgramPlan,
-        scratch: Path,
+        scratch: Path | None = None,
         reserve: Sequence[Path] = (),
         shard_bytes: int = SHARD_BYTES,
+        options: TableOptions = AS_SAVED,
     ) -> None:
         self.plan = plan
         self.max_file_bytes = plan.budget
         self.control = None if plan.concentration else _name(CONTROL_CONCENTRATION)
         self._reserve = reserve
+        self._options = options
         self._shard_bytes = shard_bytes
         self._log: QueryLog | None = None
         self._neural: NeuralBase | None = None
         if plan.log:
-            counts = read_log(paths, plan.min_count)
+            counts = read_log(paths, plan.min_count, options, needs_users=plan.users)
             self._log = query_log.pack_log(counts, plan.budget // 3)
-            self._corpus = Corpus(query_log.as_text(counts), scratch / "text", lines=True)
+            self._corpus = Corpus(query_log.as_text(counts), scratch, lines=True)
             self.data_digest = digest_of(counts)
         else:
-            self._corpus = Corpus(read_files(paths), scratch / "text")
+            self._corpus = Corpus(read_files(paths), scratch)
             self.data_digest = self._corpus.digest
         held_out_bytes = min(plan.held_out_bytes, int(self._corpus.size * plan.validation_share))
         self._held_out = self._corpus.spread_slices(held_out_bytes)
@@ -119,7 +122,7 @@ class NgramTask(Task):
     def _texts(self, split: str) -> list[bytes]:
         if split == "dev":
             return self._validation
-        return judging.read_texts(self._reserve, log=self.plan.log)
+        return read_texts(self._reserve, self._options, log=bool(self.plan.log))
 
 
 def _name(concentration: float) -> str:

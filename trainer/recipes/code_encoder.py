@@ -6,7 +6,7 @@ python -m trainer.recipes.code_encoder pairs -o code-encoder.riido
 import argparse
 import random
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +35,6 @@ HELD_OUT_FILES = 100  # one in this many
 SCHEDULE = Schedule(passes=2, teacher_pull=10.0, teacher_ranking=1.5)
 
 
-@dataclass(frozen=True, kw_only=True)
 class CodePlan(EncoderPlan):
     """The teacher is slow, so it reads only the library pairs and the more general half of the rest.
 

@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,6 @@ PROJECTED_PAIRS = 20_000
 ANSWERED, NO_MATCH = 0.05, 1000
 
 
-@dataclass(frozen=True, kw_only=True)
 class Recipe(Plan):
     """How one model is made.
 

@@ -54,7 +54,9 @@ def test_the_cutoff_follows_the_number_of_visible_labels(model):
 
 def test_a_prior_orders_only_equally_good_matches(train_ngram):
     prior = train_ngram(
-        "project settings\n" * 50 + "open project\n" * 90 + "print\n" * 9 + "profile\n" * 20, log=True
+        "project settings\n" * 50 + "open project\n" * 90 + "print\n" * 9 + "profile\n" * 20,
+        log=True,
+        users=False,
     )
     labels = ["Pr", "Print", "Profile", "Project settings", "Open project"]
     index = runtime.LabelIndex(labels, None, prior=prior)

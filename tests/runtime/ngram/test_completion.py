@@ -22,7 +22,7 @@ LOG = {
 
 @pytest.fixture(scope="module")
 def lm(train_ngram):
-    return train_ngram("".join(f"{query}\n" * count for query, count in LOG.items()), log=True)
+    return train_ngram("".join(f"{query}\n" * count for query, count in LOG.items()), log=True, users=False)
 
 
 def texts(completions):

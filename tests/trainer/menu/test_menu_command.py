@@ -125,7 +125,7 @@ def test_labels_in_any_script_or_without_letters_train(train):
     [
         (["--budget", "100"], "", "plan.budget is 100"),
         ([], "balances = []", "plan.balances"),
-        ([], "max_no_match = 5", "a share from 0 to 1"),
+        ([], "max_no_match = 5", "plan.max_no_match is 5"),
         (["--menu", "--teacher", "any"], "", "takes no --teacher"),
     ],
 )

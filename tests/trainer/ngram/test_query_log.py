@@ -1,6 +1,13 @@
+import os
+import signal
+import subprocess
+import sys
+
 import pytest
+import zstandard
 
 import runtime
+from runtime.tables import TableOptions
 from trainer.cli import main
 from trainer.ngram.log_reading import read_log
 
@@ -10,15 +17,18 @@ SECRET = "my card is 4111 zq"
 
 @pytest.fixture
 def read(tmp_path):
-    def read_content(content, suffix=".csv", min_count=5):
+    def read_content(content, suffix=".csv", min_count=5, needs_users=False, columns=()):
         (tmp_path / f"log{suffix}").write_text(content, encoding="utf-8")
-        return read_log([tmp_path / f"log{suffix}"], min_count)
+        return read_log(
+            [tmp_path / f"log{suffix}"], min_count, TableOptions(None, columns), needs_users=needs_users
+        )
 
     return read_content
 
 
 def test_a_rare_query_leaves_no_trace(train_ngram):
-    assert train_ngram(COMMON + f"{SECRET}\n" * 4, log=True).digest == train_ngram(COMMON, log=True).digest
+    planted, clean = (train_ngram(log, log=True, users=False) for log in (COMMON + f"{SECRET}\n" * 4, COMMON))
+    assert planted.digest == clean.digest
 
 
 def test_one_user_s_frequent_query_leaves_no_trace(train_ngram):
@@ -35,7 +45,7 @@ def test_a_log_meets_its_budget_with_its_most_counted_queries(train_ngram):
     table = "query,count\n" + "".join(
         f"item {number * 7919},{5 + 10**6 // (2000 - number) ** 2}\n" for number in range(2000)
     )
-    model = train_ngram(table, suffix=".csv", log=True, budget=8000)
+    model = train_ngram(table, suffix=".csv", log=True, users=False, budget=8000)
     assert model.size <= 8000 and model.complete("it")[0].text == f"item {1999 * 7919}"
 
 
@@ -68,7 +78,9 @@ def test_logs_as_they_are_saved(read, content, suffix):
         ("query,count\na,-9\n", ".csv", "whole number"),
         ("query,count,users\na,9,1042\n", ".csv", "ids or numbers"),
         ("secret\talice\n" * 9, ".log", "several columns"),
-        ("user,query\n" + "alice,secret\n" * 9, ".txt", "several columns"),
+        ("검색어,이메일\n" + "secret,alice\n" * 9, ".txt", "several columns"),
+        ('{"q": "secret", "user": "alice"}\n' * 9, ".log", "--column"),
+        ('{"query": "secret", "user": {"id": 1}}\n' * 9, ".jsonl", "--column user=user.id"),
     ],
 )
 def test_unclear_logs_are_refused(read, content, suffix, problem):
@@ -90,11 +102,75 @@ def test_a_row_without_its_user_field_counts_as_nobody(read):
     assert read("query,user\n" + "".join(f"a b,{number}\n{SECRET}\n" for number in range(5))) == {"a b": 5}
 
 
+def test_of_several_identifying_columns_the_smallest_count_holds(read):
+    rows = "".join(f"a b,u{n}@x.org,s{n}\n{SECRET},me@x.org,t{n}\nkiosk,u{n}@x.org,s\n" for n in range(5))
+    assert read(f"query,email,session_id\n{rows}", needs_users=True) == {"a b": 5}
+
+
+@pytest.mark.parametrize("heading", ["email_address", "remote_addr", "session id", "회원", "notes"])
+def test_a_log_that_does_not_say_who_searched_stops(read, heading):
+    log = f"query,{heading}\n" + "".join(f"a b,u{n}\n{SECRET},u0\n" for n in range(5))
+    with pytest.raises(runtime.InputError, match=r"--column user=HEADING.*--no-users"):
+        read(log, needs_users=True)
+    assert read(log, needs_users=True, columns=[("user", heading)]) == {"a b": 5}
+    assert SECRET in read(log, min_count=1, needs_users=True)
+
+
+def test_an_empty_user_column_says_nothing_and_a_missing_one_is_refused(read):
+    with pytest.raises(runtime.InputError, match="--no-users"):
+        read("query,user\n" + "a,\n" * 5, needs_users=True)
+    with pytest.raises(runtime.InputError, match="user=mail names none"):
+        read("query,user\n" + "a,b\n" * 5, columns=[("user", "mail")])
+
+
+def test_a_nested_field_can_be_named(read):
+    row = '{{"query": "{}", "properties": {{"distinct_id": {}}}}}\n'.format
+    log = "".join(row("a b", n) + row(SECRET, 0) for n in range(5))
+    assert read(log, ".log", needs_users=True, columns=[("user", "properties.distinct_id")]) == {"a b": 5}
+
+
+@pytest.mark.parametrize("heading", ["hits", "impressions", "results"])
+def test_a_number_of_results_is_no_count(read, heading):
+    assert read(f"time,query,{heading}\n1,{SECRET},37\n" + "2,a b,1\n" * 5) == {"a b": 5}
+
+
+TABLE = "search term,email\n" + "".join(f"a b,u{n}@x.org\n{SECRET},me@x.org\n" for n in range(5))
+LINES = "".join(f'{{"query": "a b", "user": {n}}}\n{{"query": "{SECRET}", "user": 0}}\n' for n in range(5))
+
+
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.csv", "Report\nUser;Search term\nme;x\n"), ("a.jsonl", '{"query": "x"}\n'), ("a.tsv", "query\nx\n")],
+    [
+        ("a.txt", TABLE.encode()),
+        ("a.txt", TABLE.replace(",", "\t").encode("utf-16")),
+        ("a.csv", TABLE.encode("utf-16")),
+        ("a.csv.zst", zstandard.compress(TABLE.encode())),
+        ("export", f"Report\n{TABLE.replace(',', '; ')}".encode()),
+        ("a.log", LINES.encode()),
+        ("a.log.zst", zstandard.compress(LINES.encode())),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_log_is_not_counted_as_plain_text(tmp_path, capsys, name, content):
-    (tmp_path / name).write_text(content)
+def test_a_log_is_known_whatever_its_name_and_form(tmp_path, capsys, name, content):
+    (tmp_path / name).write_bytes(content)
     assert main(["ngram", str(tmp_path / name), "-o", str(tmp_path / "a.riido")]) == 1
     assert "add --log" in capsys.readouterr().err
+    assert read_log([tmp_path / name], 5) == {"a b": 5}
+
+
+def test_a_table_is_text_on_request(tmp_path):
+    (tmp_path / "a.csv").write_text(TABLE * 20)
+    main(["keygen"])
+    assert main(["ngram", str(tmp_path / "a.csv"), "--no-log", "-o", str(tmp_path / "a.riido")]) == 0
+
+
+def test_a_killed_job_leaves_no_text_behind(tmp_path, prose):
+    (tmp_path / "a.txt").write_bytes(prose(5000))
+    (tmp_path / "tmp").mkdir()
+    program = (
+        "import os; from trainer.cli import main; from trainer.ngram import counting; main(['keygen']); "
+        "counting._merge = lambda runs: os.kill(os.getpid(), 9); main(['ngram', 'a.txt', '-o', 'a.riido'])"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
+    result = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment)
+    assert result.returncode == -signal.SIGKILL and not list((tmp_path / "tmp").iterdir())

@@ -1,0 +1,90 @@
+"""Rows of cells, from a text or a sheet: which is the header, and what lies under it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from formats.errors import InputError, brief
+from runtime.tables.rows import Headings, Row
+
+HEADER_SEARCH_ROWS = 50
+
+
+class Record(NamedTuple):
+    """A row that is not empty, and its first and last line."""
+
+    line: int
+    last_line: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+def find_header(head: Sequence[Record], headings: Headings) -> int | None:
+    """The first record that names the required roles. One of a single cell may be a title, so it yields."""
+    found = [at for at, record in enumerate(head) if headings.complete(headings.places(record.cells))]
+    for at in found:
+        if head[at].width > 1 and (at == found[0] or any(below.width > 1 for below in head[at + 1 :])):
+            return at if at == found[0] or all(above.width == 1 for above in head[:at]) else found[0]
+    # In a list, a value may look like a heading: a menu can have an item called "Name".
+    lone = (at for at in found if not at or headings.is_certain(head[at].cells) or _follows_gap(head, at))
+    return next(lone, None)
+
+
+def rows_under(
+    head: Sequence[Record], at: int, rest: Iterable[Record], source: str, headings: Headings
+) -> list[Row]:
+    header, where = head[at].cells, f"{source} {head[at].line}"
+    _refuse_doubtful_header(head, at, source, headings)
+    places = headings.places(header)
+    headings.require_named(header, where)
+    headings.require_distinct(places, header, where)
+    rows = []
+    for records in (head[at + 1 :], rest):
+        for line, _, cells in records:
+            row = Row(headings.cells(places, header, cells), source, line)
+            if any(map(str.strip, cells[len(header) :])):
+                raise row.refusal(
+                    f"found {len(cells)} cells under {len(header)} headings; quote a cell with a separator"
+                )
+            if cells != header:  # joined exports repeat their header
+                rows.append(row)
+    return rows
+
+
+def bare_column(records: Sequence[Record], source: str, headings: Headings) -> list[Row] | None:
+    """The values of a table that has one column and no header."""
+    if (
+        not headings.only
+        or headings.named
+        or any(cell.strip() for each in records for cell in each.cells[1:])
+    ):
+        return None
+    return [Row({headings.only: cells[0]}, source, line) for line, _, cells in records]
+
+
+def no_header(name: str, first_row: str, headings: Headings) -> InputError:
+    return InputError(f"{name} has no header row {headings.wanted}; its first row is {brief(first_row)}")
+
+
+def _refuse_doubtful_header(head: Sequence[Record], at: int, source: str, headings: Headings) -> None:
+    """What stands above the header is dropped as a title, so it must not be data."""
+    header = head[at]
+    if not headings.only or any(role == headings.only for role in headings.named.values()):
+        return
+    apart = [n for n in range(at, len(head)) if _follows_gap(head, n) and headings.is_certain(head[n].cells)]
+    if at not in apart and any(above.width >= header.width for above in head[:at]):
+        rival = head[0]
+    elif apart and not headings.is_certain(header.cells) and head[apart[0]].width >= header.width:
+        rival = head[apart[0]]
+    else:
+        return
+    raise InputError(
+        f"{source} {header.line}: {brief(', '.join(header.cells))} may be the header, but so may line "
+        f"{rival.line}; start with the header, or name its heading with --column {headings.only}=HEADING"
+    )
+
+
+def _follows_gap(head: Sequence[Record], at: int) -> bool:
+    return at > 0 and head[at].line > head[at - 1].last_line + 1

@@ -1,0 +1,147 @@
+"""A table's rows, and which of its headings hold the wanted columns."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from formats.errors import InputError, brief
+
+# A column's role, and the other headings that users give it.
+Columns = Mapping[str, Sequence[str]]
+
+GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,. \xa0\u202f'’_])\d{3}((?P=mark)\d{3})*(?!\d)")
+DECIMAL = re.compile(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
+
+
+class Every(tuple[str, ...]):
+    """The headings of a role that may take several columns. Its cell is a dict from heading to value."""
+
+
+class Numeral(str):
+    """The text of a cell that its file holds as a number, so that its '.' is a decimal point."""
+
+
+class TableOptions(NamedTuple):
+    """What `--encoding NAME` and each `--column ROLE=HEADING` said."""
+
+    encoding: str | None = None
+    columns: Sequence[tuple[str, str]] = ()
+
+
+AS_SAVED = TableOptions()
+
+
+class Row:
+    """The wanted cells of one row, by role. Only JSON gives values other than strings."""
+
+    __slots__ = ("cells", "line", "source")
+
+    def __init__(self, cells: dict[str, Any], source: str, line: int) -> None:
+        self.cells = cells
+        self.source = source
+        self.line = line
+
+    def text(self, role: str, *, strip: bool = True) -> str:
+        """A cell as text, empty where it is missing."""
+        value = self.cells.get(role)
+        if isinstance(value, list | dict):
+            raise self.refusal(f"{role} is {brief(value)}; expected text")
+        text = "" if value is None else str(value)
+        return text.strip() if strip else text
+
+    def number(self, role: str) -> float:
+        """A cell as a number, with either decimal mark and any mark between thousands. 1,200 is 1200."""
+        text = digits = self.text(role)
+        if type(self.cells.get(role)) is str and (grouped := GROUPED_DIGITS.match(text)):
+            if re.fullmatch(r"[+-]?\d+\.\d+", text):
+                raise self.refusal(f"{role} is {text}; write {text}0, or a whole number without the '.'")
+            if text[grouped.end() :][:1] not in ("e", "E"):
+                digits = grouped[0].replace(grouped["mark"], "") + text[grouped.end() :]
+        if not DECIMAL.fullmatch(digits):
+            raise self.refusal(f"{role} is {brief(text)}; expected a number")
+        return float(digits.replace(",", "."))
+
+    def refusal(self, problem: str) -> InputError:
+        return InputError(f"{self.source} {self.line}: {problem}")
+
+
+class Headings:
+    """Finds roles among a table's headings. One that `--column` names is read as if it were its role."""
+
+    def __init__(self, required: Columns, optional: Columns, named: Sequence[tuple[str, str]]) -> None:
+        roles = {**required, **optional}
+        self.required = list(required)
+        self.only = self.required[0] if len(required) == 1 else None
+        self._accepted = {role: [plain(name) for name in (role, *others)] for role, others in roles.items()}
+        self._several = {role for role, others in roles.items() if isinstance(others, Every)}
+        known = {name for names in self._accepted.values() for name in names}
+        self.named = {heading: role for role, heading in named if plain(role) in known}
+        self._renamed = {plain(heading): plain(role) for heading, role in self.named.items()}
+        self.wanted = f"naming {' and '.join(required)} (or say which does, with --column ROLE=HEADING)"
+
+    def places(self, headings: Sequence[str]) -> dict[str, list[int]]:
+        """Where each role is. A role takes the first of its names that no earlier one took."""
+        free: dict[str, list[int]] = {}
+        chosen: dict[str, list[int]] = {}
+        for place, name in enumerate(map(plain, headings)):
+            (chosen if name in self._renamed else free).setdefault(self._renamed.get(name, name), []).append(
+                place
+            )
+        places: dict[str, list[int]] = {}
+        for role, accepted in self._accepted.items():
+            if role in self._several:
+                found = [place for name in accepted for by in (chosen, free) for place in by.pop(name, ())]
+            else:
+                names = (name for name in accepted if name in chosen or name in free)
+                found = next((chosen.pop(name, free.pop(name, [])) for name in names), [])
+            if found:
+                places[role] = found
+        return places
+
+    def complete(self, places: Mapping[str, list[int]]) -> bool:
+        return all(role in places for role in self.required)
+
+    def is_certain(self, headings: Sequence[str]) -> bool:
+        """Whether the one required role is there under its own name, and not just one such as "Name"."""
+        return plain(self.only or "") in {
+            self._renamed.get(name, name) for name in map(plain, headings) if name
+        }
+
+    def require_named(self, headings: Sequence[str], where: str) -> None:
+        for heading, role in self.named.items():
+            if plain(heading) not in map(plain, headings):
+                found = brief(", ".join(dict.fromkeys(headings)))
+                raise InputError(f"{where}: --column {role}={heading} names none of the headings {found}")
+
+    def require_distinct(self, places: Mapping[str, list[int]], headings: Sequence[str], where: str) -> None:
+        for role, found in places.items():
+            names = [headings[place] for place in found]
+            if len(names) > (len(set(names)) if role in self._several else 1):
+                raise InputError(f"{where}: two columns are headed {brief(names[0])} or the like; rename one")
+
+    def nested_fields(self, record: dict[str, Any]) -> dict[str, Any]:
+        """The values that `--column` names by a path, such as `properties.distinct_id`."""
+        found = {}
+        for heading in self.named:
+            value: Any = record
+            for key in heading.split("."):
+                value = value.get(key) if isinstance(value, dict) else None
+            if value is not None:
+                found[heading] = value
+        return found
+
+    def cells(
+        self, places: Mapping[str, list[int]], headings: Sequence[str], values: list[Any]
+    ) -> dict[str, Any]:
+        return {
+            role: {headings[place]: values[place] for place in found if place < len(values)}
+            if role in self._several
+            else values[found[0]]
+            for role, found in places.items()
+            if found[0] < len(values) or role in self._several
+        }
+
+
+def plain(heading: str) -> str:
+    return re.sub(r"[\s._-]", "", unicodedata.normalize("NFKC", heading)).casefold()
