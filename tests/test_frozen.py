@@ -21,5 +21,5 @@ def test_frozen_files_give_their_recorded_answers():
 
 def test_an_index_of_an_earlier_layout_is_rebuilt_to_the_same_answers(monkeypatch):
     before = frozen.answers()
-    monkeypatch.setattr("runtime.hints.index.HintIndex._layout", "a later layout")
+    monkeypatch.setattr("runtime.hints.index.LAYOUT", "a later layout")
     assert frozen.answers() == before

@@ -12,13 +12,17 @@ from formats.files import read_at_most
 from runtime import __version__
 from runtime.cli.exits import BAD_USAGE, printable, run_guarded
 from runtime.cli.hints_flags import USAGE, Flags, UsageError
-from runtime.protocol.request import MAX_LINE_BYTES, MAX_REQUEST_BYTES, FollowUp, Request
+from runtime.protocol.request import MAX_LINE_BYTES, MAX_REQUEST_BYTES, EmptyLineError, FollowUp, Request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from runtime.encoder.model import Encoder
+    from runtime.gate.model import Gate
+    from runtime.hints.ranker import Ranker
+    from runtime.loading import ModelFile
+    from runtime.model import Model
     from runtime.protocol.pages import Pager
+    from runtime.protocol.policies import HbinModel
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -64,12 +68,19 @@ def _run(flags: Flags) -> int:
 
 def _serve(pager: Pager, default_limit: int) -> None:
     while line := _next_line(MAX_LINE_BYTES):
-        asked = FollowUp(line)
-        limit = asked.limit or default_limit
-        _send(pager.first_page(asked.query, limit) if asked.query else pager.page_at(asked.cursor, limit))
+        try:
+            asked = FollowUp(line)
+            limit = asked.limit or default_limit
+            _send(pager.first_page(asked.query, limit) if asked.query else pager.page_at(asked.cursor, limit))
+        except EmptyLineError:
+            raise
+        except InputError as error:
+            _send(pager.refusal(str(error)))
+        while len(line) > MAX_LINE_BYTES and not line.endswith(b"\n"):  # the rest of an oversized line
+            line = sys.stdin.buffer.readline(MAX_LINE_BYTES + 1)
 
 
-def _load_model(flags: Flags) -> Any:
+def _load_model(flags: Flags) -> Ranker | Encoder | HbinModel:
     from formats import hbin
     from runtime.loading import ModelFile, resolve
     from runtime.protocol.policies import HbinModel
@@ -84,16 +95,15 @@ def _load_model(flags: Flags) -> Any:
     return HbinModel(hbin.read_weights(file.content), file.digest)
 
 
-def _load_gate(flags: Flags, model: Any) -> Any:
-    from runtime.gate.model import identify
+def _load_gate(flags: Flags, model: object) -> Gate:
     from runtime.loading import ModelFile, resolve
 
     gate = resolve(_trusted(ModelFile(flags.gate), flags.gate_sha256, flags), ["gate"], "gate")
-    gate.require_helper(identify(model, interleaved=flags.interleave), "change the flags")
+    gate.require_helper(model, "change the flags", flags.interleave)
     return gate
 
 
-def _trusted(file: Any, pin: str, flags: Flags) -> Any:
+def _trusted(file: ModelFile, pin: str, flags: Flags) -> Model:
     # Of a model and a gate, one may be pinned and the other signed.
     key = "" if pin and flags.model and flags.gate else flags.public_key
     return file.load(public_key=key or None, sha256=pin or None, unverified=flags.unverified)

@@ -1,23 +1,29 @@
 cimport cython
-
-from runtime.encoder.words_kernel cimport Word, WordTable, WordVectors
-
+from runtime.encoder.structs cimport MAX_WIDTH, MAX_WORDS, Word
+from runtime.encoder.words_kernel cimport WordVectors
 
 @cython.final
 cdef class TextVector:
     cdef readonly WordVectors words
-    cdef int width
+    cdef int width, distinct
     cdef float step
-    cdef float sums[1024]
-    cdef signed char codes[1024]
-    cdef short wide_codes[1024]
-    cdef int distinct
-    cdef int members[512]
-    cdef int counts[512]
+    cdef float[MAX_WIDTH] sums
+    cdef signed char[MAX_WIDTH] codes
+    cdef short[MAX_WIDTH] wide_codes
+    cdef int[MAX_WORDS] ids, members, counts
 
+    @cython.locals(text=bytes)
+    cpdef int read_all(self, list texts, bint is_query, float[:, ::1] out) except -1
     cdef void clear(self) noexcept nogil
     cdef void embed(self, const unsigned char* text, Py_ssize_t length, bint is_query) noexcept nogil
+    @cython.locals(weight=float)
     cdef void pool(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query) noexcept nogil
-    cdef void blend(self, TextVector other, float weight) noexcept nogil
+    cpdef void blend(self, TextVector other, float weight) noexcept nogil
+    @cython.locals(places=cython.short[1024])
     cdef void _gather(self, WordVectors words, const int* ids, Py_ssize_t count) noexcept nogil
+    @cython.locals(factor=float, offset=float)
     cdef void _quantise(self) noexcept nogil
+
+cdef void _add(float* sums, const signed char* codes, int width, float step) noexcept nogil
+@cython.locals(largest=int, bits=int, peak=float)
+cdef float _peak(const float* values, int width) noexcept nogil

@@ -1,5 +1,4 @@
 # build: wide
-# mypy: disable-error-code="attr-defined"
 """The pooling rule: a text's vector is the weighted sum of its distinct words' vectors."""
 
 from __future__ import annotations
@@ -7,15 +6,18 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.runtime.encoder.words_kernel import Word, WordTable, WordVectors, dot
+from cython.cimports.runtime.encoder.structs import MAX_WORDS
+from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors, dot
 
-MAX_TEXT_WORDS = 512
+from runtime.kernels.buffers import Pointer
 
-_max_words = cython.declare(cython.int, MAX_TEXT_WORDS)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_TEXT_WORDS: int = MAX_WORDS
 
 
-@cython.final
-@cython.cclass
 class TextVector:
     """One text's vector, reused from text to text. It is scratch, so each thread needs its own.
 
@@ -23,160 +25,104 @@ class TextVector:
     text's distinct words, and after `embed` they are numbers in `words`.
     """
 
+    if TYPE_CHECKING:  # C arrays
+        sums: Pointer[float]
+        codes: Pointer[int]
+        wide_codes: Pointer[int]
+        ids: Pointer[int]
+        members: Pointer[int]
+        counts: Pointer[int]
+
     def __init__(self, table: WordTable) -> None:
-        self.width = table.width
-        self.words = WordVectors(table)
-        self.words.reserve(_max_words)
+        self.width, self.words = table.width, WordVectors(table)
+        self.words.reserve(MAX_WORDS)
 
     def read(self, text: bytes, is_query: bool = False) -> None:
         """Become the vector of this normalised text."""
         self.embed(text, len(text), is_query)
 
-    def read_words(
-        self, words: WordVectors, ids: cython.const[cython.int][::1], is_query: bool = False
-    ) -> None:
-        """Become the vector of the text that has these of `words`, in this order."""
-        if words.table is not self.words.table or any(not 0 <= word < words.size for word in ids):
-            raise IndexError("no such word")
-        self.pool(words, cython.address(ids[0]) if len(ids) else cython.NULL, len(ids), is_query)
-
-    def read_all(self, texts: list[bytes], is_query: bool, out: cython.float[:, ::1]) -> None:
+    def read_all(self, texts: list[bytes], is_query: bool, out: Any) -> int:
         """Write each normalised text's sum, before rounding, into a row of `out`."""
         if out.shape[0] != len(texts) or out.shape[1] != self.width:
             raise IndexError("the rows do not fit the texts")
-        row: cython.Py_ssize_t
-        text: bytes
         for row, text in enumerate(texts):
             self.embed(text, len(text), is_query)
             memcpy(cython.address(out[row, 0]), self.sums, self.width * cython.sizeof(cython.float))
+        return 0
 
-    def mix(self, other: TextVector, weight: float) -> None:
-        """Add `weight` times the unit vector of another text to this one's."""
-        self.blend(other, weight)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def clear(self) -> cython.void:
+    def clear(self) -> None:
         self.pool(self.words, cython.NULL, 0, False)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def embed(
-        self, text: cython.p_const_uchar, length: cython.Py_ssize_t, is_query: cython.bint
-    ) -> cython.void:
-        ids = cython.declare(cython.int[512])
-        self.words.size = 0
-        start: cython.Py_ssize_t = 0
-        while start < length and self.words.size < _max_words:
-            end: cython.Py_ssize_t = start
+    def embed(self, text: Any, length: int, is_query: bool) -> None:
+        self.words.size = start = 0
+        while start < length and self.words.size < MAX_WORDS:
+            end = start
             while end < length and text[end] != ord(" "):
                 end += 1
             if end > start:
-                ids[self.words.size] = self.words.size
+                self.ids[self.words.size] = self.words.size
                 self.words.append(text + start, end - start)
             start = end + 1
-        self.pool(self.words, ids, self.words.size, is_query)
+        self.pool(self.words, self.ids, self.words.size, is_query)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def pool(
-        self, words: WordVectors, ids: cython.p_const_int, count: cython.Py_ssize_t, is_query: cython.bint
-    ) -> cython.void:
+    def pool(self, words: WordVectors, ids: Pointer[int], count: int, is_query: bool) -> None:
         """`ids` are the text's words in order, repeats included."""
-        self._gather(words, ids, min(count, _max_words))
+        self._gather(words, ids, min(count, MAX_WORDS))
         memset(self.sums, 0, self.width * cython.sizeof(cython.float))
-        split: cython.int = words.table.meaning_width
-        place: cython.int
+        split = words.table.meaning_width
         for place in range(self.distinct):
-            word: cython.pointer[Word] = words.word(self.members[place])
-            codes: cython.p_schar = words.codes(self.members[place])
-            weight: cython.float = words.table.repeats[min(self.counts[place], len(words.table.repeats)) - 1]
-            if is_query:
-                weight *= word.query_weight
-            else:
-                weight *= (
-                    word.document_weight * words.table.positions[min(place, len(words.table.positions) - 1)]
-                )
+            word, codes = words.word(self.members[place]), words.codes(self.members[place])
+            weight = words.table.repeats[min(self.counts[place], len(words.table.repeats)) - 1]
+            position = words.table.positions[min(place, len(words.table.positions) - 1)]
+            weight *= word.query_weight if is_query else word.document_weight * position
             _add(self.sums, codes, split, weight * word.meaning_step)
-            _add(self.sums + split, codes + split, self.width - split, weight * word.sketch_step)
+            _add(
+                cython.address(self.sums[split]), codes + split, self.width - split, weight * word.sketch_step
+            )
         self._quantise()
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def blend(self, other: TextVector, weight: cython.float) -> cython.void:
+    def blend(self, other: TextVector, weight: float) -> None:
+        """Add `weight` times the unit vector of another text to this one's."""
         memset(self.sums, 0, self.width * cython.sizeof(cython.float))
         _add(self.sums, self.codes, self.width, self.step)
         _add(self.sums, other.codes, self.width, weight * other.step)
         self._quantise()
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _gather(self, words: WordVectors, ids: cython.p_const_int, count: cython.Py_ssize_t) -> cython.void:
+    def _gather(self, words: WordVectors, ids: Pointer[int], count: int) -> None:
         """Fill `members` and `counts`, in order of first appearance."""
-        places = cython.declare(cython.short[1024])  # an open hash table of places in `members`, plus one
-        memset(places, 0, cython.sizeof(places))
+        places = [0] * 1024  # an open hash table of places in `members`, plus one
         self.distinct = 0
-        index: cython.Py_ssize_t
         for index in range(count):
-            code: cython.uint = words.word(ids[index]).hash
-            probe: cython.uint = code >> 22
+            code = words.word(ids[index]).hash
+            probe = code >> 22
             while places[probe] and words.word(self.members[places[probe] - 1]).hash != code:
                 probe = (probe + 1) & 1023
             if not places[probe]:
-                self.members[self.distinct] = ids[index]
-                self.counts[self.distinct] = 0
+                self.members[self.distinct], self.counts[self.distinct] = ids[index], 0
                 self.distinct += 1
                 places[probe] = self.distinct
             self.counts[places[probe] - 1] += 1
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _quantise(self) -> cython.void:
-        width: cython.int = self.width
-        sums: cython.p_float = self.sums
-        codes: cython.p_schar = self.codes
-        peak: cython.float = _peak(sums, width)
-        factor: cython.float = 127 / peak if peak else 0
-        offset: cython.float = 128.5  # makes truncation round to the nearest
-        column: cython.Py_ssize_t
+    def _quantise(self) -> None:
+        width, peak = self.width, _peak(self.sums, self.width)
+        factor = 127 / peak if peak else 0
+        offset = 128.5  # makes truncation round to the nearest
         for column in range(width):
-            codes[column] = cython.cast(cython.int, sums[column] * factor + offset) - 128
-        wide_codes: cython.p_short = self.wide_codes  # products with 16-bit values vectorise better
-        for column in range(width):
-            wide_codes[column] = codes[column]
-        self.step = 1 / sqrtf(dot(codes, codes, width)) if peak else 0
+            self.codes[column] = cython.cast(cython.int, self.sums[column] * factor + offset) - 128
+            self.wide_codes[column] = self.codes[column]  # products with 16-bit values vectorise better
+        self.step = 1 / sqrtf(dot(self.codes, self.codes, width)) if peak else 0
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _add(
-    sums: cython.p_float, codes: cython.p_const_schar, width: cython.int, step: cython.float
-) -> cython.void:
-    column: cython.Py_ssize_t
+def _add(sums: Pointer[float], codes: Pointer[int], width: int, step: float) -> None:
     for column in range(width):
         sums[column] += step * codes[column]
 
 
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _peak(values: cython.p_float, width: cython.int) -> cython.float:
+def _peak(values: Pointer[float], width: int) -> float:
     """The largest magnitude. Floats order like their bits, and only an integer maximum is vectorised."""
-    largest: cython.int = 0
-    bits: cython.int = 0
-    column: cython.Py_ssize_t
+    largest, bits, peak = 0, 0, 0.0
     for column in range(width):
-        memcpy(cython.address(bits), values + column, 4)
+        memcpy(cython.address(bits), cython.address(values[column]), 4)
         largest = max(largest, bits & 0x7FFFFFFF)
-    peak: cython.float = 0
     memcpy(cython.address(peak), cython.address(largest), 4)
     return peak

@@ -6,13 +6,14 @@ import math
 import re
 from array import array
 
-from runtime.gate.names_kernel import Names, count_words
-from runtime.gate.standings_kernel import Standings
+from runtime.gate.names_kernel import Declarations, count_words
+from runtime.gate.ranks_kernel import Ranks
+from runtime.hints.names import declared_name
 from runtime.text.tokens import plain_tokens, split_tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Sequence
 
 PAGE_SIZE = 20
 MAX_WORDS = 64
@@ -31,47 +32,48 @@ class GateFeatures:
     """Follows a catalog's slots as an engine does. It indexes declared names, and nothing of any helper's."""
 
     def __init__(self) -> None:
-        self.texts: list[str] = []
-        self._names = Names()
+        self._names = Declarations()
 
-    def append(self, texts: list[str], places: Any) -> None:
-        self._names.append(texts)
-        self.texts += texts
-        self.places = places
+    def append(self, texts: list[str], places: Sequence[int], names: list[str] | None) -> None:
+        self._names.append(map(declared_name, texts) if names is None else names)
+        self._places = places
 
-    def of(self, query: str, scores: Any, mask: bytearray | None = None) -> array[float]:
+    def discard(self, slot: int) -> None:
+        """Its place says that it has gone."""
+
+    def of(
+        self, query: str, scores: Sequence[float], texts: list[str], mask: bytearray | None
+    ) -> array[float]:
         """The values of `model.FEATURES`, given BM25's `scores`. Slots outside `mask` have no say."""
-        standings = Standings(scores, self.places, mask)
+        order = Ranks(scores, self._places, mask)
         subject, *others = _IDENTIFIER.findall(query)[:MAX_WORDS] or [""]
-        named = self._named(subject, standings)
+        named = self._named(subject, order)
         identifiers = [word for word in others if "_" in word or word[1:] != word[1:].lower()]
         mentioned = {
-            slot for word in identifiers for slot, exact in self._named(word, standings).items() if exact
+            slot for word in identifiers for slot, exact in self._named(word, order).items() if exact
         }
-        ranks = standings.ranks(mentioned.union(named))
+        ranks = order.ranks(mentioned.union(named))
 
         tokens, parts = plain_tokens(query).split(), split_tokens(query).split()
         whole, words = set(tokens[:MAX_WORDS]), set(parts[:MAX_WORDS])
         doubtful = _may_be_prose(subject, others)
         inexact_odds = ODDS_IF_INEXACT_AND_DOUBTFUL if doubtful else ODDS_IF_INEXACT
-        suspects = []
+        candidates = []
         for slot, rank in ranks.items():
             if slot in named:
-                text = self.texts[slot][:MAX_CHARACTERS]
+                text = texts[slot][:MAX_CHARACTERS]
                 missed, in_opening = count_words(split_tokens(text), plain_tokens(text), words, whole)
                 odds = ODDS_PER_SCORE * scores[slot] + ODDS_PER_MISSED_WORD * missed
                 odds += ODDS_PER_OPENING_WORD * in_opening + inexact_odds * (not named[slot])
-                suspects.append((odds, rank, missed > 0 or doubtful))
+                candidates.append((odds, rank, missed > 0 or doubtful))
 
-        leaders = standings.leaders(PAGE_SIZE)
-        first, second, *_, last = [scores[slot] for slot in leaders] + [0.0] * (PAGE_SIZE - len(leaders))
-        covered = whole.intersection(
-            plain_tokens(self.texts[leaders[0]][:MAX_CHARACTERS] if leaders else "").split()
-        )
+        page = order.top(PAGE_SIZE)
+        first, second, *_, last = [scores[slot] for slot in page] + [0.0] * (PAGE_SIZE - len(page))
+        covered = whole.intersection(plain_tokens(texts[page[0]][:MAX_CHARACTERS] if page else "").split())
         return array(
             "f",
             [
-                *_expectations(suspects or [(0.0, UNNAMED_RANK, True)]),
+                *_expectations(candidates or [(0.0, UNNAMED_RANK, True)]),
                 math.log(min((ranks[slot] for slot in mentioned), default=UNNAMED_RANK)),
                 len(tokens),
                 1 - len(tokens) / len(parts) if parts else 0,
@@ -82,11 +84,9 @@ class GateFeatures:
             ],
         )
 
-    def _named(self, word: str, standings: Standings) -> dict[int, bool]:
+    def _named(self, word: str, order: Ranks) -> dict[int, bool]:
         """The visible declarations that `word` may stand for. There are none unless one matches exactly."""
-        found = {
-            slot: exact for slot, exact in self._names.starting_like(word).items() if standings.shows(slot)
-        }
+        found = {slot: exact for slot, exact in self._names.starting_like(word).items() if order.shows(slot)}
         return found if any(found.values()) else {}
 
 
@@ -96,15 +96,15 @@ def _may_be_prose(subject: str, others: list[str]) -> bool:
     return b" " not in split_tokens(subject) and not has_verb
 
 
-def _expectations(suspects: list[tuple[float, int, bool]]) -> tuple[float, float, float]:
+def _expectations(candidates: list[tuple[float, int, bool]]) -> tuple[float, float, float]:
     """Over the likely declarations: the stakes where a helper may help and where not, and the log rank.
 
     A stake is about what bringing a document to the top would gain. Where BM25 missed no word, a keyword
     helper has nothing to lift it with, and its own picks push it down.
     """
     total = saving = harm = log_rank = 0.0
-    best_odds = max(suspects)[0]
-    for odds, rank, may_help in suspects:
+    best_odds = max(candidates)[0]
+    for odds, rank, may_help in candidates:
         weight = math.exp(odds - best_odds)
         stake = 1 + rank / PAGE_SIZE if rank > 10 else 0
         total += weight

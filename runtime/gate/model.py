@@ -53,7 +53,11 @@ class Gate(Model):
     def calls(self, features: Sequence[float]) -> bool:
         return self.predict(features) >= self.threshold
 
-    def require_helper(self, offered: Helper, remedy: str) -> None:
+    def require_helper(self, source: object, remedy: str, interleaved: bool | None = None) -> None:
+        """Refuse any other helper than its own. By default, a model takes turns with BM25 if that one did."""
+        if interleaved is None:
+            interleaved = self.helper.kind == INTERLEAVED_MODEL
+        offered = source if isinstance(source, Helper) else identify(source, interleaved=interleaved)
         if (offered.kind, offered.name) != (self.helper.kind, self.helper.name):
             raise InputError(
                 f"the gate was trained for {_in_words(self.helper)}, not for {_in_words(offered)}; "

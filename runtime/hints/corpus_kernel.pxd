@@ -1,7 +1,7 @@
 cimport cython
-
 from runtime.kernels.vocabulary_kernel cimport Vocabulary
 
+cdef unsigned long long ONES, MIXER
 
 @cython.final
 cdef class Corpus:
@@ -9,10 +9,11 @@ cdef class Corpus:
     cdef readonly Py_ssize_t count
     cdef int[::1] words
     cdef long long[::1] starts
-    cdef unsigned long long recent_words[4096]
-    cdef int recent_ids[4096]
+    cdef unsigned long long[::1] recent_words
+    cdef int[::1] recent_ids
 
     cdef const int* at(self, Py_ssize_t slot) noexcept nogil
     cdef Py_ssize_t length(self, Py_ssize_t slot) noexcept nogil
+    @cython.locals(letters=cython.p_const_uchar, eight=cython.ulonglong, start=Py_ssize_t, end=Py_ssize_t)
     cdef int _append(self, bytes text) except -1
     cdef int _short_word(self, unsigned long long word, Py_ssize_t length) except -1

@@ -3,79 +3,73 @@
 from __future__ import annotations
 
 import cython
-import Stemmer
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
 from cython.cimports.runtime.encoder.words_kernel import WordTable
 from cython.cimports.runtime.hints.bm25_kernel import Bm25
 from cython.cimports.runtime.hints.corpus_kernel import Corpus
-from cython.cimports.runtime.hints.portraits_kernel import Portrait, draw_spelling
+from cython.cimports.runtime.hints.fingerprints_kernel import set_spelling
 from cython.cimports.runtime.hints.postings_kernel import Postings
+from cython.cimports.runtime.hints.structs import Fingerprint
+from cython.cimports.runtime.kernels.checks_kernel import check_indexes
+from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
-from runtime.hints.names import declared_name
-from runtime.kernels.buffers import grown, zeros
-from runtime.kernels.checks_kernel import check_indexes
-from runtime.text import normalise
+from runtime.kernels.buffers import zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import MutableSequence
 
     from formats.saved_index import Sections
+    from runtime.text.analysers import Analyser
 
-PORTRAIT_BYTES = cython.declare(cython.Py_ssize_t, cython.sizeof(Portrait))
 
-
-@cython.final
-@cython.cclass
 class Documents:
     """For each slot: its words (`texts`), its name's words (`names`) and that name whole (`declared`).
 
     The slots that declare an identifier form a chain, which holds each slot plus one and ends with zero.
     """
 
-    def __init__(self, table: WordTable | None) -> None:
+    def __init__(self, analyser: Analyser, table: WordTable | None) -> None:
+        self.analyser, self.table = analyser, table
         self.words, self.stems, self.identifiers = Vocabulary(), Vocabulary(), Vocabulary()
         self.texts, self.names, self.declared = (
             Corpus(self.words),
             Corpus(self.words),
             Corpus(self.identifiers),
         )
-        self.stem_of, self.last_declarer, self.previous_declarer = zeros("i", 0), zeros("i", 0), zeros("i", 0)
-        self.starts_upper, self.portraits, self.batch_ids = zeros("B", 0), zeros("B", 0), zeros("i", 0)
+        self.stem_of, self.last_declarer, self.previous_declarer = zeros("i"), zeros("i"), zeros("i")
+        self.starts_upper, self.batch_ids = zeros("B"), zeros("i")
         self.postings = Postings(self.texts, self.names)
-        self.bm25 = Bm25(self.postings)
-        self.stemmer = Stemmer.Stemmer("english", 0)
-        self.table = table
+        self.bm25, self.fingerprints = Bm25(self.postings), Records(cython.sizeof(Fingerprint))
         if table is not None:
             self.vectors = ItemVectors(table.width)
 
-    def read(self, texts: list[str]) -> None:
+    def read(self, texts: list[str], names: list[str]) -> None:
         """Give texts the next slots. `index_words` and an `Embedding` then finish them, in any order."""
         first_slot, first_word = self.texts.count, self.words.size
-        names = list(map(declared_name, texts))
-        self.texts.append(map(normalise, texts))
-        name_words = list(map(normalise, names))
+        self.texts.append(map(self.analyser.normalise, texts))
+        name_words = list(map(self.analyser.normalise, names))
         self.names.append(name_words)
         self.declared.append([words.replace(b" ", b"") for words in name_words])
-        if self.texts.count > self.starts_upper.shape[0]:
-            self.starts_upper = grown(self.starts_upper, self.texts.count)
-        slot: cython.Py_ssize_t
-        for slot, name in enumerate(names, first_slot):
-            self.starts_upper[slot] = name[:1].isupper()
+        self.starts_upper = reserved(self.starts_upper, self.texts.count)
+        for slot in range(first_slot, self.texts.count):
+            self.starts_upper[slot] = names[slot - first_slot][:1].isupper()
         self._link_declarers(first_slot)
-        self._draw_spellings(first_word)
+        self.fingerprints.push(self.words.size - first_word)
+        for word in range(first_word, self.words.size):
+            set_spelling(self.fingerprint(word), self.words.letters_of(word), self.words.length_of(word))
 
-    def index_words(self, first_word: cython.Py_ssize_t, places: Any) -> None:
+    def index_words(self, first_word: int, places: MutableSequence[int]) -> int:
         """After `read`: stem the new words, and add the new documents to the postings."""
-        if self.words.size > self.stem_of.shape[0]:
-            self.stem_of = grown(self.stem_of, self.words.size)
-        word: cython.int
-        stem: bytes
-        for word, stem in enumerate(self.stemmer.stemWords(self.words.words(first_word)), first_word):
+        self.stem_of = reserved(self.stem_of, self.words.size)
+        for word, stem in enumerate(
+            self.analyser.stemmer.stemWords(self.words.words(first_word)), first_word
+        ):
             self.stem_of[word] = self.stems.intern(stem, len(stem))
         self.postings.catch_up(self.stem_of, self.stems.size)
         self.bm25.set_places(places)
+        return 0
 
     def sections(self) -> dict[str, object]:
         return {
@@ -83,22 +77,22 @@ class Documents:
             **self.stems.sections("stems"),
             **self.identifiers.sections("identifiers"),
             "stem_of": memoryview(self.stem_of)[: self.words.size],
-            "portraits": memoryview(self.portraits)[: self.words.size * PORTRAIT_BYTES],
+            "fingerprints": self.fingerprints.section(),
             "starts_upper": memoryview(self.starts_upper)[: self.texts.count],
             **({} if self.table is None else self.vectors.sections()),
             **self.texts.sections("texts"),
             **self.names.sections("names"),
             **self.declared.sections("declared"),
-            **self.postings.sections(self.stems.size),
+            **self.postings.sections(),
         }
 
-    def restore(self, saved: Sections, count: int, places: Any) -> None:
+    def restore(self, saved: Sections, count: int, places: MutableSequence[int]) -> None:
         self.words.restore(saved, "words")
         self.stems.restore(saved, "stems")
         self.identifiers.restore(saved, "identifiers")
         self.stem_of = saved.take("stem_of", "i", self.words.size)
         check_indexes(self.stem_of, self.stems.size, "stem_of")
-        self.portraits = saved.take("portraits", "B", self.words.size * PORTRAIT_BYTES)
+        self.fingerprints.restore(saved, "fingerprints", self.words.size)
         self.starts_upper = saved.take("starts_upper", "B", count)
         self.texts.restore(saved, "texts", count)
         self.names.restore(saved, "names", count)
@@ -109,39 +103,19 @@ class Documents:
         if self.table is not None:
             self.vectors.restore(saved, count)
 
-    @cython.cfunc
-    @cython.exceptval(-2, check=False)
-    def find_stem(self, word: bytes) -> cython.int:
+    def find_stem(self, word: bytes) -> int:
         """The id of a query word's stem, or -1 if no document has had it."""
-        known: cython.int = self.words.find(word, len(word))
-        return self.stem_of[known] if known >= 0 else self.stems.get(self.stemmer.stemWord(word))
+        known = self.words.find(word, len(word))
+        return self.stem_of[known] if known >= 0 else self.stems.get(self.analyser.stemmer.stemWord(word))
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def portrait(self, word: cython.int) -> cython.pointer[Portrait]:
-        return cython.cast(cython.pointer[Portrait], cython.address(self.portraits[word * PORTRAIT_BYTES]))
+    def fingerprint(self, word: int) -> Fingerprint:
+        return cython.cast(cython.pointer[Fingerprint], self.fingerprints.data) + word
 
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def _link_declarers(self, first_slot: cython.Py_ssize_t) -> cython.int:
-        if self.identifiers.size > self.last_declarer.shape[0]:
-            self.last_declarer = grown(self.last_declarer, self.identifiers.size)
-        if self.declared.count > self.previous_declarer.shape[0]:
-            self.previous_declarer = grown(self.previous_declarer, self.declared.count)
-        slot: cython.int
+    def _link_declarers(self, first_slot: int) -> int:
+        self.last_declarer = reserved(self.last_declarer, self.identifiers.size)
+        self.previous_declarer = reserved(self.previous_declarer, self.declared.count)
         for slot in range(first_slot, self.declared.count):
             if self.declared.length(slot):
                 self.previous_declarer[slot] = self.last_declarer[self.declared.at(slot)[0]]
                 self.last_declarer[self.declared.at(slot)[0]] = slot + 1
-        return 0
-
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def _draw_spellings(self, first_word: cython.Py_ssize_t) -> cython.int:
-        if self.words.size * PORTRAIT_BYTES > self.portraits.shape[0]:
-            self.portraits = grown(self.portraits, self.words.size * PORTRAIT_BYTES)
-        word: cython.int
-        for word in range(first_word, self.words.size):
-            draw_spelling(self.portrait(word), self.words.letters_of(word), self.words.length_of(word))
         return 0

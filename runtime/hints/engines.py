@@ -1,42 +1,84 @@
-"""Which engine serves a model, for the index and the protocol alike."""
+"""What retrieves and scores documents: BM25 over the protocol's tokens, or a model. Each loads on demand."""
 
 from __future__ import annotations
 
-import unicodedata
-
-from runtime.kernels.buffers import counting
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
+    from collections.abc import MutableSequence
+    from threading import Thread
+    from typing import Any, Protocol
 
-    from runtime.model import Model
+    from formats.saved_index import Sections
+    from runtime.encoder.model import Encoder
+    from runtime.hints.ranker import Ranker
+
+    class ScoringEngine(Protocol):
+        def append(
+            self, texts: list[str], places: MutableSequence[int], names: list[str] | None
+        ) -> Thread | None:
+            """Index texts at the next slots. If it returns a thread, the work is done when that ends."""
+
+        def discard(self, slot: int) -> None: ...
+
+        def sections(self) -> dict[str, Any]: ...
+
+        def restore(self, saved: Sections, count: int, places: MutableSequence[int]) -> None: ...
+
+        def top(self, query: str, limit: int, mask: bytearray | None) -> dict[int, float]:
+            """The best slots that show evidence for the query, with their scores, best first."""
+
+        def scores(self, query: str) -> memoryview[float]:
+            """The score of every slot."""
+
+        def explain(self, query: str, slot: int) -> dict[str, float]:
+            """The parts that add up to a slot's score."""
+
 
 # Raise the number whenever an engine's saved sections change in shape or meaning.
-LAYOUT = f"1, Unicode {unicodedata.unidata_version}"
+LAYOUT = 2
 
 
-def new_engine(model: Any, *, split_identifiers: bool = False) -> Any:
-    """An empty engine. `split_identifiers` matters only without a model, which always splits them."""
-    if model is None:
-        from runtime.hints.keywords_kernel import KeywordEngine
-        from runtime.text.tokens import plain_tokens, split_tokens
+def keyword_engine(*, split_identifiers: bool) -> ScoringEngine:
+    from runtime.hints.keywords_kernel import KeywordEngine
+    from runtime.text.tokens import plain_tokens, split_tokens
 
-        return KeywordEngine(split_tokens if split_identifiers else plain_tokens)
+    return KeywordEngine(split_tokens if split_identifiers else plain_tokens)
+
+
+def model_engine(model: Ranker | Encoder) -> ScoringEngine:
     from runtime.hints.ranker import Ranker
     from runtime.hints.ranking_kernel import RankerEngine
 
     return RankerEngine(Ranker.serving(model))
 
 
-def engine_over(texts: list[str], model: Model | None, *, split_identifiers: bool = False) -> Any:
-    """An engine for a catalog that will not change: a text's slot is its index."""
-    engine = new_engine(model, split_identifiers=split_identifiers)
+class _Adapter:
+    def __init__(self, model: Any) -> None:
+        self.engine: Any = model_engine(model) if model else keyword_engine(split_identifiers=False)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.engine, name)
+
+    def append(self, texts: list[str], places: Any) -> None:
+        if thread := self.engine.append(texts, places, None):
+            thread.join()
+
+    def restore(self, saved: Any, texts: list[str], places: Any) -> None:
+        self.engine.restore(saved, len(texts), places)
+
+    def search(self, query: str, limit: int, mask: Any, ids: Any) -> Any:
+        from runtime.hints.bm25_kernel import hits
+
+        return hits(self.engine.top(query, limit, mask), ids)
+
+
+def new_engine(model: Any) -> Any:
+    return _Adapter(model)
+
+
+def engine_over(texts: list[str], model: Any) -> Any:
+    from runtime.kernels.buffers import counting
+
+    engine = _Adapter(model)
     engine.append(texts, counting(len(texts)))
     return engine
-
-
-def best_first(scores: Sequence[float], slots: Iterable[int] | None = None) -> list[int]:
-    """Slots by falling score. Equal scores keep their order."""
-    return sorted(range(len(scores)) if slots is None else slots, key=scores.__getitem__, reverse=True)

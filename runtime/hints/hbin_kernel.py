@@ -2,9 +2,8 @@
 
 import math
 from array import array
+from collections.abc import Sequence
 from itertools import pairwise
-
-import cython
 
 from formats.hbin import DIMENSION
 from runtime.kernels.buffers import zeros
@@ -13,8 +12,8 @@ from runtime.text.tokens import plain_tokens
 MAX_DOCUMENTS = 256
 MAX_BYTES = 4096
 MAX_WORDS = 64
-FNV_OFFSET = cython.declare(cython.ulonglong, 14695981039346656037)
-FNV_PRIME = cython.declare(cython.ulonglong, 1099511628211)
+FNV_OFFSET = 14695981039346656037
+FNV_PRIME = 1099511628211
 
 
 def hbin_scores(weights: list[float], query: str, texts: list[str]) -> list[float] | None:
@@ -38,24 +37,19 @@ def _terms(words: list[bytes]) -> list[bytes]:
     return words + [left + b"_" + right for left, right in pairwise(words)]
 
 
-def _pair_score(weights: cython.double[::1], starts: cython.ulonglong[::1], terms: list[bytes]) -> float:
-    features: cython.double[::1] = zeros("d", DIMENSION)
-    unit: cython.double = 1 / math.sqrt(max(starts.shape[0] * len(terms), 1))
-    i: cython.Py_ssize_t
+def _pair_score(weights: Sequence[float], starts: Sequence[int], terms: list[bytes]) -> float:
+    features, unit = zeros("d", DIMENSION), 1 / math.sqrt(max(len(starts) * len(terms), 1))
     for term in terms:
-        for i in range(starts.shape[0]):
-            code: cython.ulonglong = _fnv(starts[i], term)
+        for i in range(len(starts)):
+            code = _fnv(starts[i], term)
             features[1 + code % 8191] += -unit if code >> 63 else unit
-    score: cython.double = 0
-    for i in range(1, features.shape[0]):  # in this order, so that ties round as in the Go tool
+    score = 0.0
+    for i in range(1, len(features)):  # in this order, so that ties round as in the Go tool
         score += weights[i] * features[i]
     return score
 
 
-@cython.cfunc
-def _fnv(state: cython.ulonglong, term: bytes) -> cython.ulonglong:
-    letters: cython.p_const_uchar = term
-    i: cython.Py_ssize_t
-    for i in range(len(term)):
-        state = (state ^ letters[i]) * FNV_PRIME
+def _fnv(state: int, term: bytes) -> int:
+    for letter in term:
+        state = (state ^ letter) * FNV_PRIME
     return state

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-import Stemmer
-
 from formats.errors import InputError, brief
 from formats.files import FilePath
-from runtime.catalog import Catalog, check_search
-from runtime.hints.engines import LAYOUT, best_first, new_engine
+from runtime.catalog import Catalog, check_search, id_collection
+from runtime.hints.bm25_kernel import hits
+from runtime.hints.engines import LAYOUT
 from runtime.hints.hit import Hit
+from runtime.hints.search import Pipeline
 from runtime.loading import resolve
 from runtime.model import Model
+from runtime.text.analysers import NEWEST
 
-Documents = Mapping[str, str] | Iterable[tuple[str, str]]
+Documents = Mapping[str, str] | Iterable[tuple[str, str] | Mapping[str, str]]
 
 MAX_QUERY_CHARACTERS = 100_000
 
@@ -27,9 +28,10 @@ class Explanation(NamedTuple):
     parts: dict[str, float]
 
 
-class HintIndex(Catalog):
+class HintIndex(Catalog[str, Pipeline]):
     """Documents by id, searchable from any number of threads. Of equal scores, the earlier document wins.
 
+    :param documents: `{id: text}`, pairs of the two, or dicts that have an `id` and a `text`.
     :param model: a bundled name, a path, or a loaded ranker or encoder. None is plain BM25.
     :param gate: a path or a loaded gate. Each query then gets plain BM25 unless the gate expects a gain from
         the helper that it was trained for: `model`, or with `model=None` identifier hints or `helper`.
@@ -37,7 +39,6 @@ class HintIndex(Catalog):
     """
 
     _kind = "hints"
-    _layout = f"{LAYOUT}, stemmer {Stemmer.version()}"
 
     def __init__(
         self,
@@ -47,38 +48,38 @@ class HintIndex(Catalog):
         gate: Model | FilePath | None = None,
         helper: Callable[[str, list[str]], Iterable[float]] | None = None,
     ) -> None:
-        self._gate, self._helper = resolve(gate, ["gate"], "gate"), helper
+        self._gate, self._scorer = resolve(gate, ["gate"], "gate"), helper
         if helper is not None and not (callable(helper) and self._gate and model is None):
             raise InputError(f"helper is {brief(helper)}; expected a callable, with a gate and model=None")
-        super().__init__({"model": resolve(model, ["ranker", "encoder"]), "gate": self._gate}, {})
+        loaded = resolve(model, ["ranker", "encoder"])
+        if self._gate:
+            self._gate.require_helper(
+                helper or loaded, "pass model=None for identifier hints, and helper= too for a callable"
+            )
+        self._layout = f"{LAYOUT}, {(loaded.analyser if loaded else NEWEST).key}"
+        super().__init__({"model": loaded, "gate": self._gate}, {})
         self.add(documents)
 
     def add(self, documents: Documents | str, text: str | None = None) -> None:
-        """Add `{id: text}`, or one id and its text. An id that is present gets the new text."""
+        """Add documents, or one id and its text. An id that is present gets the new text."""
         is_one = isinstance(documents, str) or text is not None
         self._put(_checked([(documents, text)] if is_one else documents))
 
     def search(self, query: str, limit: int = 10, *, allow: Iterable[str] | None = None) -> list[Hit]:
         """The best documents that show evidence for the query, among the ids in `allow` if it is given."""
-        query = check_search(query, limit, MAX_QUERY_CHARACTERS)
-        with self._lock:
-            return self._engine.search(query, min(limit, len(self._slots)), self._mask(allow), self._ids)
+        return self._ordered(check_search(query, limit, MAX_QUERY_CHARACTERS), limit, allow)
 
     def rank(self, query: str, *, allow: Iterable[str] | None = None) -> list[str]:
         """Every id, or every id in `allow`, best first."""
-        query = check_search(query, 0, MAX_QUERY_CHARACTERS)
-        with self._lock:
-            mask = self._mask(allow)
-            slots = [slot for slot in self._slots.values() if mask is None or mask[slot]]
-            if self._gate:
-                return [self._ids[slot] for slot in self._engine.order(query, slots, mask)]
-            return [self._ids[slot] for slot in best_first(self._engine.scores(query), slots)]
+        return [hit.id for hit in self._ordered(check_search(query, 0, MAX_QUERY_CHARACTERS), None, allow)]
 
     def explain(self, query: str, id: str) -> Explanation:
         query = check_search(query, 0, MAX_QUERY_CHARACTERS)
         with self._lock:
-            slot = self._slot(id)
-            engine = self._engine.scoring_engine(query) if self._gate else self._engine
+            slots = self._current()
+            slot, pipeline = slots.slot(id), slots.engine
+            by_model = pipeline.is_by_model and pipeline.calls_helper(query)
+            engine = pipeline.helper if by_model else pipeline.baseline
             return Explanation(engine.scores(query)[slot], engine.explain(query, slot))
 
     def calls_helper(self, query: str, *, allow: Iterable[str] | None = None) -> bool:
@@ -86,33 +87,51 @@ class HintIndex(Catalog):
         query = check_search(query, 0, MAX_QUERY_CHARACTERS)
         if not self._gate:
             raise InputError("the index has no gate; pass gate= when making it")
+        allowed = None if allow is None else id_collection(allow)
         with self._lock:
-            return self._engine.calls(query, self._mask(allow))
+            slots = self._current()
+            return slots.engine.calls_helper(query, slots.mask(allowed))
 
-    def __reduce__(self) -> tuple[object, ...]:
+    def _ordered(self, query: str, limit: int | None, allow: Iterable[str] | None) -> list[Hit]:
+        allowed = None if allow is None else id_collection(allow)
         with self._lock:
-            return type(self)._unpickle, (self._contents(), self._models | {"helper": self._helper})
+            slots = self._current()
+            limit = limit and min(limit, len(slots.ids))
+            return hits(slots.engine.order(query, limit, slots.mask(allowed)), slots.ids)
 
-    def _new_engine(self) -> Any:
-        if not self._gate:
-            return new_engine(self._models["model"])
-        from runtime.gate.engine import GatedEngine
+    def _arguments(self) -> dict[str, Any]:
+        return self._models | {"helper": self._scorer}
 
-        return GatedEngine(self._gate, self._models["model"], self._helper)
-
-
-def _not_text(pair: Any) -> Any:
-    if isinstance(pair, str):  # `dict` would read two characters as an id and a text
-        raise TypeError
-    return pair
+    def _new_engine(self) -> Pipeline:
+        helper = self._gate.helper if self._gate else None
+        return Pipeline(self._scorer or self._models["model"], helper, self._gate)
 
 
 def _checked(documents: Any) -> dict[str, str]:
-    try:
-        contents = dict(documents if hasattr(documents, "keys") else map(_not_text, documents))
-    except (TypeError, ValueError):
-        raise InputError(f"documents are {brief(documents)}; expected a mapping of ids to texts") from None
+    if hasattr(documents, "keys"):
+        if sorted(map(str, documents.keys())) == ["id", "text"]:
+            raise InputError(
+                "a mapping of just 'id' and 'text' may be one record or two documents; "
+                "pass [record] for the first, or mapping.items() for the second"
+            )
+        contents = dict(documents)
+    elif isinstance(documents, Iterable):
+        contents = dict(map(_pair, documents))
+    else:
+        raise InputError(f"documents are {brief(documents)}; expected a mapping of ids to texts")
     for document_id, text in contents.items():
         if not (isinstance(document_id, str) and isinstance(text, str)):
             raise InputError(f"document {brief(document_id)} is {brief(text)}; ids and texts must be strings")
     return contents
+
+
+def _pair(document: Any) -> tuple[str, Any]:
+    """Never left to `dict`, which would take two keys, or two characters, for an id and a text."""
+    match document:
+        case {"id": str(document_id), "text": text} | [str(document_id), text]:
+            return document_id, text
+    if hasattr(document, "tolist"):  # a row of an array
+        return _pair(document.tolist())
+    raise InputError(
+        f"a document is {brief(document)}; expected an id and a text, as a pair or by those names"
+    )

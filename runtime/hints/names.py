@@ -15,7 +15,7 @@ _PREAMBLE = re.compile(
 _DECLARATION = re.compile(
     rf"""(?<![\w$]) (?:
         (?: def | fn | function ) [\s*]++ ([\w$]++) \s*+ [(<\[]
-      | func \s*+ (?: \( [^()]*+ \) \s*+ )? (\w++) [(\[]                        # Go, past any receiver
+      | func \b \s*+ (?: \( [^()]*+ \) \s*+ )? (\w++) [(\[]                     # Go, past any receiver
       | (?: class | struct | interface | enum | trait | type ) \s++ (\w++) \s*+
         (?= [:({{<=\[] | (?: extends | implements | struct | interface ) \b )
       | (?! (?: if | for | while | switch | catch | func | function | return | pub | synchronized ) \b )

@@ -1,35 +1,26 @@
 cimport cython
-
 from runtime.hints.corpus_kernel cimport Corpus
+from runtime.hints.structs cimport Term
+from runtime.kernels.growth_kernel cimport Records
 
-
-cdef struct Term:
-    long long start
-    long long mentions
-    int size
-    int capacity
-    int documents
-    int last_slot
-
+cdef int NAME_MENTIONS
 
 @cython.final
 cdef class Postings:
-    cdef Corpus texts
-    cdef Corpus names
-    cdef int[::1] term_of
-    cdef unsigned char[::1] term_bytes
+    cdef Corpus texts, names
+    cdef Records term_records
     cdef Term* terms
-    cdef int[::1] slots
-    cdef int[::1] counts
-    cdef Py_ssize_t used
-    cdef Py_ssize_t count
-    cdef Py_ssize_t live
-    cdef long long total_length
-    cdef long long version
+    cdef int[::1] term_of, slots, counts
+    cdef Py_ssize_t used, count, live
+    cdef long long total_length, version
 
+    cpdef int catch_up(self, int[::1] term_of, Py_ssize_t term_count) except -1
+    cpdef void discard(self, int slot) noexcept
     cdef double idf(self, int term) noexcept nogil
-    cdef int _hold_terms(self, object buffer) except -1
-    cdef Py_ssize_t _tally(self, Corpus corpus, int slot, int change) noexcept
+    cdef void _admit(self) noexcept
+    @cython.locals(first=int)
+    cdef Py_ssize_t _count(self, Corpus corpus, int slot, int change) noexcept
+    @cython.locals(first=int)
     cdef int _post(self, Corpus corpus, int slot, int weight) except -1
     cdef int _move(self, Term* term) except -1
     cdef int _reserve(self, Py_ssize_t entries) except -1

@@ -1,18 +1,16 @@
 cimport cython
 
-
-cdef enum:
-    BUCKET_BITS = 12
-    ROOM = 2048
-
+cdef unsigned int GOLDEN
 
 @cython.final
 cdef class TrigramBag:
-    cdef float weights[1 << BUCKET_BITS]
-    cdef unsigned short touched[ROOM]
+    cdef float[::1] weights
+    cdef unsigned short[::1] touched
     cdef int size
     cdef float squares
 
     cdef void clear(self) noexcept nogil
+    @cython.locals(window=cython.uint, squares=float)
     cdef void add(self, const unsigned char* word, Py_ssize_t length, float weight) noexcept nogil
+    @cython.locals(product=float)
     cdef float drain_against(self, TrigramBag other) noexcept nogil

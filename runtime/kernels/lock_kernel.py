@@ -1,110 +1,75 @@
-"""Many searches at once, or one update. Compiled code keeps the GIL, which makes the counting atomic."""
+"""Many searches at once, or one update. Compiled code keeps the GIL, which makes the bookkeeping atomic."""
 
-from __future__ import annotations
-
-import _thread
 import os
 import time
-
-import cython
+from _thread import allocate_lock, get_ident
+from collections.abc import Callable
 
 WRITER_POLL_SECONDS = 5e-5
 
-_forks = cython.declare(cython.int, 0)
-_forking = cython.declare(cython.int, 0)  # threads that are waiting to fork
-_writers = cython.declare(cython.int, 0)  # in all locks
+_forks = 0
 
 
-@cython.final
-@cython.cclass
 class ReadWriteLock:
-    """`with lock:` reads, and `with lock.writing():` writes. A waiting writer holds back new readers.
+    """`with lock:` reads, and `lock.write(update)` writes. A waiting writer holds back new readers.
 
-    A fork waits for writers, so that the child finds no update half done, and the child's lock starts free.
+    No thread ever waits for itself, as it would in a signal handler or a callback. One that holds the lock
+    may read again at once, and its updates run as soon as it lets go. In a forked child the lock starts free.
     """
 
-    readers: cython.int
-    writer_inside: cython.bint
-    turn: _thread.LockType
-    forks: cython.int
-
     def __init__(self) -> None:
-        self.reset()
+        self.readers, self.deferred = [], []  # type: list[int], list[tuple[int, Callable[[], None]]]
+        self.writer, self.turn, self.forks = 0, allocate_lock(), _forks
 
     def __enter__(self) -> None:
-        if self.forks != _forks:
-            self.reset()
-        if self.writer_inside:
-            with self.turn:
-                self.readers += 1
+        thread = self._thread()
+        if not self.writer or self.writer == thread or thread in self.readers:
+            self.readers.append(thread)
         else:
-            self.readers += 1
+            with self.turn:
+                self.readers.append(thread)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        if self.forks == _forks:
-            self.readers -= 1
+        thread = self._thread()
+        if thread in self.readers:  # unless the process has forked since
+            self.readers.remove(thread)
+        if self.deferred:
+            self._catch_up(thread)
 
-    def writing(self) -> Writing:
-        if self.forks != _forks:
-            self.reset()
-        return Writing(self)
-
-    @cython.cfunc
-    def reset(self) -> cython.int:
-        self.turn, self.readers, self.writer_inside, self.forks = _thread.allocate_lock(), 0, False, _forks
-        return 0
-
-
-@cython.final
-@cython.cclass
-class Writing:
-    lock: ReadWriteLock
-
-    def __init__(self, lock: ReadWriteLock) -> None:
-        self.lock = lock
-
-    def __enter__(self) -> None:
-        global _writers
-        self.lock.turn.acquire()
-        self.lock.writer_inside = True
+    def write(self, update: Callable[[], None]) -> None:
+        thread = self._thread()
+        if self.writer == thread or thread in self.readers:
+            self.deferred.append((thread, update))
+            return
         try:
-            while self.lock.readers or _forking:
-                time.sleep(WRITER_POLL_SECONDS)
-        except BaseException:
-            self.release()
-            raise
-        _writers += 1
+            with self.turn:
+                self.writer = thread
+                try:
+                    while self.readers:
+                        time.sleep(WRITER_POLL_SECONDS)
+                    update()
+                finally:
+                    self.writer = 0
+        finally:
+            self._catch_up(thread)
 
-    def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        global _writers
-        _writers -= 1
-        self.release()
+    def _thread(self) -> int:
+        if self.forks != _forks:
+            ReadWriteLock.__init__(self)
+        return get_ident()
 
-    @cython.cfunc
-    def release(self) -> cython.int:
-        self.lock.writer_inside = False
-        self.lock.turn.release()
+    def _catch_up(self, thread: int) -> int:
+        updates = [update for owner, update in self.deferred if owner == thread]
+        self.deferred = [entry for entry in self.deferred if entry[0] != thread]
+        for update in updates:
+            self.write(update)
         return 0
 
 
-def _before_fork() -> None:
-    global _forking
-    _forking += 1
-    while _writers:
-        time.sleep(WRITER_POLL_SECONDS)
-
-
-def _after_fork_in_parent() -> None:
-    global _forking
-    _forking -= 1
-
-
-def _after_fork_in_child() -> None:
-    global _forking, _forks
-    _forking, _forks = 0, _forks + 1
+def _count_fork() -> None:
+    global _forks
+    _forks += 1
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_before_fork, after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child
-    )
+    os.register_at_fork(after_in_child=_count_fork)

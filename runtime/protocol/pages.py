@@ -53,6 +53,14 @@ class Pager:
             raise InputError(f"the cursor points to place {digits}, outside the ranking")
         return self._page(int(digits), limit)
 
+    def refusal(self, reason: str) -> dict[str, object]:
+        return {
+            "schema": SCHEMA,
+            "snapshot_id": self._request.snapshot_id,
+            "status": "error",
+            "error": reason,
+        }
+
     def _turn_to(self, query: str) -> None:
         if query != self._ranking.query:
             self._ranking, self._digest = self._orderer.rank(query), ""

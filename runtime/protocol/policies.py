@@ -3,115 +3,86 @@
 from __future__ import annotations
 
 from formats.errors import InputError
-from runtime.hints.engines import best_first, engine_over, new_engine
-from runtime.hints.merging import interleave
-from runtime.kernels.buffers import counting
+from formats.gate import IDENTIFIER_HINTS, INTERLEAVED_MODEL, Helper
+from runtime.hints.search import Pipeline, best_first
 from runtime.text.tokens import split_tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Mapping, Sequence
 
+    from runtime.encoder.model import Encoder
+    from runtime.gate.model import Gate
+    from runtime.hints.ranker import Ranker
     from runtime.protocol.request import Request
+
+    Scores = Sequence[float] | Mapping[int, float]
+
+ALONE, IN_TURNS = "model_complete", "model_bm25_interleave"
 
 
 class Ranking:
     """A whole catalog in order. `order` holds indexes into the request's documents, as do the scores."""
 
-    def __init__(self, query: str, bm25_scores: list[float]) -> None:
-        self.query = query
-        self.bm25_scores = bm25_scores
-        self.model_scores: list[float] | None = None
-        self.policy = "bm25_complete"
-        self.order = best_first(bm25_scores)
+    def __init__(
+        self, query: str, policy: str, order: list[int], bm25_scores: Scores, model_scores: Scores | None
+    ) -> None:
+        self.query, self.policy, self.order = query, policy, order
+        self.bm25_scores, self.model_scores = bm25_scores, model_scores
 
 
 class HbinModel:
     """The weights of a Go model file, and its digest."""
 
     def __init__(self, weights: list[float], digest: str) -> None:
-        self.weights = weights
-        self.digest = digest
+        self.weights, self.digest = weights, digest
 
 
 class Orderer:
-    """Orders one request's catalog for any query. A gated helper is indexed when it is first needed.
-
-    :param model: a ranker, an encoder, an `HbinModel` or None.
-    :param gate: a gate for the helper, or None to call it on every query.
-    """
+    """Orders one request's catalog for any query, and names the policy that it followed."""
 
     def __init__(
-        self, request: Request, model: Any, gate: Any, *, identifier_hints: bool, interleaved: bool
+        self,
+        request: Request,
+        model: Ranker | Encoder | HbinModel | None,
+        gate: Gate | None,
+        *,
+        identifier_hints: bool,
+        interleaved: bool,
     ) -> None:
         if request.hinted is not None and (model or identifier_hints):
             raise InputError(
                 "the request has hints, which cannot be combined with --model or --identifier-hints"
             )
-        self.request = request
-        self.model = model
+        self.request, self.model, self._is_gated = request, model, gate is not None
         self._identifier_hints = identifier_hints
-        self._interleaved = interleaved
-        self._baseline, self._gate = new_engine(None), gate
-        self._helper: Any = None
-        places = counting(len(request.texts))
-        if model and not gate and not isinstance(model, HbinModel):
-            self._helper = new_engine(model)
-            self._helper.append(request.texts, places, lambda: self._baseline.append(request.texts, places))
-        else:
-            self._baseline.append(request.texts, places)
-        if gate:
-            from runtime.gate.features import GateFeatures
-
-            self._gate_features = GateFeatures()
-            self._gate_features.append(request.texts, places)
+        source = None if isinstance(model, HbinModel) else model
+        kind = IDENTIFIER_HINTS if identifier_hints else INTERLEAVED_MODEL if source and interleaved else None
+        self._pipeline = Pipeline.over(request.texts, source, kind and Helper(kind), gate, with_baseline=True)
 
     def rank(self, query: str) -> Ranking:
-        scores = self._baseline.score_array(query)
-        ranking = Ranking(query, scores.tolist())
-        if self._gate and not self._gate.calls(self._gate_features.of(query, scores)):
-            ranking.policy = "bm25_gate_skipped"
-        elif self.request.hinted is not None and query == self.request.query:
-            ranking.policy, ranking.order = (
-                "hint_bm25_interleave",
-                interleave(self.request.hinted, ranking.order),
-            )
-        elif self._identifier_hints:
-            self._add_identifier_order(ranking)
-        elif isinstance(self.model, HbinModel):
-            self._add_hbin_order(ranking)
-        elif self.model:
-            self._add_model_order(ranking)
-        return ranking
+        policy, proposed, model_scores = self._policy(query)
+        scored = self._pipeline.order(query, None, proposed=proposed)
+        bm25_scores = self._pipeline.baseline.scores(query)
+        return Ranking(query, policy, list(scored), bm25_scores, scored if policy == ALONE else model_scores)
 
-    def _add_identifier_order(self, ranking: Ranking) -> None:
-        if not split_tokens(ranking.query):
-            ranking.policy = "bm25_identifier_input_out_of_scope"
-            return
-        ranking.policy = "identifier_bm25_baseline_first"
-        ranking.order = interleave(ranking.order, best_first(self._helper_scores(ranking.query)))
+    def _policy(self, query: str) -> tuple[str, list[int] | None, Scores | None]:
+        """Its name, any order that it proposes to the pipeline, and a model's scores for that order."""
+        if self._is_gated and not self._pipeline.calls_helper(query):
+            return "bm25_gate_skipped", None, None
+        if self.request.hinted is not None and query == self.request.query:
+            return "hint_bm25_interleave", self.request.hinted, None
+        if self._identifier_hints:
+            if not split_tokens(query):
+                return "bm25_identifier_input_out_of_scope", [], None
+            return "identifier_bm25_baseline_first", None, None
+        if isinstance(self.model, HbinModel):
+            from runtime.hints.hbin_kernel import hbin_scores
 
-    def _add_hbin_order(self, ranking: Ranking) -> None:
-        from runtime.hints.hbin_kernel import hbin_scores
-
-        scores = hbin_scores(self.model.weights, ranking.query, self.request.texts)
-        if scores is None:
-            ranking.policy = "bm25_model_input_out_of_scope"
-        else:
-            ranking.policy, ranking.order = (
-                "model_bm25_interleave",
-                interleave(best_first(scores), ranking.order),
-            )
-
-    def _add_model_order(self, ranking: Ranking) -> None:
-        ranking.model_scores = self._helper_scores(ranking.query)
-        order = best_first(ranking.model_scores)
-        if self._interleaved:
-            ranking.policy, ranking.order = "model_bm25_interleave", interleave(order, ranking.order)
-        else:
-            ranking.policy, ranking.order = "model_complete", order
-
-    def _helper_scores(self, query: str) -> list[float]:
-        if self._helper is None:
-            self._helper = engine_over(self.request.texts, self.model, split_identifiers=True)
-        return self._helper.scores(query)
+            if (weighed := hbin_scores(self.model.weights, query, self.request.texts)) is None:
+                return "bm25_model_input_out_of_scope", None, None
+            return IN_TURNS, best_first(weighed), None
+        if self.model is None or self._pipeline.is_by_model:
+            return ALONE if self.model else "bm25_complete", None, None
+        scores = self._pipeline.helper.scores(query)
+        return IN_TURNS, best_first(scores), scores

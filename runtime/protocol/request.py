@@ -62,6 +62,10 @@ class Request:
         return order
 
 
+class EmptyLineError(InputError):
+    """A later line asks for nothing. As in the Go tool, that ends the session."""
+
+
 class FollowUp:
     """A later line of a session: a cursor or a new query, and perhaps a page size."""
 
@@ -73,7 +77,8 @@ class FollowUp:
             None if fields.get("limit") is None else _typed(fields["limit"], int, "limit")
         )
         if bool(self.cursor) == bool(self.query):
-            raise InputError('a later line of a session needs either "cursor" or "query", and not both')
+            error = InputError if self.cursor else EmptyLineError
+            raise error('a later line of a session needs either "cursor" or "query", and not both')
         if self.limit is not None and self.limit < 1:
             raise InputError(f"limit is {brief(self.limit)}; expected 1 or more")
 

@@ -1,10 +1,9 @@
 """Training a gate from Python, where the helper may be any callable."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from formats.files import FilePath
-from runtime.gate.helpers import Scorer
 from runtime.loading import resolve
 from runtime.model import Model
 from trainer.data.reading import read_dataset
@@ -18,7 +17,7 @@ def train_gate(
     data: Iterable[FilePath],
     output: FilePath,
     *,
-    helper: Scorer | Model | FilePath | None = None,
+    helper: Callable[[str, list[str]], Iterable[float]] | Model | FilePath | None = None,
     plan: GatePlan | None = None,
     key: str | None = None,
     final: bool = False,

@@ -11,11 +11,8 @@ from numpy.typing import NDArray
 
 from formats.errors import InputError
 from formats.gate import Helper
-from runtime.gate.features import GateFeatures
-from runtime.gate.helpers import merged, rescored
 from runtime.gate.model import FEATURES
-from runtime.hints.engines import engine_over
-from runtime.kernels.buffers import counting
+from runtime.hints.search import Pipeline, checked_scores
 from trainer.data.dataset import Dataset, Query
 from trainer.data.metrics import rank_metrics
 from trainer.data.splits import linked_groups
@@ -65,31 +62,23 @@ class Observer:
     def _rows(self, dataset: Dataset, queries: list[Query]) -> list[tuple[list[float], tuple[int, int]]]:
         texts = [document.whole for document in dataset.documents.values()]
         slots = {document: slot for slot, document in enumerate(dataset.documents)}
-        bm25 = engine_over(texts, None)
-        engine = None if callable(self.source) else engine_over(texts, self.source, split_identifiers=True)
-        gate_features = GateFeatures()
-        gate_features.append(texts, counting(len(texts)))
+        source = self._remembering if callable(self.source) else self.source
+        pipeline = Pipeline.over(texts, source, self.helper)
         rows = []
         for query in progress(queries, "Calling the helper"):
-            right = [slots[document] for document in query.relevant]
-            mask = None
+            right, mask = [slots[document] for document in query.relevant], None
             if query.menu:
                 mask = bytearray(len(texts))
                 for document in query.menu + query.relevant:
                     mask[slots[document]] = 1
-            scores = bm25.score_array(query.text)
-            baseline = _order(scores, mask)
-            if engine:
-                own = _order(engine.scores(query.text), mask)
-            else:
-                head = baseline[: self.helper.depth].tolist()
-                call = partial(rescored, self.source, len(head), query.text, head, texts)
-                own = np.append(self._step((query.text, head, dataset.name), call), baseline[len(head) :])
-            # No document behind the right one in both orders can precede it in their merger.
-            alone, needed = _rank(baseline, right), max(_rank(baseline, right), _rank(own, right))
-            helped = _rank(merged(self.helper, baseline[:needed].tolist(), own[:needed].tolist()), right)
-            rows.append((gate_features.of(query.text, scores, mask).tolist(), (alone, helped)))
+            alone = list(pipeline.order(query.text, None, mask, proposed=[]))
+            helped = list(pipeline.order(query.text, None, mask))
+            ranks = 1 + min(map(alone.index, right)), 1 + min(map(helped.index, right))
+            rows.append((list(pipeline.gate_features(query.text, mask)), ranks))
         return rows
+
+    def _remembering(self, query: str, texts: list[str]) -> list[float]:
+        return self._step((query, texts), lambda: checked_scores(self.source(query, texts), len(texts)))
 
     def _step(self, key: object, compute: Any) -> Any:
         """A callable may cost money, so each answer is a step, for as long as its code is the same."""
@@ -100,12 +89,3 @@ class Observer:
         except (OSError, TypeError):
             return compute()
         return self.checkpoints.step((code, key), compute)
-
-
-def _order(scores: Any, mask: bytearray | None) -> NDArray[np.intp]:
-    order = np.argsort(-np.asarray(scores), kind="stable")
-    return order if mask is None else order[np.frombuffer(mask, bool)[order]]
-
-
-def _rank(order: Any, right: list[int]) -> int:
-    return 1 + int(np.equal.outer(right, order).any(axis=0).argmax())

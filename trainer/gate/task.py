@@ -65,7 +65,7 @@ class GateTask(Task):
         ]
 
     def judge(self, model: Gate, split: str) -> Scores:
-        model.require_helper(self._helper, "name that helper")
+        model.require_helper(self._source, "name that helper", self.plan.interleave)
         observed = self._observed(split)
         return judging.judge([model] * len(observed.ranks), observed, self.plan.top_ten_credit)
 

@@ -14,7 +14,6 @@ from formats.saved_index import Sections
 from formats.tensor import Tensor
 from runtime.encoder.items_kernel import ItemVectors
 from runtime.encoder.text_kernel import TextVector
-from runtime.encoder.words_kernel import WordVectors
 from runtime.loading import from_bytes
 from runtime.text import normalise
 
@@ -127,9 +126,10 @@ def reopened(items, width, size):
 
 def store(encoder, texts):
     items, vector = ItemVectors(encoder.width), TextVector(encoder.table)
-    for text in texts:
+    items.resize(len(texts))
+    for slot, text in enumerate(texts):
         vector.read(normalise(text))
-        items.append(vector)
+        items.put(slot, vector)
     return items
 
 
@@ -201,30 +201,25 @@ def test_an_inconsistent_body_is_refused(field, value):
 def test_cached_words_give_the_same_cosines(shape):
     encoder = load(random_body(*shape))
     words = [b"read", b"file", b"profle", b"a"]
-    cache = WordVectors(encoder.table)
-    cache.extend(words[:1])
-    cache.extend(words[1:])
+    cache = vector_of(encoder, "read file profle a").words
     naive = [unit(naive_word(encoder.schema, word)[0]) for word in words]
-    cosines = [[cache.cosine(left, right) for right in range(4)] for left in range(4)]
+    cosines = [[cache.similarity(left, cache, right) for right in range(4)] for left in range(4)]
     np.testing.assert_allclose(cosines, np.inner(naive, naive), atol=1e-5)
-    pooled = TextVector(encoder.table)
-    pooled.read_words(cache, array("i", [2, 0, 1, 0]))
-    assert store(encoder, ["profle read file read"]).score(0, pooled) == pytest.approx(1)
 
 
 def test_stored_cosines_are_close_to_the_float_ones():
     encoder = load(random_body())
     items, query = store(encoder, [*TEXTS, ""]), vector_of(encoder, "read a file", query=True)
     expected = encoder.encode([*TEXTS, ""]) @ encoder.encode(["read a file"], query=True)[0]
-    assert [items.score(slot, query) for slot in range(len(items))] == pytest.approx(expected, abs=0.01)
+    assert [items.cosine(slot, query) for slot in range(items.size)] == pytest.approx(expected, abs=0.01)
 
 
 def test_mixing_adds_unit_vectors():
     encoder = load(random_body())
     mixed = vector_of(encoder, "read")
-    mixed.mix(vector_of(encoder, "config file"), 0.5)
+    mixed.blend(vector_of(encoder, "config file"), 0.5)
     label, context = encoder.encode(["read", "config file"])
-    assert store(encoder, ["read"]).score(0, mixed) == pytest.approx(
+    assert store(encoder, ["read"]).cosine(0, mixed) == pytest.approx(
         unit(label + context / 2) @ label, abs=0.01
     )
 
@@ -240,19 +235,25 @@ def test_the_scan_keeps_the_allowed_slots_with_fewest_differing_signs(width, lim
     strong = abs(codes[5]) > int(0.6 * np.sqrt(np.mean(codes[5] ** 2)))
     distances = (((codes < 0) != (codes[5] < 0)) & strong).sum(axis=1)
     query = vector_of(encoder, texts[5])
-    for allowed in (None, bytes(slot % 3 == 0 for slot in range(len(texts))), bytes(len(texts))):
-        order = [slot for slot in np.lexsort([places, distances]) if allowed is None or allowed[slot]]
+    for allowed in (
+        b"\1" * len(texts),
+        bytes(slot % 3 == 0 for slot in range(len(texts))),
+        bytes(len(texts)),
+    ):
+        order = [slot for slot in np.lexsort([places, distances]) if allowed[slot]]
         kept = [
             slot for slot in order[: limit + limit // 2] if distances[slot] <= distances[order[:limit][-1]]
         ]
-        expected = [(slot, items.score(slot, query)) for slot in sorted(kept)]
+        expected = [(slot, items.cosine(slot, query)) for slot in sorted(kept)]
         assert items.search(query, limit, allowed, places) == expected
 
 
 def test_an_empty_query_or_store_finds_nothing():
     encoder = load(random_body())
-    assert store(encoder, TEXTS).search(vector_of(encoder, "?"), 5) == []
-    assert reopened(ItemVectors(64), 64, 0).search(vector_of(encoder, "read"), 5, b"") == []
+    assert store(encoder, TEXTS).search(vector_of(encoder, "?"), 5, b"\1" * 9, array("i", range(9))) == []
+    assert (
+        reopened(ItemVectors(64), 64, 0).search(vector_of(encoder, "read"), 5, b"\1", array("i", [0])) == []
+    )
 
 
 def test_stored_vectors_of_another_width_are_refused():

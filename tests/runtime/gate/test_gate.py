@@ -13,12 +13,10 @@ import runtime
 from formats import container
 from formats.gate import NODE_ARRAYS
 from formats.tensor import Tensor
-from runtime.gate import engine
-from runtime.gate.features import GateFeatures
 from runtime.gate.model import FEATURES, identify
 from runtime.gate.names_kernel import count_words
-from runtime.gate.standings_kernel import Standings
-from runtime.hints.engines import engine_over
+from runtime.gate.ranks_kernel import Ranks
+from runtime.hints import search
 from runtime.loading import from_bytes
 from runtime.protocol import policies
 from runtime.protocol.request import Request
@@ -56,6 +54,18 @@ def chain(depth):
     }
 
 
+def helpers_built(monkeypatch):
+    built, by_model, by_words = [], search.model_engine, search.keyword_engine
+
+    def keyword_engine(split_identifiers):
+        built.extend(["identifiers"] * split_identifiers)
+        return by_words(split_identifiers=split_identifiers)
+
+    monkeypatch.setattr(search, "keyword_engine", keyword_engine)
+    monkeypatch.setattr(search, "model_engine", lambda model: built.append(model) or by_model(model))
+    return built
+
+
 def shared_letters(query, texts):
     return [sum(word in text.lower() for word in query.split()) for text in texts]
 
@@ -87,22 +97,20 @@ def test_a_broken_tree_is_refused_at_load(change, message):
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.booleans(), st.booleans(), st.booleans()), min_size=1))
-def test_standings_match_a_sort(rows):
+def test_ranks_match_a_sort(rows):
     scores, present, allowed, asked = zip(*rows, strict=True)
     places = random.Random(0).sample(range(len(rows)), len(rows))
     places = [place if here else -1 for place, here in zip(places, present, strict=True)]
-    standings = Standings(array("d", scores), array("i", places), bytearray(allowed))
+    found = Ranks(array("d", scores), array("i", places), bytearray(allowed))
     visible = [slot for slot in range(len(rows)) if present[slot] and allowed[slot]]
     order = sorted(visible, key=lambda slot: (-scores[slot], places[slot]))
-    assert standings.leaders(5) == [slot for slot in order if scores[slot]][:5]
+    assert found.top(5) == [slot for slot in order if scores[slot]][:5]
     ranks = {slot: rank for rank, slot in enumerate(order, 1) if asked[slot]}
-    assert list(standings.ranks(set(ranks)).items()) == list(ranks.items())
+    assert list(found.ranks(set(ranks)).items()) == list(ranks.items())
 
 
 def features_of(query, texts):
-    features = GateFeatures()
-    features.append(texts, array("i", range(len(texts))))
-    return dict(zip(FEATURES, features.of(query, engine_over(texts, None).score_array(query)), strict=True))
+    return dict(zip(FEATURES, search.Pipeline.over(texts).gate_features(query), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -129,8 +137,7 @@ def test_features_are_finite_for_any_text(query, texts):
 @pytest.mark.parametrize("name", [None, "code"])
 def test_the_helper_is_not_even_indexed_until_it_is_called(repository, monkeypatch, name):
     documents, queries = repository(0)
-    model, built, new_engine = name and runtime.load(name), [], engine.new_engine
-    monkeypatch.setattr(engine, "new_engine", lambda *a, **k: built.extend(k) or new_engine(*a, **k))
+    model, built = name and runtime.load(name), helpers_built(monkeypatch)
     index, plain = (
         runtime.HintIndex(documents, model, gate=gate_for(model)),
         runtime.HintIndex(documents, None),
@@ -142,7 +149,7 @@ def test_the_helper_is_not_even_indexed_until_it_is_called(repository, monkeypat
     assert not built
     hit = index.search(queries[100])[0]
     assert hit.id == "d100" and index.explain(queries[100], "d100").score == pytest.approx(hit.score)
-    assert "d100" in index.rank(queries[100])[:2] and built == ["split_identifiers"]
+    assert "d100" in index.rank(queries[100])[:2] and len(built) == 1
 
 
 @pytest.mark.parametrize("called_before", [False, True])
@@ -215,10 +222,9 @@ def request(documents, query):
 
 def test_the_filter_indexes_nothing_more_for_a_skipped_query(repository, monkeypatch):
     documents, queries = repository(0)
-    asked = Request(request(documents, queries[1]).encode())
+    asked, built = Request(request(documents, queries[1]).encode()), helpers_built(monkeypatch)
     orderer = policies.Orderer(asked, None, gate_for(), identifier_hints=True, interleaved=False)
-    monkeypatch.setattr(policies, "engine_over", None)
-    assert orderer.rank(queries[1]).policy == "bm25_gate_skipped"
+    assert orderer.rank(queries[1]).policy == "bm25_gate_skipped" and not built
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,22 @@
 cimport cython
-
 from runtime.hints.documents_kernel cimport Documents
-from runtime.hints.features_kernel cimport FEATURE_COUNT, Features
-from runtime.hints.question_kernel cimport Question
+from runtime.hints.features_kernel cimport Features
+from runtime.hints.query_kernel cimport Query
+from runtime.hints.structs cimport FEATURE_COUNT
 from runtime.kernels.top_kernel cimport TopK
 
+cdef Py_ssize_t BY_WORDS, BY_SIGNS, BY_MEANING, FINALISTS
+cdef double BM25_SHARE
+cdef float ENOUGH_COVERAGE
 
 @cython.final
-cdef class Search:
+cdef class Retrieval:
     cdef Documents documents
-    cdef Question question
+    cdef Query query
     cdef Features features
-    cdef double coefficients[FEATURE_COUNT]
+    cdef double[FEATURE_COUNT] coefficients
     cdef double floor
-    cdef TopK by_name
-    cdef TopK by_meaning
-    cdef TopK finalists
-    cdef TopK results
+    cdef TopK by_name, by_meaning, finalists, results
     cdef int[::1] nearest
     cdef float[::1] cosines
     cdef unsigned char[::1] considered
@@ -28,5 +28,6 @@ cdef class Search:
     cdef void _select_by_name(self, Py_ssize_t limit, const unsigned char* allowed) noexcept nogil
     cdef void _select_by_meaning(self, Py_ssize_t limit, const unsigned char* allowed) noexcept nogil
     cdef void _consider(self, TopK candidates) noexcept nogil
+    cdef bint _shows_evidence(self) noexcept nogil
     cdef void _unmark(self, TopK candidates) noexcept nogil
     cdef double _weigh(self) noexcept nogil

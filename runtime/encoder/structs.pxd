@@ -1,0 +1,10 @@
+cdef enum:
+    MAX_WIDTH = 1024  # as in formats.encoder
+    MAX_WORDS = 512  # of a text; the rest are not read
+    SPARE = 8  # rows are unpacked eight bytes at a time, so this much room follows a row of codes
+
+# A word's vector is this, followed by int8 codes: a meaning part and a sketch part, each with its step.
+cdef struct Word:
+    unsigned int hash
+    int known
+    float meaning_step, sketch_step, norm, document_weight, query_weight

@@ -1,0 +1,215 @@
+"""The one path of a search for code: gate, retrieve and score, merge, cut.
+
+`HintIndex`, the protocol, repository search and the trainer all order documents through `Pipeline.order`.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from formats.errors import InputError, brief
+from formats.gate import CALLABLE, IDENTIFIER_HINTS, MODEL, Helper
+from runtime.hints.engines import keyword_engine, model_engine
+from runtime.kernels.buffers import counting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, MutableSequence, Sequence
+    from typing import Any, Self, TypeVar
+
+    from formats.saved_index import Sections
+    from runtime.encoder.model import Encoder
+    from runtime.gate.features import GateFeatures
+    from runtime.gate.model import Gate
+    from runtime.hints.engines import ScoringEngine
+    from runtime.hints.ranker import Ranker
+
+    # Given a query and some texts, a score for each text. Higher is better.
+    Scorer = Callable[[str, list[str]], Iterable[float]]
+    # Slots with their scores, best first.
+    Scored = dict[int, float]
+    Part = TypeVar("Part", ScoringEngine, GateFeatures)
+
+
+class Pipeline:
+    """Plain BM25, a helper that may improve on it, and a gate that may spare the helper.
+
+    It follows a catalog's slots as any engine does. A part that few queries need is indexed when one does.
+
+    :param source: the helper itself: a model or a callable. Identifier hints need none.
+    :param helper: its kind, which says how its order meets BM25's. By default a model orders alone.
+    :param keep_texts: False saves memory where only a model will ever be asked.
+    """
+
+    def __init__(
+        self,
+        source: Ranker | Encoder | Scorer | None = None,
+        helper: Helper | None = None,
+        gate: Gate | None = None,
+        *,
+        keep_texts: bool = True,
+    ) -> None:
+        self._source, self._gate = source, gate
+        self._helper = helper or (Helper(MODEL) if source else None)
+        self._texts: list[str] = []  # for the parts that come later
+        self._places: MutableSequence[int] = []
+        self._keeps_texts = keep_texts
+        self._first = self.helper if self.is_by_model and gate is None else self.baseline
+
+    @classmethod
+    def over(cls, texts: list[str], *settings: Any, with_baseline: bool = False) -> Self:
+        """For a catalog that will not change: a text's slot is its index.
+
+        :param with_baseline: index for BM25 at once, while a second thread computes a model's vectors.
+        """
+        pipeline = cls(*settings)
+        if with_baseline:
+            _ = pipeline.baseline
+        pipeline.append(texts, counting(len(texts)))
+        return pipeline
+
+    def order(
+        self,
+        query: str,
+        limit: int | None,
+        mask: bytearray | None = None,
+        proposed: Sequence[int] | None = None,
+    ) -> Scored:
+        """The best `limit` slots that show evidence for the query or, without a limit, every slot.
+
+        :param mask: a byte for each slot, set where it may be seen.
+        :param proposed: an order from elsewhere, to take turns with BM25's in place of the helper's.
+        """
+        helper = self._helper if proposed is None and self.calls_helper(query, mask) else None
+        if helper is not None and helper.kind == MODEL:
+            return self._retrieve(self.helper, query, limit, mask)
+        depth = limit and max(limit, helper.depth if helper else 0)
+        by_words = self._retrieve(self.baseline, query, depth, mask)
+        if proposed is not None:
+            merged = interleave(proposed, by_words)
+        elif helper is None:
+            return by_words
+        elif helper.kind == CALLABLE:
+            merged = self._rescored(query, list(by_words), helper.depth)
+        else:
+            own = self._retrieve(self.helper, query, limit, mask)
+            merged = (
+                interleave(by_words, own) if helper.kind == IDENTIFIER_HINTS else interleave(own, by_words)
+            )
+        scores = self.baseline.scores(query)
+        return {slot: scores[slot] for slot in merged[:limit]}
+
+    def calls_helper(self, query: str, mask: bytearray | None = None) -> bool:
+        if self._gate is None:
+            return self._helper is not None
+        return self._gate.calls(self.gate_features(query, mask))
+
+    def gate_features(self, query: str, mask: bytearray | None = None) -> Sequence[float]:
+        return self._features.of(query, self.baseline.scores(query), self._texts, mask)
+
+    @property
+    def is_by_model(self) -> bool:
+        """Whether a helper's order carries the helper's scores. A merged order carries BM25's."""
+        return self._helper is not None and self._helper.kind == MODEL
+
+    @cached_property
+    def baseline(self) -> ScoringEngine:
+        return self._caught_up(keyword_engine(split_identifiers=False))
+
+    @cached_property
+    def helper(self) -> ScoringEngine:
+        source: Any = self._source
+        return self._caught_up(model_engine(source) if source else keyword_engine(split_identifiers=True))
+
+    @cached_property
+    def _features(self) -> GateFeatures:
+        from runtime.gate.features import GateFeatures
+
+        return self._caught_up(GateFeatures())
+
+    def append(self, texts: list[str], places: MutableSequence[int], names: list[str] | None = None) -> None:
+        """:param names: what each text declares, where a parser has found it. Otherwise a pattern does."""
+        self._follow(texts, places)
+        _append(self._parts(), texts, places, names)
+
+    def discard(self, slot: int) -> None:
+        if self._keeps_texts:
+            self._texts[slot] = ""
+        for part in self._parts():
+            part.discard(slot)
+
+    def sections(self) -> dict[str, Any]:
+        return self._first.sections()
+
+    def restore(self, saved: Sections, texts: list[str], places: MutableSequence[int]) -> None:
+        self._follow(texts, places)
+        self._first.restore(saved, len(texts), places)
+
+    def _retrieve(
+        self, engine: ScoringEngine, query: str, limit: int | None, mask: bytearray | None
+    ) -> Scored:
+        if limit is not None:
+            return engine.top(query, limit, mask)
+        scores, places = engine.scores(query).tolist(), self._places
+        visible = [slot for slot in range(len(scores)) if places[slot] >= 0 and (mask is None or mask[slot])]
+        visible.sort(key=places.__getitem__)
+        return {slot: scores[slot] for slot in best_first(scores, visible)}
+
+    def _rescored(self, query: str, order: list[int], depth: int) -> list[int]:
+        """An order with its first `depth` slots in the order of the callable's scores."""
+        head = order[:depth]
+        scorer: Any = self._source
+        answer = scorer(query, [self._texts[slot] for slot in head]) if head else []
+        return [head[place] for place in best_first(checked_scores(answer, len(head)))] + order[depth:]
+
+    def _follow(self, texts: list[str], places: MutableSequence[int]) -> None:
+        self._places = places
+        if self._keeps_texts:
+            self._texts += texts
+
+    def _parts(self) -> list[ScoringEngine | GateFeatures]:
+        """Those that have been indexed."""
+        return [vars(self)[name] for name in ("helper", "baseline", "_features") if name in vars(self)]
+
+    def _caught_up(self, part: Part) -> Part:
+        if self._places != []:
+            _append([part], self._texts, self._places, None)
+        for slot in range(len(self._texts)):
+            if self._places[slot] < 0:
+                part.discard(slot)
+        return part
+
+
+def _append(parts: list[Any], texts: list[str], places: Sequence[int], names: list[str] | None) -> None:
+    for thread in filter(None, [part.append(texts, places, names) for part in parts]):
+        thread.join()
+
+
+def best_first(scores: Sequence[float], slots: Iterable[int] | None = None) -> list[int]:
+    """Slots by falling score. Equal scores keep their order."""
+    return sorted(range(len(scores)) if slots is None else slots, key=scores.__getitem__, reverse=True)
+
+
+def interleave(first: Iterable[int], second: Iterable[int]) -> list[int]:
+    """The orders take turns, each giving its next entry that is not yet out. `first` starts."""
+    merged: dict[int, None] = {}
+    turns = [iter(first), iter(second)]
+    while turns:
+        order = turns.pop(0)
+        for entry in order:
+            if entry not in merged:
+                merged[entry] = None
+                turns.append(order)
+                break
+    return list(merged)
+
+
+def checked_scores(answer: Iterable[float], count: int) -> list[float]:
+    """A callable's answer, as `count` numbers."""
+    try:
+        scores = [float(score) for score in answer]
+    except (TypeError, ValueError):
+        scores = [float("nan")]
+    if len(scores) != count or any(score != score for score in scores):
+        raise InputError(f"the helper returned {brief(answer)}; expected {count} numbers, one a text")
+    return scores
