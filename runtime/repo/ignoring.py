@@ -1,75 +1,168 @@
-"""Git's ignore rules, as they stand in one folder of a tree."""
+"""Decides which paths are ignored. Git answers for its own rules, and pathspec for `.ignore` files."""
 
+import contextlib
+import functools
 import os
 import re
-from itertools import pairwise
+import tempfile
+import warnings
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from runtime.repo import globs
+from runtime.repo import git
 
-_RULE = re.compile(r"(?!#)(?P<negated>!?+)(?P<pattern>(?:\\.|[^\\])+?)(?P<folders_only>/?) *")
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
-
-class _Patterns:
-    """Numbered patterns in one expression, which is many times quicker than trying each."""
-
-    def __init__(self, rules: dict[int, re.Match[str]]) -> None:
-        self._numbers = sorted(rules, reverse=True)
-        expressions = [
-            globs.translate(rule["pattern"].removeprefix("/")) + ("/" if rule["folders_only"] else "/?")
-            for rule in map(rules.__getitem__, self._numbers)
-        ]
-        self._match = re.compile("|".join(rf"{expression}\Z()" for expression in expressions)).match
-
-    def last_match(self, text: str) -> int:
-        """The highest number of a pattern that matches, or -1."""
-        found = self._match(text)
-        return self._numbers[found.lastindex - 1] if found and found.lastindex else -1
+RULE_FILES = (".gitignore", ".ignore")
+MAX_RULE_FILE_BYTES = 1_000_000
+# Both matchers take time exponential in a pattern's wildcards, so one with seven or more is passed over.
+_COSTLY_PATTERN = re.compile(r"^(?!#)(?:[^*\n]*+\*++){7}", re.MULTILINE)
 
 
-class IgnoreRules:
-    """The rules of one ignore file, which override those of the files further out."""
+class WorkTree:
+    """A repository's work tree, or a plain folder. Paths are absolute."""
 
-    def __init__(self, folder: str, lines: list[str], outer: "IgnoreRules | None") -> None:
-        self._rules = [rule for line in lines if line.strip(" ") and (rule := _RULE.fullmatch(line))]
-        numbered = list(enumerate(self._rules))
-        self._names = _Patterns({number: rule for number, rule in numbered if "/" not in rule["pattern"]})
-        self._paths = _Patterns({number: rule for number, rule in numbered if "/" in rule["pattern"]})
-        self._prefix_length = len(os.path.join(folder, ""))
-        self._outer = outer
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self.git_folder, self.shared_folder = git.folders_of(top)
+        self._prefix = os.path.join(top, "")
+        is_marked = os.path.exists(self.git_folder)
+        index = git.run(top, self.git_folder, "ls-files", "-z") if is_marked else None
+        self.is_repository = index is not None
+        self.tracked: set[str] = set()
+        for name in os.fsdecode(index or b"").replace("/", os.sep).split("\0"):
+            while name and (path := self._prefix + name) not in self.tracked:
+                self.tracked.add(path)
+                name = name.rpartition(os.sep)[0]
 
-    def ignores(self, path: str, is_folder: bool) -> bool:
-        """Whether Git would ignore this absolute path, given that it enters the parent folder."""
-        relative, slash = path[self._prefix_length :].replace(os.sep, "/"), "/" * is_folder
-        name = relative.rpartition("/")[2]
-        last = max(self._names.last_match(name + slash), self._paths.last_match(relative + slash))
-        if last >= 0:
-            return not self._rules[last]["negated"]
-        return self._outer is not None and self._outer.ignores(path, is_folder)
-
-
-def with_file(rules: IgnoreRules | None, folder: str, file: str) -> IgnoreRules | None:
-    """Add the rules in `file`, if there is one, which apply to everything under `folder`."""
-    if not os.path.isfile(file):
-        return rules
-    with open(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
-        return IgnoreRules(folder, stream.read().split("\n"), rules)
-
-
-def inherited_by(folder: str) -> IgnoreRules | None:
-    """The rules that reach `folder` from the user's settings and the rest of its Git work tree."""
-    lineage = [folder]
-    while not os.path.exists(os.path.join(lineage[0], ".git")):
-        parent = os.path.dirname(lineage[0])
-        if parent == lineage[0]:
+    def ignored(self, paths: Collection[str]) -> set[str] | None:
+        """Those of these untracked paths that Git ignores, or None without Git."""
+        # The leading dot keeps a name such as `:!a` from being read as a pathspec.
+        names = os.fsencode("".join(f"./{path.removeprefix(self._prefix)}\0" for path in paths))
+        with contextlib.nullcontext(self.git_folder) if self.is_repository else _empty_repository() as folder:
+            found = git.run(self.top, folder, "check-ignore", "--no-index", "--stdin", "-z", stdin=names)
+        if found is None:
             return None
-        lineage.insert(0, parent)
-    top = lineage[0]
-    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    rules = with_file(None, top, os.path.join(settings, "git", "ignore"))
-    rules = with_file(rules, top, os.path.join(top, ".git", "info", "exclude"))
-    for parent, child in pairwise(lineage):
-        rules = with_file(rules, parent, os.path.join(parent, ".gitignore"))
-        if rules and rules.ignores(child, is_folder=True):
-            # The user asked for an ignored folder by name, so it counts as a tree of its own.
-            rules = None
-    return rules
+        return {self._prefix + name[2:] for name in os.fsdecode(found).split("\0")}
+
+    def exclude_files(self) -> list[str]:
+        """The default places of rules that hold for the whole work tree."""
+        settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        return [os.path.join(settings, "git", "ignore"), os.path.join(self.shared_folder, "info", "exclude")]
+
+    def settings_files(self) -> set[str]:
+        """The files, present or not, besides `.gitignore`, whose change can alter Git's answers."""
+        ask = functools.partial(git.run, self.top, self.git_folder, "config", "-z")
+        origins = os.fsdecode(ask("--list", "--show-origin") or b"").split("\0")
+        files = [origin.removeprefix("file:") for origin in origins if origin.startswith("file:")]
+        files += [os.fsdecode(ask("--path", "core.excludesFile") or b"").rstrip("\0"), *self.exclude_files()]
+        files += [os.path.expanduser("~/.gitconfig"), os.path.join(self.git_folder, "index")]
+        return {os.path.join(self.top, file) for file in files if file}
+
+
+@contextlib.contextmanager
+def _empty_repository() -> Iterator[str]:
+    """Git reads ignore rules only on behalf of a repository, so a plain folder borrows this one."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.mkdir(os.path.join(folder, "objects"))
+        os.mkdir(os.path.join(folder, "refs"))
+        with open(os.path.join(folder, "HEAD"), "w") as head:
+            head.write("ref: refs/heads/main\n")
+        yield folder
+
+
+class RuleFile:
+    """Patterns for the paths below `folder`."""
+
+    def __init__(self, folder: str, file: str) -> None:
+        self._prefix = os.path.join(folder, "")
+        self._text = ""
+        # Git would wait for ever on a pipe.
+        self.is_safe = os.path.isfile(file) and os.path.getsize(file) <= MAX_RULE_FILE_BYTES
+        if os.path.isfile(file):
+            with contextlib.suppress(OSError), open(file, encoding="utf-8-sig", errors="replace") as stream:
+                self._text = stream.read(MAX_RULE_FILE_BYTES)
+        self.is_safe &= not _COSTLY_PATTERN.search(self._text)
+
+    def verdict(self, path: str, is_folder: bool) -> bool | None:
+        """Whether the path is ignored, or None if no pattern speaks of it."""
+        return self._spec.check_file(path.removeprefix(self._prefix) + "/" * is_folder).include
+
+    @functools.cached_property
+    def _spec(self) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec  # Most trees never need it, and it is slow to import.
+
+        patterns: list[Any] = []
+        for line in self._text.split("\n"):
+            # A malformed pattern matches nothing, as in Git.
+            with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
+                if not _COSTLY_PATTERN.match(line):
+                    # pathspec would let `a/**` match the folder `a` itself.
+                    patterns += GitIgnoreSpec.from_lines([re.sub(r"/\*\*$", "/**/*", line)]).patterns
+        return GitIgnoreSpec(patterns)
+
+
+class Rules(NamedTuple):
+    """What holds in one folder. Rule files are listed from the innermost, which overrides the others."""
+
+    tree: WorkTree
+    git_files: tuple[RuleFile, ...] = ()
+    search_files: tuple[RuleFile, ...] = ()
+
+    def entering(self, folder: str, names: Collection[str]) -> "Rules":
+        """The rules of a folder that holds these names. Git's stop at a nested repository."""
+        tree, git_files, search_files = self
+        if ".git" in names:
+            tree = tree if folder == tree.top else WorkTree(folder)
+            files = filter(os.path.exists, reversed(tree.exclude_files()))
+            git_files = tuple(RuleFile(folder, file) for file in files)
+        if ".gitignore" in names:
+            git_files = (RuleFile(folder, os.path.join(folder, ".gitignore")), *git_files)
+        if ".ignore" in names:
+            search_files = (RuleFile(folder, os.path.join(folder, ".ignore")), *search_files)
+        return Rules(tree, git_files, search_files)
+
+
+def rules_above(root: str) -> tuple[Rules, list[str]]:
+    """The rules that reach `root` from the rest of its work tree, and the files that they come from."""
+    top = git.find_top(root) or root
+    rules, folder, files = Rules(WorkTree(top)), top, []
+    for name in os.path.relpath(root, top).split(os.sep) if root != top else ():
+        files += [os.path.join(folder, file) for file in RULE_FILES]
+        present = [file for file in (".git", *RULE_FILES) if os.path.exists(os.path.join(folder, file))]
+        rules, folder = rules.entering(folder, present), os.path.join(folder, name)
+        # An ignored folder that the user asks for by name is searched.
+        if _is_ignored(rules.search_files, folder, True):
+            rules = rules._replace(search_files=())
+        if ignored([(rules, {folder: True})]):
+            rules = Rules(WorkTree(folder))
+    return rules, files
+
+
+def ignored(folders: list[tuple[Rules, dict[str, bool]]]) -> set[str]:
+    """The ignored paths of many folders, with one call of Git for each work tree.
+
+    A folder is given as its rules, and whether each of its paths is itself a folder.
+    """
+    found: set[str] = set()
+    questions: dict[tuple[WorkTree, bool], dict[str, tuple[Rules, bool]]] = {}
+    for rules, paths in folders:
+        if rules.search_files:
+            found.update(path for path in paths if _is_ignored(rules.search_files, path, paths[path]))
+        if rules.git_files or rules.tree.is_repository:
+            asked = questions.setdefault((rules.tree, all(file.is_safe for file in rules.git_files)), {})
+            asked.update((path, (rules, paths[path])) for path in paths.keys() - rules.tree.tracked)
+    for (tree, is_safe), asked in questions.items():
+        answer = tree.ignored(asked) if asked and is_safe else None
+        if answer is None:
+            answer = {
+                path for path, (at, is_folder) in asked.items() if _is_ignored(at.git_files, path, is_folder)
+            }
+        found |= answer & asked.keys()
+    return found
+
+
+def _is_ignored(files: tuple[RuleFile, ...], path: str, is_folder: bool) -> bool:
+    verdicts = (file.verdict(path, is_folder) for file in files)
+    return next((verdict for verdict in verdicts if verdict is not None), False)

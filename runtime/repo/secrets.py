@@ -2,39 +2,103 @@
 
 import re
 
-FOLDERS = frozenset({".aws", ".azure", ".docker", ".gnupg", ".kube", ".secrets", ".ssh"})
+from runtime.repo.languages import language_of
 
-_SUFFIX = re.compile("asc|env|gpg|jks|kdbx|key|keystore|ovpn|p8|p12|pem|pfx|ppk|secrets?|tfstate|tfvars")
+# Nothing in these is searched.
+FOLDERS = frozenset({".aws", ".azure", ".docker", ".envs", ".gnupg", ".kube", ".secrets", ".ssh"})
+
+# In these, only source code and manuals are.
+_SECRET_FOLDER = re.compile(
+    r"(?:^|/)(?:(?:[^/]*[._-])?(?:secrets?|credentials?|creds)|\.env|\.?(?:passwords|private[_-]?keys))/"
+)
+# What editors, file managers and people add to the name of a copy.
+_COPY_MARK = re.compile(
+    r"""(?: [~\#] | [._ -]+ (?: bak|bk|bkp|backup|old|orig|save|saved|sw[a-p]|tmp|temp|copy|new|prev|\d+
+    | local|dev|development|stag(?:e|ing)|prod|production|live ) | [ ]?\(\d+\) )(?= (?:\.\w+)? $ )""",
+    re.VERBOSE,
+)
+_KEY_SUFFIX = re.compile(
+    r"\.(?:asc|creds|credentials|env|gpg|jks|kdbx|key|keystore|keytab|kubeconfig|ovpn|p8|p12|pem|pfx|ppk"
+    r"|pass|passwd|password|secrets?|tfstate|tfvars|token)(?:\.(?:json|txt|ya?ml))?$"
+)
 _WHOLE_NAME = re.compile(
-    r"""
-      \.env(?:rc)?(?:[._-].*)? | \.dev\.vars | local_settings\.py | wp-config\.php
-    | [._]netrc | \.(?:npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|dockercfg|s3cfg|boto)
-    | \.\w+_history | id_(?:rsa|dsa|ecdsa|ed25519).* | kubeconfig | shadow | \.vault[_-]?(?:pass|token).*
-    """,
+    r"""[.\#]?(?:
+      \.env(?:rc)?(?:[._ -].*)? | \.dev\.vars | \.flaskenv | local_settings\.py | wp-config\.php
+    | [._]netrc | \.(?:npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|s3cfg|boto)
+    | \.docker(?:cfg|configjson)
+    | \.\w+_history | id_(?:rsa|dsa|ecdsa|ed25519).* | shadow | \.vault[_-]?(?:pass|token).*
+    )""",
     re.VERBOSE | re.DOTALL,
 )
 # `secrets.yml` holds secrets, while `secrets.py` is usually code that handles them.
-_DATA_SUFFIX = re.compile("|backup|cfg|conf|csv|ini|json|properties|toml|txt|xml|ya?ml")
-_DATA_STEM = re.compile(
-    r"""
-      \.?(?:passwords?|tokens?|api[_-]?keys?)
-    | (?:.*[._-])?(?:secrets?|credentials?|service[_-]?account|tfvars|tfstate)(?:[._-].*)?
-    """,
-    re.VERBOSE | re.DOTALL,
+_DATA_NAME = re.compile(
+    r"\.?([^.]*)|(.*)\.(?:b64|cfg|conf|config|csv|dat|ini|json[5c]?|plist|properties|te?xt|toml|tsv|xml|ya?ml)",
+    re.DOTALL,
 )
-_PRIVATE_KEY = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]){1,80}(?:[\w+/]{40}|Proc-Type)")
+_SECRET_WORDS = re.compile(
+    r"""\b(?: secrets? | credentials? | creds | service[ ]?account | kube[ ]?config | adminsdk
+        | tfvars | tfstate )\b
+    | (?: (?<!reset[ ]) (?<!forgot[ ]) (?<!change[ ]) \b pass(?:words?|wd|phrase)
+        | \b (?:api|access|auth|oauth|refresh)? token | (?:^|\b(?:api|access|auth|oauth|refresh)[ ]?) tokens
+        | \b (?:api|access|private|secret|signing|master|encryption|license|ssh|deploy|sa) [ ]? keys? )$""",
+    re.VERBOSE,
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+_PEM_HEADER = re.compile(rb"PRIVATE KEY(?: BLOCK)?[\s\"'`+,.]*+-{4}")
+_PEM_BODY_BYTES = 600
+# A body that follows with only quotes, escapes and comment markers between.
+_PEM_BODY = re.compile(rb"(?:\\+[rn]|[\W_])*+(?:[A-Za-z0-9+/]{40}|Proc-Type)")
+_BASE64 = re.compile(rb"(?=[^\W_]*[a-z+/])[A-Za-z0-9+/]{24,}")
+_MIN_BODY_CHARACTERS = 48
+# How keys start in Base64, whatever became of their header: PKCS #1, PKCS #8 for RSA, elliptic curves and
+# Ed25519, SEC 1; OpenSSH; and a whole PEM file that is encoded again. Apart, each is found quickly.
+_KEY_STARTS = (
+    re.compile(
+        rb"M(?:II...IBAAK[BC]|II...IBADANBgkqhkiG9w0BAQEFAAS|IGHAgEAMBMG|C4CAQAwBQYDK2VwBCIEI|HcCAQEEI)"
+        rb"[A-Za-z0-9+/]{16}"
+    ),
+    re.compile(rb"b3BlbnNzaC1rZXktdjEA[A-Za-z0-9+/]{16}"),
+    re.compile(rb"LS0tLS1CRUdJTiB\w{0,12}?(?:QUklWQVRFIEtF|UFJJVkFURSBL|BSSVZBVEUgS0)[A-Za-z0-9+/]{40}"),
+)
 
 
-def has_secret_name(name: str) -> bool:
-    """Whether files of this name, such as `.env` or `id_rsa`, usually hold secrets."""
-    name = name.lower()
-    stem, _, suffix = name.rpartition(".")
-    if not stem:
-        stem, suffix = name, ""
-    is_secret_data = _DATA_SUFFIX.fullmatch(suffix) and _DATA_STEM.fullmatch(stem)
-    return bool(is_secret_data or _SUFFIX.fullmatch(suffix) or _WHOLE_NAME.fullmatch(name))
+def has_secret_path(path: str) -> bool:
+    """Whether files at such a path, as `.env`, `id_rsa.bak` or `secrets/db.txt`, usually hold secrets."""
+    name = path.rpartition("/")[2]
+    language = language_of(name)
+    if language and language.content in ("source", "docs"):
+        return _WHOLE_NAME.fullmatch(name.lower()) is not None
+    if _SECRET_FOLDER.search(path.lower()):
+        return True
+    while not _is_secret_name(name):
+        mark = _COPY_MARK.search(name.lower())
+        if not mark:
+            return False
+        name = name[: mark.start()] + name[mark.end() :]
+    return True
+
+
+def _is_secret_name(name: str) -> bool:
+    lower = name.lower()
+    if _WHOLE_NAME.fullmatch(lower) or _KEY_SUFFIX.search(lower):
+        return True
+    data = _DATA_NAME.fullmatch(lower)
+    stem = name[: data.end(data.lastindex or 0)] if data else ""
+    return _SECRET_WORDS.search(" ".join(_WORD.findall(stem)).lower()) is not None
 
 
 def holds_private_key(content: bytes) -> bool:
-    """Whether the content has a PEM private key in it, as opposed to a mention of one."""
-    return _PRIVATE_KEY.search(content) is not None
+    """Whether the content has a private key in it, however quoted, as opposed to a mention of one."""
+    for header in _PEM_HEADER.finditer(content):
+        after = content[header.end() : header.end() + _PEM_BODY_BYTES]
+        is_footer = b"END " in content[max(header.start() - 16, 0) : header.start()]
+        encoded = sum(len(run) for run in _BASE64.findall(after) if _looks_random(run))
+        if not is_footer and (_PEM_BODY.match(after) or encoded >= _MIN_BODY_CHARACTERS):
+            return True
+    return any(start.search(content) for start in _KEY_STARTS)
+
+
+def _looks_random(run: bytes) -> bool:
+    """Two fifths of Base64 are capitals, and far less of an identifier, path or digest."""
+    return sum(65 <= byte <= 90 for byte in run) >= len(run) / 4

@@ -3,12 +3,18 @@
 import codecs
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 from formats.errors import InputError
-from runtime.repo import ignoring, secrets
+from runtime.repo import git, ignoring, secrets
 
 MAX_FILE_BYTES = 1_000_000
+MAX_DEPTH = 100
+RULE_FILES = ignoring.RULE_FILES
+
+Watch = Callable[[str, bool], object]
 
 _SKIPPED_NAMES = secrets.FOLDERS | {".git", ".hg", ".svn", "__pycache__", "node_modules"}
 _TEST_PATH = re.compile(
@@ -24,6 +30,14 @@ _GENERATED_MARK = re.compile(
 )
 _HEADER_BYTES = 1500
 _MAX_INDENT_BYTES = 200
+_NAME_SURROGATE = 0x20000000  # Set in the tag of a Windows reparse point that leads elsewhere.
+
+
+class _Folder(NamedTuple):
+    path: str
+    prefix: str
+    rules: ignoring.Rules
+    is_whole: bool  # whether all that is in it is wanted
 
 
 def resolve_root(folder: str | os.PathLike[str]) -> str:
@@ -33,38 +47,86 @@ def resolve_root(folder: str | os.PathLike[str]) -> str:
     return os.path.realpath(folder)
 
 
-def walk(root: str) -> Iterator[tuple[str, os.stat_result]]:
-    """Yield each file's path below `root`, with forward slashes, and its status, in a fixed order.
+def walk(
+    root: str, watch: Watch | None = None, only: Collection[str] | None = None
+) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield each file's path below `root`, with forward slashes, and its status, the shallowest first.
 
     Links are never followed: what they point to is either listed under its own name, or outside.
+
+    :param watch: is told of each folder before it is listed, and of each other file that decides what is
+        listed, with its absolute path and whether it is a folder.
+    :param only: paths of files and folders to which the walk is confined.
     """
     root = resolve_root(root)
-    pending = [(root, "", ignoring.inherited_by(root))]
-    while pending:
-        folder, prefix, rules = pending.pop()
-        try:
-            with os.scandir(folder) as listing:
-                entries = {entry.name: entry for entry in listing if not entry.is_symlink()}
-            if ".gitignore" in entries:
-                rules = ignoring.with_file(rules, folder, entries[".gitignore"].path)
-        except OSError:
-            continue
-        if prefix and "pyvenv.cfg" in entries:
-            continue
-        for name in sorted(entries.keys() - _SKIPPED_NAMES):
-            entry = entries[name]
-            is_folder = entry.is_dir()
-            if rules and rules.ignores(entry.path, is_folder):
+    outer, rule_files = ignoring.rules_above(root)
+    for file in rule_files:
+        if watch:
+            watch(file, False)
+    trees: set[ignoring.WorkTree] = set()
+    on_the_way = {path[: end.start()] for path in only or () for end in re.finditer("/|$", path)}
+    level = [_Folder(root, "", outer, only is None or "" in only)]
+    for _ in range(MAX_DEPTH):
+        listings = []
+        for folder in level:
+            if watch:
+                watch(folder.path, True)
+            entries = _entries(folder.path)
+            if folder.prefix and _is_foreign(folder, entries, root):
                 continue
-            if is_folder:
-                pending.append((entry.path, f"{prefix}{name}/", rules))
-            elif entry.is_file() and not secrets.has_secret_name(name):
-                try:
-                    status = entry.stat()
-                except OSError:
+            folder = folder._replace(rules=folder.rules.entering(folder.path, entries))
+            if watch and folder.rules.tree not in trees:
+                trees.add(folder.rules.tree)
+                for file in folder.rules.tree.settings_files():
+                    watch(file, False)
+            names = sorted(entries.keys() - _SKIPPED_NAMES)
+            wanted = [
+                entries[name] for name in names if folder.is_whole or folder.prefix + name in on_the_way
+            ]
+            listings.append((folder, wanted))
+        ignored = ignoring.ignored(
+            [(folder.rules, {entry.path: entry.is_dir() for entry in wanted}) for folder, wanted in listings]
+        )
+        level = []
+        for folder, wanted in listings:
+            for entry in wanted:
+                path = folder.prefix + entry.name
+                if entry.path in ignored or not (status := _status(entry)):
                     continue
-                if 0 < status.st_size <= MAX_FILE_BYTES:
-                    yield prefix + name, status
+                if entry.is_dir():
+                    is_whole = folder.is_whole or path in (only or ())
+                    level.append(_Folder(entry.path, f"{path}/", folder.rules, is_whole))
+                elif 0 < status.st_size <= MAX_FILE_BYTES and not secrets.has_secret_path(path):
+                    yield path, status
+
+
+def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as listing:
+            return {entry.name: entry for entry in listing if not entry.is_symlink()}
+    except OSError:
+        return {}
+
+
+def _status(entry: os.DirEntry[str]) -> os.stat_result | None:
+    """The status of a regular file or folder; None for a pipe, a Windows junction or what has gone."""
+    try:
+        status = entry.stat(follow_symlinks=False)
+    except OSError:
+        return None
+    if entry.is_dir():
+        return None if getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE else status
+    return status if entry.is_file() else None
+
+
+def _is_foreign(folder: _Folder, names: Collection[str], root: str) -> bool:
+    """Whether a folder is a virtual environment, or a second work tree of code that is searched anyway."""
+    if ".git" not in names:
+        return "pyvenv.cfg" in names
+    own, shared = git.folders_of(folder.path)
+    main_tree, name = os.path.split(shared)
+    is_searched = name == ".git" and Path(main_tree).is_relative_to(root)
+    return own != shared and (is_searched or shared == folder.rules.tree.shared_folder)
 
 
 def read_source(root: str, path: str) -> bytes:

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from runtime.hints.names import declared_name
 from trainer.data.dataset import Dataset, Document, Query
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.fitting import Pairs, Schedule
@@ -70,7 +69,7 @@ class Views(NamedTuple):
 
     @classmethod
     def of(cls, pair: SourcedPair, generator: random.Random) -> "Views":
-        name = declared_name(pair.code) if pair.kind == "function" else ""
+        name = pair.name
         sentence, code = without_name(pair.query, name), pair.code[:CODE_CHARACTERS]
         signature, _, body = code.partition("\n")
         nameless = f"{signature}\n{pair.doc[:DOC_CHARACTERS]}\n{body}".replace(name, " ") if name else ""
@@ -162,8 +161,7 @@ def _is_held_out(pair: SourcedPair) -> bool:
 def _validation(pairs: list[SourcedPair]) -> Dataset:
     documents = {str(number): Document("", pair.code) for number, pair in enumerate(pairs)}
     queries = [
-        Query(without_name(pair.query, declared_name(pair.code)), (str(number),))
-        for number, pair in enumerate(pairs)
+        Query(without_name(pair.query, pair.name), (str(number),)) for number, pair in enumerate(pairs)
     ]
     return Dataset("held-out files", documents, [], queries)
 

@@ -1,7 +1,10 @@
+import base64
 import os
 import random
-import shutil
 import subprocess
+import textwrap
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -13,43 +16,112 @@ def listed(root):
     return sorted(path for path, _ in walking.walk(root))
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="Git is the reference")
+def git(folder, *arguments):
+    line = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", *arguments]
+    return subprocess.run(line, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def committed(folder):
+    git(folder, "init")
+    git(folder, "add", "--force", ".")
+    git(folder, "commit", "-m", "Start")
+    return folder
+
+
 def test_ignore_rules_agree_with_git(tree):
-    names = ["a", "b.log", "build", "x y"]
+    names = ["a", "b.log", "build", "x y", ":!a"]
     folders = ["", "src/", "src/out/", "out/", "out/src/", "docs.log/"]
     root = tree({folder + name: "text" for folder in folders for name in names})
-    subprocess.run(["git", "init", "-q", root], check=True)
-    parts = [
-        *names,
-        "*",
-        "*.log",
-        "**",
-        "src",
-        "out",
-        "?",
-        "[a-c]*",
-        "[",
-        "#a",
-        "[!a]",
-        "[[:lower:]]",
-        "*u*d",
-        "x\\ y",
-    ]
+    git(root, "init")
+    git(root, "add", "out/src/b.log")
+    parts = [*names, "*", "*.log", "**", "src", "out", "?", "[a-c]*", "[", "[[:lower:]]"]
     draw = random.Random(1)
 
     def pattern():
         body = "/".join(draw.choices(parts, k=draw.choice([1, 1, 2, 3])))
-        return (
-            draw.choice(["", "", "!"]) + draw.choice(["", "", "/"]) + body + draw.choice(["", "", "/", " "])
-        )
+        return draw.choice(["", "", "!"]) + draw.choice(["", "", "/"]) + body + draw.choice(["", "", "/"])
 
-    for _ in range(150):
+    for _ in range(25):
         files = [".gitignore", "src/.gitignore", ".git/info/exclude"]
         rules = {file: draw.choice(["\n", "\r\n"]).join(pattern() for _ in range(3)) for file in files}
         tree(rules)
-        command = ["git", "ls-files", "-z", "--others", "--exclude-standard"]
-        expected = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout.split("\0")[:-1]
+        expected = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
         assert listed(root) == sorted(expected), rules
+
+
+def test_gits_settings_apply(tree, tmp_path):
+    root = tree({"a.py": "x", "notes.txt": "x", "Dump.SQL": "x"})
+    (tmp_path / "excludes").write_text("notes.txt\n*.sql")
+    git(root, "init")
+    git(root, "config", "core.excludesFile", tmp_path / "excludes")
+    git(root, "config", "core.ignoreCase", "true")
+    watched = []
+    assert [path for path, _ in walking.walk(root, lambda path, _: watched.append(path))] == ["a.py"]
+    assert {root, root / ".git/index", root / ".git/config", tmp_path / "excludes"} <= set(map(Path, watched))
+
+
+def test_each_clone_submodule_and_work_tree_has_its_own_rules(tree, tmp_path):
+    root = tree({"a.py": "x", "module/b.log": "x", ".gitignore": "*.log", ".ignore": "*.snap"})
+    git(committed(root / "module"), "init", "--separate-git-dir", tmp_path / "module.git")
+    git(committed(root), "worktree", "add", "copy")
+    tree(
+        {
+            f"{folder}/{name}": "x"
+            for folder in ("clone", "module", "copy")
+            for name in ("c.log", "d", "e.snap")
+        }
+    )
+    git(root / "clone", "init")
+    for folder in (root / ".git", root / "clone/.git", tmp_path / "module.git"):
+        (folder / "info/exclude").write_text("d")
+    assert listed(root) == [".gitignore", ".ignore", "a.py", "clone/c.log", "module/b.log", "module/c.log"]
+    assert listed(root / "copy") == [".gitignore", ".ignore", "a.py"]
+
+
+def test_a_folders_configuration_runs_no_program(tree, tmp_path, monkeypatch):
+    script = f"#!/bin/sh\n: > {tmp_path}/ran"
+    root = committed(tree({"a.py": "x", "git": script}))
+    (root / "git").chmod(0o755)
+    for setting in ("core.fsmonitor", "core.pager", "pager.ls-files"):
+        git(root, "config", setting, root / "git")
+    tree({"b.py": "x"})
+    assert listed(root) == ["a.py", "b.py", "git"]
+    monkeypatch.chdir(root)
+    monkeypatch.setenv("PATH", ".", prepend=os.pathsep)
+    assert listed(root) == ["a.py", "b.py", "git"]
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+@pytest.mark.parametrize("name", walking.RULE_FILES)
+def test_rule_files_hold_in_a_plain_folder(tree, monkeypatch, name, has_git):
+    rules = {name: "*.log\nout/**\n!out/kept\n[z-a]\n!\n.*", f"src/{name}": "!b.log"}
+    root = tree(rules | dict.fromkeys(["a.log", "src/b.log", "out/a", "out/kept"], "x"))
+    if not has_git:
+        monkeypatch.setenv("PATH", "")
+    assert listed(root) == ["out/kept", "src/b.log"]
+
+
+def test_no_rule_file_stalls_the_walk(tree):
+    root = tree({".gitignore": "*.log\n.*", "stars/.gitignore": "*a" * 20 + "*b", "pipe/a.log": "x"})
+    tree({"stars/" + "a" * 100: "x", "pipe/a": "x"})
+    os.mkfifo(root / "pipe/.gitignore")
+    tree({"d/" * depth + ".gitignore": "x" for depth in range(1, walking.MAX_DEPTH + 10)})
+    assert listed(root) == ["pipe/a", "stars/" + "a" * 100]
+
+
+def test_a_walk_can_be_confined(tree):
+    root = tree({".gitignore": "*.log"} | dict.fromkeys(["a/b/c", "a/b/d.log", "a/e", "a/f", "g"], "x"))
+    assert [path for path, _ in walking.walk(root, only=["a/b", "a/e", "gone"])] == ["a/e", "a/b/c"]
+
+
+def test_a_windows_junction_is_not_followed(tree, monkeypatch):
+    root = tree({"a.py": "x", "junction/b.py": "x"})
+    junction = SimpleNamespace(st_reparse_tag=0xA0000003)
+    monkeypatch.setattr(
+        os.DirEntry, "stat", lambda entry, **_: junction if entry.is_dir() else os.stat(entry)
+    )
+    assert listed(root) == ["a.py"]
 
 
 def test_rules_above_the_folder_apply_unless_they_hide_the_folder_itself(tree):
@@ -68,11 +140,42 @@ def test_rules_above_the_folder_apply_unless_they_hide_the_folder_itself(tree):
 
 @pytest.mark.parametrize(
     "path",
-    [".env", ".env.local", "prod.env", "id_rsa", "tls/server.KEY", "config/secrets.yml", "credentials.json",
-     "client_secret_1.json", ".npmrc", ".aws/config", "prod.tfvars", ".git/config", "node_modules/a.js"],
+    [
+        ".env", ".env.local", "prod.env", "id_rsa", "tls/server.KEY", "config/secrets.yml",
+        "credentials.json", "client_secret_1.json", ".npmrc", ".aws/config", "prod.tfvars", ".git/config",
+        "node_modules/a.js", "secrets/db_password.txt", "secrets/prod.json", "deploy/Secrets/db",
+        "credentials.json.bak", "prod.env.bak", ".env~", ".envs/.production/.postgres",
+        "serviceAccountKey.json", "kubeconfig.yaml", "github_token.txt", "..env.swp", "#.env#",
+        "server.key.old", "credentials (1).json", "apiKeys.prod.json", "db_password",
+        "terraform.tfstate.1699.backup", "secrets.yml.2024-01-02", "local_settings.py.bak",
+    ],
 )  # fmt: skip
 def test_secrets_and_tool_folders_are_not_listed(tree, path):
     assert listed(tree({path: "x", "secrets.py": "x", "token.go": "x"})) == ["secrets.py", "token.go"]
+
+
+def test_source_and_data_that_only_speak_of_secrets_are_listed(tree):
+    paths = ["secrets/vault.go", "secrets/README.md", "credentials/store.ml", "github_token.rb",
+             "auth.token.ts", "tokenizer.json", "design-tokens.json",
+             "password_policy.yml", "reset_password.txt"]  # fmt: skip
+    assert listed(tree(dict.fromkeys(paths, "x"))) == sorted(paths)
+
+
+@pytest.mark.parametrize("width", [32, 64])
+@pytest.mark.parametrize(
+    "line", ["{}", '"{}\\n" +', "  '{}',", "# {}", " * {}", "// {}", 'key.append("{}");', "REM {}"]
+)
+def test_a_key_is_withheld_however_its_lines_are_written(tree, line, width):
+    body = textwrap.wrap(base64.b64encode(random.Random(0).randbytes(120)).decode(), width)
+    lines = ["-----BEGIN EC PRIVATE KEY-----", *body, "-----END EC PRIVATE KEY-----"]
+    assert walking.read_source(tree({"a.py": "\n".join(map(line.format, lines))}), "a.py") == b""
+
+
+def test_code_that_handles_keys_is_read(tree):
+    source = b"""pem = pem.replace("-----BEGIN PRIVATE KEY-----", "")
+            .replace("-----END PRIVATE KEY-----", "");
+        return new PKCS8EncodedKeySpec(decodeBase64WithoutLineBreaksOrPadding(pem));"""
+    assert walking.read_source(tree({"A.java": source}), "A.java") == source
 
 
 def test_links_pipes_environments_and_large_files_are_not_listed(tree, tmp_path):

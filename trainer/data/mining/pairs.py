@@ -6,8 +6,9 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 from runtime.repo import walking
-from runtime.repo.functions import split_functions
+from runtime.repo.declarations import FUNCTION_KINDS
 from runtime.repo.languages import language_of
+from runtime.repo.passages import split
 from runtime.repo.workers import map_files
 from trainer.data.mining import comments
 
@@ -23,11 +24,13 @@ class Pair(NamedTuple):
     query: str
     doc: str
     code: str
+    name: str = ""
 
 
 def minable_paths(root: str) -> list[str]:
     """The files under `root` that are in a known language and are not tests."""
-    return [path for path, _ in walking.walk(root) if language_of(path) and not walking.is_test(path)]
+    paths = sorted(path for path, _ in walking.walk(root) if not walking.is_test(path))
+    return [path for path in paths if (language := language_of(path)) and language.grammar]
 
 
 def mine_paths(root: str, paths: list[str], executor: Executor) -> list[Pair]:
@@ -45,18 +48,14 @@ def mine_file(path: str, source: bytes) -> Iterator[Pair]:
     language = language_of(path)
     if language is None or walking.is_generated(path, source):
         return
-    line, counted_to = 1, 0
-    for function in split_functions(source, language):
-        if function.doc_start == function.doc_end:
+    for function in split(path, source).declarations:
+        if function.kind not in FUNCTION_KINDS or function.doc_start == function.doc_end:
             continue
-        doc = comments.without_markers(function.doc(source).decode(errors="replace"))
-        query = comments.sentences(doc[:MAX_DOC_CHARACTERS])[0]
-        code = function.code(source)
+        doc = comments.without_markers(function.doc(source).decode(errors="replace"))[:MAX_DOC_CHARACTERS]
+        query, code = comments.sentences(doc)[0], function.code(source)
         if len(code) <= MAX_CODE_BYTES and comments.is_query(query):
-            line += source.count(b"\n", counted_to, function.start)
-            counted_to = function.start
-            prose = comments.plain(doc[:MAX_DOC_CHARACTERS])
-            yield Pair(f"{path}:{line}", language.name, query, prose, code.decode(errors="replace"))
+            place, text = f"{path}:{function.line}", code.decode(errors="replace")
+            yield Pair(place, language.name, query, comments.plain(doc), text, function.name)
 
 
 def fingerprint(text: str) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from formats.errors import InputError
-from runtime.repo.functions import split_functions
-from runtime.repo.languages import PYTHON
+from runtime.repo.passages import split
 from trainer.data.mining import comments
 from trainer.data.mining.pairs import Pair, fingerprint
 
@@ -40,7 +39,7 @@ def _forms(document: str) -> Iterator[str]:
     yield document
     if "def " in document:
         source = document.encode()
-        for function in split_functions(source, PYTHON):
+        for function in split("document.py", source).declarations:
             yield function.code(source).decode()
             yield comments.sentences(comments.without_markers(function.doc(source).decode()))[0]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from runtime.repo import walking
-from runtime.repo.languages import PYTHON, language_of
+from runtime.repo.languages import language_of
 from trainer.data.mining.pairs import Pair, mine_file
 from trainer.recipes.code_sources import examples, licences
 from trainer.recipes.code_sources.packages import read_files
@@ -48,7 +48,7 @@ def _is_wanted(path: str, archive: Path) -> bool:
         return not _RELEASE_NOTES.search(path) and "python" in archive.name
     language = language_of(path)
     # Wheels carry other projects' scripts and headers, which their licence may not cover.
-    if language is None or (archive.suffix == ".whl" and language is not PYTHON) or "/html/" in path:
+    if language is None or (archive.suffix == ".whl" and language.name != "python") or "/html/" in path:
         return False
     return not (
         walking.is_test(path)
@@ -64,6 +64,6 @@ def _pairs_in(path: str, content: bytes) -> Iterator[tuple[str, Pair]]:
         yield from examples.from_manual(path, text)
         return
     yield from (("function", pair) for pair in mine_file(path, content))
-    if language_of(path) is PYTHON and not walking.is_generated(path, content):
+    if path.endswith((".py", ".pyi")) and not walking.is_generated(path, content):
         yield from examples.from_docstrings(path, text)
         yield from examples.from_steps(path, text)

@@ -4,8 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.repo.functions import split_functions
-from runtime.repo.languages import language_of
+from runtime.repo.declarations import FUNCTION_KINDS
+from runtime.repo.passages import split
+
+
+def functions_in(path, source):
+    return [found for found in split(path, source).declarations if found.kind in FUNCTION_KINDS]
+
 
 # A file, then the doc comment and code of each function in it.
 CASES = {
@@ -56,7 +61,7 @@ CASES = {
 def test_functions_are_found_with_their_comments_apart(path):
     text, expected = CASES[path]
     source = text.encode()
-    functions = split_functions(source, language_of(path))
+    functions = functions_in(path, source)
     assert [
         (found.doc(source).decode().strip(), found.code(source).decode()) for found in functions
     ] == expected
@@ -64,17 +69,45 @@ def test_functions_are_found_with_their_comments_apart(path):
 
 def test_a_module_wrapped_in_a_call_is_opened():
     source = b"(function () {\n" + b"function f() { return 1; }\n" * 100 + b"})();"
-    assert len(split_functions(source, language_of("a.js"))) == 100
+    assert len(functions_in("a.js", source)) == 100
 
 
 def test_deep_nesting_is_passed_over():
-    assert split_functions(b"x = " + b"(" * 5000 + b"() => 1" + b")" * 5000, language_of("a.js")) == []
+    assert functions_in("a.js", b"x = " + b"(" * 5000 + b"() => 1" + b")" * 5000) == []
 
 
 @given(st.sampled_from(list(CASES)), st.integers(0, 120), st.integers(0, 20), st.binary(max_size=5))
 def test_damaged_source_gives_ordered_ranges_inside_the_file(path, start, length, filler):
     source = CASES[path][0].encode()
     source = source[:start] + filler + source[start + length :]
-    functions = split_functions(source, language_of(path))
+    functions = functions_in(path, source)
     assert all(0 <= found.start <= found.end <= len(source) for found in functions)
     assert all(first.end <= min(second.start, second.doc_start) for first, second in pairwise(functions))
+
+
+def test_a_decorated_class_is_not_taken_for_its_only_method():
+    source = b"@dataclass\nclass Cart:\n    def total(self): pass"
+    assert [(found.container, found.name, found.code(source)) for found in functions_in("a.py", source)] == [
+        ("Cart", "total", b"def total(self): pass")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "".join(" " * depth + "if x:\n" for depth in range(520)) + " " * 520 + "'needle'\n"),
+        ("a.py", "x = 1\n" + "#\n" * 20_000 + "needle = 1"),
+        ("a.cpp", "a<" * 20_000 + "needle"),
+    ],
+    ids=["crash", "time", "memory"],
+)
+def test_a_file_that_defeats_its_grammar_is_cut_into_windows(path, text):
+    source = text.encode()
+    assert b"needle" in source[slice(*split(path, source).passages[-1][:2])]
+    assert [found.name for found in functions_in("b.py", b"def next_file(): pass")] == ["next_file"]
+
+
+def test_the_parser_runs_no_module_of_the_current_folder(tree, run):
+    root = tree({"tree_sitter_python.py": "open('ran', 'w')", "a.py": "def refund(): pass"})
+    assert "a.py" in run("riido", "code", "refund", cwd=root).stdout
+    assert not (root / "ran").exists()

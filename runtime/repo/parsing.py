@@ -1,0 +1,138 @@
+"""Parses in a helper process, since on odd input a grammar can crash, or use any time and memory.
+
+Each thread has its own helper, so threads parse in parallel.
+"""
+
+import contextlib
+import faulthandler
+import marshal
+import os
+import signal
+import subprocess
+import sys
+import threading
+import weakref
+from typing import IO, Any
+
+from formats.errors import RiidoError, missing_extra
+from runtime.repo.declarations import Declaration
+from runtime.repo.languages import language_of
+
+# Ordinary source takes about a tenth of these.
+BASE_SECONDS = 0.5
+SECONDS_A_BYTE = 3e-6
+MAX_MEMORY_BYTES = 500_000_000
+
+_START = "import sys; sys.path += sys.argv[1:]; from runtime.repo.parsing import serve; serve()"
+_idle = threading.local()
+
+
+class ParseError(RiidoError):
+    """A file is beyond the parser's limits."""
+
+
+def parse(path: str, source: bytes) -> list[Declaration]:
+    """A file's declarations in order, each before those inside it."""
+    language = language_of(path)
+    if not (language and language.grammar and source):
+        return []
+    # A helper is put back only after a whole answer, so that an interrupted one is never asked again.
+    helper = vars(_idle).pop("helper", None)
+    if helper is None or not helper.is_ready():
+        helper = _Helper()
+    declarations = helper.parse(path, source)
+    _idle.helper = helper
+    return declarations
+
+
+class _Helper:
+    def __init__(self) -> None:
+        # The current folder may be the searched one, whose own `tree_sitter.py` must not run.
+        packages = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+        folders = [folder for folder in sys.path if not _is_current(folder)]
+        self._parent = os.getpid()
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _START, *folders, packages],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            # A preloaded sanitiser reserves more than the memory limit.
+            env={name: value for name, value in os.environ.items() if name != "LD_PRELOAD"},
+            start_new_session=True,
+        )
+        weakref.finalize(self, _end, self._process, self._parent)
+        try:
+            self._answer()
+        except EOFError:
+            raise RiidoError(
+                f"could not start a parser with {sys.executable}; reinstall riido-hints"
+            ) from None
+
+    def is_ready(self) -> bool:
+        return self._parent == os.getpid() and self._process.poll() is None
+
+    def parse(self, path: str, source: bytes) -> list[Declaration]:
+        assert self._process.stdin
+        try:
+            _send(self._process.stdin, (path, source))
+            return list(map(Declaration._make, self._answer()))
+        except (EOFError, OSError):
+            raise ParseError("the parser crashed, or passed its limit of time or memory") from None
+
+    def _answer(self) -> Any:
+        assert self._process.stdout
+        answer = _receive(self._process.stdout)
+        if isinstance(answer, str):
+            raise missing_extra("repo", ImportError(answer))
+        return answer
+
+
+def _is_current(folder: str) -> bool:
+    return not os.path.isabs(folder) or (os.path.isdir(folder) and os.path.samefile(folder, os.curdir))
+
+
+def _end(process: "subprocess.Popen[bytes]", parent: int) -> None:
+    if parent == os.getpid():
+        with contextlib.suppress(OSError), process:
+            process.kill()
+
+
+def _send(pipe: IO[bytes], value: Any) -> None:
+    # As one string of bytes, since `marshal.load` would call the pipe once for every number.
+    marshal.dump(marshal.dumps(value), pipe)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    return marshal.loads(marshal.load(pipe))
+
+
+def serve() -> None:
+    """The helper's life: answer each file with its declarations, until the parent closes the pipe."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    try:
+        from runtime.repo.syntax import declarations_in
+
+        _send(sys.stdout.buffer, None)
+        while True:
+            path, source = _receive(sys.stdin.buffer)
+            _end_after(BASE_SECONDS + SECONDS_A_BYTE * len(source))
+            found = list(map(tuple, declarations_in(path, source)))
+            faulthandler.cancel_dump_traceback_later()
+            _send(sys.stdout.buffer, found)
+    except ImportError as error:
+        _send(sys.stdout.buffer, str(error))
+
+
+def _end_after(seconds: float) -> None:
+    """Count processor time where the system can, so that a busy machine splits files as an idle one does."""
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(4 * seconds, exit=True)
+    else:
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_PROF, seconds)
