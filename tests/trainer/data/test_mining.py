@@ -48,6 +48,8 @@ def test_mine_writes_a_folder_that_training_reads(tree, run, tmp_path):
         number = query.text.removeprefix("Carry out task number ")
         assert folder.documents[query.relevant[0]].text == f"def task_{number}():\n    return {number}"
     assert "pkg/odd%09%22name7.py:2" in folder.documents
+    output = tmp_path / "tree-pairs"
+    assert not any(path.stat().st_mode & 0o077 for path in [output, *output.rglob("*")])
 
 
 def test_mine_leaves_an_existing_folder_alone_and_says_when_there_is_nothing(tree, run, tmp_path):

@@ -14,14 +14,18 @@ HELD_OUT_SHARE = 0.1
 
 
 def write_beir(pairs: list[Pair], output: Path) -> dict[str, int]:
-    """Write the whole folder by rename, and return the size of each split."""
+    """Write the whole folder by rename, and return the size of each split.
+
+    It copies source that others may have no right to read, so only its owner can.
+    """
     # Percent-encoding keeps any file name whole in a cell of the tab-separated judgements.
     documents = [quote(os.fsencode(pair.place), safe="/:") for pair in pairs]
     splits = _split(pairs)
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         folder = Path(scratch) / "pairs"
-        (folder / "qrels").mkdir(parents=True)
+        folder.mkdir(mode=0o700)
+        (folder / "qrels").mkdir(mode=0o700)
         corpus = (
             {"_id": key, "title": "", "text": pair.code} for key, pair in zip(documents, pairs, strict=True)
         )
@@ -45,5 +49,9 @@ def _split(pairs: list[Pair]) -> dict[str, list[int]]:
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
-    with open(path, "w", encoding="utf-8", newline="\n") as file:
+    with open(path, "w", encoding="utf-8", newline="\n", opener=_open_private) as file:
         file.writelines(f"{line}\n" for line in lines)
+
+
+def _open_private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
