@@ -23,10 +23,10 @@ def rows(text: str, name: str, headings: Headings) -> list[Row]:
     source = f"{name}, line"
     usual = "\t" if name.lower().endswith(TABBED_ENDINGS) else ","
     separator, head, at = _find_header(text, usual, headings)
-    if headings.only and not name.lower().endswith(ENDINGS):
-        named = len(headings.places(head[at].cells)) if head else 0
+    if headings.only and not name.lower().endswith(ENDINGS) and not headings.named:
         # A line of a list may hold a comma and a word such as "name". Spreadsheets save .txt with tabs.
-        if not headings.named and not (named > 1 or (separator == "\t" and head[at].width > 1)):
+        is_table = any(record.width > 1 for record in head[at + 1 :]) and head[at].width > 1
+        if not is_table or (separator != "\t" and len(headings.places(head[at].cells)) == 1):
             return [Row({headings.only: value}, source, line) for line, value in lines(text)]
     if head:
         below = _records(text, separator, source, head[at].line - 1)

@@ -24,12 +24,18 @@ class Record(NamedTuple):
 def find_header(head: Sequence[Record], headings: Headings) -> int | None:
     """The first record that names the required roles. One of a single cell may be a title, so it yields."""
     found = [at for at, record in enumerate(head) if headings.complete(headings.places(record.cells))]
-    for at in found:
-        if head[at].width > 1 and (at == found[0] or any(below.width > 1 for below in head[at + 1 :])):
-            return at if at == found[0] or all(above.width == 1 for above in head[:at]) else found[0]
+    at = next((at for at in found if head[at].width > 1), None)
+    if at is not None and (at == found[0] or heads_columns(head, at)):
+        return at
     # In a list, a value may look like a heading: a menu can have an item called "Name".
     lone = (at for at in found if not at or headings.is_certain(head[at].cells) or _follows_gap(head, at))
     return next(lone, None)
+
+
+def heads_columns(head: Sequence[Record], at: int) -> bool:
+    """Whether a record starts the rows that have several cells, and is not the only one."""
+    wide = [number for number, record in enumerate(head) if record.width > 1]
+    return len(wide) > 1 and wide[0] == at
 
 
 def rows_under(
@@ -55,11 +61,8 @@ def rows_under(
 
 def bare_column(records: Sequence[Record], source: str, headings: Headings) -> list[Row] | None:
     """The values of a table that has one column and no header."""
-    if (
-        not headings.only
-        or headings.named
-        or any(cell.strip() for each in records for cell in each.cells[1:])
-    ):
+    is_wide = any(cell.strip() for record in records for cell in record.cells[1:])
+    if is_wide or headings.named or not headings.only:
         return None
     return [Row({headings.only: cells[0]}, source, line) for line, _, cells in records]
 
@@ -71,11 +74,12 @@ def no_header(name: str, first_row: str, headings: Headings) -> InputError:
 def _refuse_doubtful_header(head: Sequence[Record], at: int, source: str, headings: Headings) -> None:
     """What stands above the header is dropped as a title, so it must not be data."""
     header = head[at]
-    if not headings.only or any(role == headings.only for role in headings.named.values()):
+    if not headings.only or headings.only in headings.named.values():
         return
     apart = [n for n in range(at, len(head)) if _follows_gap(head, n) and headings.is_certain(head[n].cells)]
-    if at not in apart and any(above.width >= header.width for above in head[:at]):
-        rival = head[0]
+    above = [record for record in head[:at] if not record.cells[0].startswith(("#", "sep="))]
+    if at not in apart and any(record.width >= header.width for record in above):
+        rival = above[0]
     elif apart and not headings.is_certain(header.cells) and head[apart[0]].width >= header.width:
         rival = head[apart[0]]
     else:

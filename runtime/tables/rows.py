@@ -9,6 +9,7 @@ from formats.errors import InputError, brief
 
 # A column's role, and the other headings that users give it.
 Columns = Mapping[str, Sequence[str]]
+Places = dict[str, list[int]]
 
 GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,. \xa0\u202f'’_])\d{3}((?P=mark)\d{3})*(?!\d)")
 DECIMAL = re.compile(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
@@ -77,36 +78,27 @@ class Headings:
         self._several = {role for role, others in roles.items() if isinstance(others, Every)}
         known = {name for names in self._accepted.values() for name in names}
         self.named = {heading: role for role, heading in named if plain(role) in known}
-        self._renamed = {plain(heading): plain(role) for heading, role in self.named.items()}
+        self._renamed = {plain(role): "" for role in self.named.values() if role not in self._several}
+        self._renamed |= {plain(heading): plain(role) for heading, role in self.named.items()}
         self.wanted = f"naming {' and '.join(required)} (or say which does, with --column ROLE=HEADING)"
 
-    def places(self, headings: Sequence[str]) -> dict[str, list[int]]:
+    def places(self, headings: Sequence[str]) -> Places:
         """Where each role is. A role takes the first of its names that no earlier one took."""
-        free: dict[str, list[int]] = {}
-        chosen: dict[str, list[int]] = {}
-        for place, name in enumerate(map(plain, headings)):
-            (chosen if name in self._renamed else free).setdefault(self._renamed.get(name, name), []).append(
-                place
-            )
-        places: dict[str, list[int]] = {}
+        names = self._names(headings)
+        places = {}
         for role, accepted in self._accepted.items():
-            if role in self._several:
-                found = [place for name in accepted for by in (chosen, free) for place in by.pop(name, ())]
-            else:
-                names = (name for name in accepted if name in chosen or name in free)
-                found = next((chosen.pop(name, free.pop(name, [])) for name in names), [])
-            if found:
-                places[role] = found
+            taken = [name for name in accepted if name in names][: None if role in self._several else 1]
+            if taken:
+                places[role] = [place for place, name in enumerate(names) if name in taken]
+                names = ["" if name in taken else name for name in names]
         return places
 
-    def complete(self, places: Mapping[str, list[int]]) -> bool:
+    def complete(self, places: Places) -> bool:
         return all(role in places for role in self.required)
 
     def is_certain(self, headings: Sequence[str]) -> bool:
         """Whether the one required role is there under its own name, and not just one such as "Name"."""
-        return plain(self.only or "") in {
-            self._renamed.get(name, name) for name in map(plain, headings) if name
-        }
+        return plain(self.required[0]) in self._names(headings)
 
     def require_named(self, headings: Sequence[str], where: str) -> None:
         for heading, role in self.named.items():
@@ -114,7 +106,7 @@ class Headings:
                 found = brief(", ".join(dict.fromkeys(headings)))
                 raise InputError(f"{where}: --column {role}={heading} names none of the headings {found}")
 
-    def require_distinct(self, places: Mapping[str, list[int]], headings: Sequence[str], where: str) -> None:
+    def require_distinct(self, places: Places, headings: Sequence[str], where: str) -> None:
         for role, found in places.items():
             names = [headings[place] for place in found]
             if len(names) > (len(set(names)) if role in self._several else 1):
@@ -131,16 +123,14 @@ class Headings:
                 found[heading] = value
         return found
 
-    def cells(
-        self, places: Mapping[str, list[int]], headings: Sequence[str], values: list[Any]
-    ) -> dict[str, Any]:
-        return {
-            role: {headings[place]: values[place] for place in found if place < len(values)}
-            if role in self._several
-            else values[found[0]]
-            for role, found in places.items()
-            if found[0] < len(values) or role in self._several
-        }
+    def cells(self, places: Places, headings: Sequence[str], values: list[Any]) -> dict[str, Any]:
+        cells = {role: values[found[0]] for role, found in places.items() if found[0] < len(values)}
+        for role in self._several.intersection(places):
+            cells[role] = {headings[place]: values[place] for place in places[role] if place < len(values)}
+        return cells
+
+    def _names(self, headings: Sequence[str]) -> list[str]:
+        return [self._renamed.get(name, name) for name in map(plain, headings)]
 
 
 def plain(heading: str) -> str:

@@ -51,6 +51,7 @@ def test_every_saved_form_reads_alike(tmp_path, name, content):
         ("a.txt", "Open\r\n\r\nName\n"),
         ("a.json", '["Open", "Name"]'),
         ("a.csv", "Open\nName"),
+        ("a.csv", "sep=,\n# exported\nlabel\nOpen\nName"),
         ("a.csv", "Menu\n\nLabel\nOpen\nName"),
     ],
 )
@@ -120,6 +121,7 @@ def test_rows_above_a_doubtful_header_are_not_dropped(tmp_path, content):
 
 def test_a_line_of_a_list_may_hold_commas(tmp_path):
     assert labels(tmp_path, "a.txt", "Name, address\nOpen, close") == ["Name, address", "Open, close"]
+    assert labels(tmp_path, "a.txt", "Open\nName, text\nExit") == ["Open", "Name, text", "Exit"]
 
 
 def test_a_code_page_and_headings_can_be_named(tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from formats.errors import InputError
-from formats.gate import CALLABLE, IDENTIFIER_HINTS, INTERLEAVED_MODEL
+from formats.gate import CALLABLE, IDENTIFIER_HINTS
 from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, table_options
 from runtime.cli.exits import printable
 from runtime.loading import load, resolve
@@ -109,7 +109,6 @@ def _encoder(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluatio
 
 
 def _gate(gate: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
-    from runtime.gate.model import identify
     from trainer.gate import judging
     from trainer.gate.observing import Observer
     from trainer.gate.plan import GatePlan
@@ -121,9 +120,7 @@ def _gate(gate: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
         helper = resolve(
             load(arguments.helper, sha256=gate.helper.name or None), ["ranker", "encoder"], "helper"
         )
-    gate.require_helper(
-        identify(helper, interleaved=gate.helper.kind == INTERLEAVED_MODEL), "change --helper"
-    )
+    gate.require_helper(helper, "change --helper")
     data, credit = _read(path, arguments), GatePlan().top_ten_credit
 
     def measure() -> dict[str, Scores]:

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from formats.gate import IDENTIFIER_HINTS
-from runtime.cli.commands import load_model
+from runtime.cli.commands import load_model, table_options
 from trainer.data.reading import read_dataset
 from trainer.gate.plan import GatePlan
 from trainer.gate.task import GateTask
@@ -51,4 +51,5 @@ def run(arguments: argparse.Namespace) -> int:
 def _task(arguments: argparse.Namespace) -> GateTask:
     plan = GatePlan.read(arguments.plan, call_budget=arguments.call_budget, interleave=arguments.interleave)
     helper = helper_of(arguments)
-    return GateTask(plan, [read_dataset(path, plan) for path in arguments.data], helper)
+    datasets = [read_dataset(path, plan, options=table_options(arguments)) for path in arguments.data]
+    return GateTask(plan, datasets, helper)

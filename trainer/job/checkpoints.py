@@ -8,6 +8,7 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import xxhash
@@ -30,7 +31,7 @@ class Checkpoints:
 
     def __init__(self, job_digest: str | None = None) -> None:
         self.reused = 0
-        self._folder = _jobs_folder() / job_digest if job_digest else None
+        self._folder = cache_folder("jobs") / job_digest if job_digest else None
         self._resuming = bool(self._folder and self._folder.exists())
 
     def step(self, key: object, compute: Callable[[], Result]) -> Result:
@@ -49,7 +50,7 @@ class Checkpoints:
     def clear(self) -> None:
         """Delete this job's steps, and those of jobs that nobody came back to."""
         with suppress(OSError):
-            for folder in _jobs_folder().iterdir():
+            for folder in cache_folder("jobs").iterdir():
                 if folder == self._folder or time.time() - folder.stat().st_mtime > ABANDONED_SECONDS:
                     shutil.rmtree(folder, ignore_errors=True)
 
@@ -67,7 +68,7 @@ class Checkpoints:
             with suppress(OSError, RiidoError):  # the job goes on without a cache that is full or read-only
                 saved = pickle.dumps(result, pickle.HIGHEST_PROTOCOL)
                 if seconds >= len(saved) / BYTES_PER_SECOND:
-                    _jobs_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+                    cache_folder("jobs").mkdir(mode=0o700, parents=True, exist_ok=True)
                     path.parent.mkdir(mode=0o700, exist_ok=True)
                     write_atomically(path, [xxhash.xxh3_128_digest(saved), saved], private=True)
         return result
@@ -75,8 +76,9 @@ class Checkpoints:
     def _path(self, key: object) -> Path | None:
         if not self._folder:
             return None
-        digest = _Digest()
-        pickler = pickle.Pickler(digest, pickle.HIGHEST_PROTOCOL)
+        digest = xxhash.xxh3_128()
+        hashing_file = SimpleNamespace(write=lambda data: digest.update(pickle.PickleBuffer(data).raw()))
+        pickler = pickle.Pickler(hashing_file, pickle.HIGHEST_PROTOCOL)
         pickler.fast = True  # so that equal keys pickle alike, whichever of their parts are shared
         try:
             pickler.dump(key)
@@ -93,21 +95,6 @@ class ResumingExecutor(Executor):
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         return self._checkpoints.submit(self._executor, partial(fn, *args, **kwargs))
-
-
-class _Digest:
-    """A file that keeps only the hash of what is written to it."""
-
-    def __init__(self) -> None:
-        self._hash = xxhash.xxh3_128()
-        self.hexdigest = self._hash.hexdigest
-
-    def write(self, data: Any) -> None:
-        self._hash.update(pickle.PickleBuffer(data).raw())
-
-
-def _jobs_folder() -> Path:
-    return cache_folder("jobs")
 
 
 def _timed(compute: Callable[[], Result]) -> tuple[Result, float]:
