@@ -2,7 +2,11 @@
 
 import random
 
+import pytest
+
+import runtime
 from runtime import LabelIndex
+from tests.runtime.labels import reference
 
 
 def edit_distance(typed, meant):
@@ -48,3 +52,55 @@ def test_every_single_slip_is_forgiven_and_no_more_than_asked():
             for hit in index.search(query, 100, typos=typos):
                 ((start, stop),) = hit.spans
                 assert edit_distance(query, hit.label[start:stop]) <= typos
+
+
+MENU_WORDS = (  # noqa: SIM905
+    "open save file files form from print printer mail main dark mode to on notifications PayPal 12 124"
+).split()
+
+
+def random_menu(chance, count):
+    def text(most):
+        return " ".join(chance.sample(MENU_WORDS, chance.randint(1, most)))
+
+    return [
+        {
+            "id": str(number),
+            "label": text(3),
+            "aliases": [text(2)] if number % 3 == 0 else [],
+            "context": text(4) if number % 2 else "",
+        }
+        for number in range(count)
+    ]
+
+
+def mistyped(chance, label):
+    """Some of a label's words and perhaps another, each whole, cut, misspelt or joined to the next."""
+    words = label.lower().split()
+    words = chance.choice([words, words[::-1], words[-1:], [*words, chance.choice(MENU_WORDS).lower()]])
+    typed = ""
+    for word in words:
+        i = chance.randrange(len(word))
+        misspelt = word[:i] + chance.choice(["", "e", "k", 2 * word[i]]) + word[i + 1 :]
+        typed += chance.choice([word, word, word, word[: i + 1], word[i:], word[0], misspelt or word])
+        typed += " " * (chance.random() < 0.8)
+    return typed if chance.random() < 0.2 else typed.strip()
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [(None, 1e-6), ("labels", 0.02)])
+def test_every_score_is_the_references(name, tolerance):
+    chance, model = random.Random(2), name and runtime.load(name)
+    for _ in range(4 if model else 20):
+        items = random_menu(chance, 12)
+        index = LabelIndex(items, model)
+        for item in items:
+            query = mistyped(chance, item["label"])
+            is_well_spelt = model and all(
+                model.analyser.word_hash(word) in model.schema.hashes.view()
+                for word in query.encode().split()
+            )
+            expected = reference.scores(items, query, model, is_well_spelt)
+            hits = index.search(query, 100, cutoff=0)
+            assert {
+                hit.id: (hit.match, pytest.approx(hit.score, abs=tolerance)) for hit in hits
+            } == expected, query
