@@ -6,11 +6,11 @@ import sys
 from typing import Any
 
 from runtime import models
-from runtime.cli.commands import add_trust_flags, load_model
+from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, table_options
 from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag, highlighted, wants_color
 from runtime.labels.index import MAX_TYPOS, LabelIndex
-from runtime.labels.reading import read_items
+from runtime.labels.reading import LABEL, OTHER_COLUMNS, read_items
 
 EXAMPLE = 'riido search menu.txt profle\nriido search settings.csv "dark mode" --limit 3 --json'
 
@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="one label a line; or CSV, TSV or JSON with label and optionally id, aliases and context",
+        help="one label a line; or a table with label and optionally id, aliases and context",
     )
     parser.add_argument("query", metavar="QUERY", nargs="+")
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="results to show (default: 10)")
@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=int,
         default=MAX_TYPOS,
         metavar="N",
-        help=f"slips to forgive in a word, 0 to {MAX_TYPOS}",
+        help=f"typos to forgive in a word, 0 to {MAX_TYPOS}",
     )
     parser.add_argument("--model", default="labels", help="a bundled name, a file, or none (default: labels)")
     parser.add_argument(
@@ -39,13 +39,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print a JSON list")
     add_color_flag(parser)
+    add_table_flags(parser, [*LABEL, *OTHER_COLUMNS])
     add_trust_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     model = None if arguments.model == "none" else _load(arguments.model, arguments, "encoder")
     prior = _load(arguments.prior, arguments, "ngram") if arguments.prior else None
-    index = LabelIndex(read_items(arguments.file), model, prior=prior)
+    index = LabelIndex(read_items(arguments.file, table_options(arguments)), model, prior=prior)
     query = " ".join(arguments.query)
     hits = index.search(query, arguments.limit, cutoff=arguments.cutoff, typos=arguments.typos)
     if arguments.json:

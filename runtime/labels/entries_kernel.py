@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import cython
-
 from formats.errors import InputError, brief
 
 Item = str | Mapping[str, Any]
@@ -27,7 +25,6 @@ def entries_by_id(items: Iterable[Item] | Item) -> dict[str, Entry]:
     return entries
 
 
-@cython.ccall
 def checked_item(item: Item) -> tuple[str, Entry]:
     if isinstance(item, str):
         label = _checked_text(item, "label", item)
@@ -53,7 +50,6 @@ def checked_item(item: Item) -> tuple[str, Entry]:
     return item_id, (label, aliases, _checked_text(item.get("context") or "", "context", item))
 
 
-@cython.cfunc
 def _checked_text(text: object, field: str, item: Item) -> str:
     if not isinstance(text, str):
         raise InputError(f"the {field} of {brief(item)} is {brief(text)}; expected a string")

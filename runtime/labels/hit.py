@@ -18,7 +18,7 @@ class Hit(NamedTuple):
     spans: Spans
 
 
-class Explanation(NamedTuple):
+class LabelExplanation(NamedTuple):
     """Why a label scores as it does. `match` is None when nothing speaks for it.
 
     :ivar text: the label or alias that matched best, which `spans` index.

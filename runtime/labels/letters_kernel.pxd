@@ -1,5 +1,13 @@
-from runtime.labels.layout cimport Letter
-from runtime.labels.pile_kernel cimport Pile
+cimport cython
 
+from runtime.kernels.growth_kernel cimport Records
+from runtime.labels.structs cimport Letter
 
-cdef int read_letters(str text, Pile letters) except -1
+cdef unsigned int ACCENTS, DECORATION, SYMBOL, SYLLABLE
+
+cdef int read_letters(str text, Records letters) except -1
+cdef int _append(bytes spelt, bytes origins, Records letters) except -1
+@cython.locals(code=cython.uint, flags=cython.uint, ending=cython.uint, is_mark_or_jamo=cython.bint)
+cdef int _decode(const unsigned char* spelt, int size, const int* origins, Letter* out) noexcept
+cdef void _end_words(Letter* letters, int count) noexcept
+cdef unsigned int _script(unsigned int code) noexcept

@@ -1,27 +1,25 @@
 cimport cython
 
-from runtime.labels.layout cimport MAX_WORDS, Letter, Piece
-from runtime.labels.pile_kernel cimport Pile
+from runtime.kernels.growth_kernel cimport Records
+from runtime.labels.structs cimport Letter, Piece
 
+cdef int SHORT_WORD
+cdef unsigned long long ONE
 
 @cython.final
 cdef class Query:
-    cdef Pile letters
-    cdef Pile codes
-    cdef int starts[MAX_WORDS + 1]
-    cdef int word_count
-    cdef int longest_word
-    cdef unsigned int all_words
-    cdef unsigned int numbers
-    cdef bint has_short_word
-    cdef bint is_cut
-    cdef bint is_open
-    cdef int characters
+    cdef Records letters, pieces
+    cdef unsigned int[::1] codes
+    cdef int[::1] starts
+    cdef int word_count, longest_word, characters
+    cdef unsigned int all_words, numbers
+    cdef bint has_short_word, is_cut, is_open
     cdef Py_ssize_t text_hash
-    cdef Piece pieces[2 * MAX_WORDS]
-    cdef int piece_count
 
     cdef int read(self, str text) except -1
+    cdef Piece* piece(self, int number) noexcept nogil
+    cdef int word_length(self, int word) noexcept nogil
     cdef void _split(self, Letter* letters, int count) noexcept
-    cdef void _add_piece(self, int first, int stop) noexcept
+    @cython.locals(is_open=cython.bint, is_short=cython.bint)
+    cdef int _add_piece(self, int first, int stop) except -1
     cdef bint _is_glued(self, int word) noexcept

@@ -6,7 +6,7 @@ from typing import Any
 
 from formats.errors import brief
 from formats.files import FilePath
-from runtime.tables import Row, read_rows
+from runtime.tables import AS_SAVED, Row, TableOptions, read_rows
 
 LABEL = {"label": ("title", "name", "text")}
 OTHER_COLUMNS = {
@@ -16,12 +16,12 @@ OTHER_COLUMNS = {
 }
 
 
-def read_items(path: FilePath) -> list[dict[str, Any]]:
+def read_items(path: FilePath, options: TableOptions = AS_SAVED) -> list[dict[str, Any]]:
     """Items for a `LabelIndex`. Without an id a label is its own, numbered if other rows have it too."""
     items: list[dict[str, Any]] = []
     seen: set[tuple[object, ...]] = set()
     uses: Counter[str] = Counter()
-    for row in read_rows(path, LABEL, OTHER_COLUMNS):
+    for row in read_rows(path, LABEL, OTHER_COLUMNS, options):
         given_id, label, aliases, context = fields = (
             row.text("id"),
             row.text("label"),

@@ -1,256 +1,207 @@
-# mypy: disable-error-code="attr-defined"
 """One search from query to hits, with the scratch that it needs. Each thread uses its own searcher."""
 
+from __future__ import annotations
+
 import cython
-from cython.cimports.runtime.encoder.features_kernel import hash_word
 from cython.cimports.runtime.encoder.text_kernel import TextVector
+from cython.cimports.runtime.kernels.growth_kernel import reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
-from cython.cimports.runtime.labels.judge_kernel import Judge
-from cython.cimports.runtime.labels.layout import BY_SOME_WORDS, CHARACTER, Account, Label, Name, Verdict
-from cython.cimports.runtime.labels.meanings_kernel import Meanings
-from cython.cimports.runtime.labels.names_kernel import Names
-from cython.cimports.runtime.labels.pile_kernel import Pile
+from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
+from cython.cimports.runtime.labels.embeddings_kernel import Embeddings
+from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
 from cython.cimports.runtime.labels.query_kernel import Query
-from cython.cimports.runtime.labels.spans_kernel import matched_spans
-from cython.cimports.runtime.labels.tally_kernel import Tally
+from cython.cimports.runtime.labels.scorer_kernel import Scorer
+from cython.cimports.runtime.labels.structs import Code, Kind, LetterScore
+from cython.cimports.runtime.text.hashing_kernel import hash_word
 
-from runtime import text as model_text
-from runtime.labels import hit
+from runtime.kernels.buffers import zeros
 from runtime.labels.entries_kernel import Entry
+from runtime.labels.hit import MATCHES, Hit, LabelExplanation
 
-# Words and signs each nominate this many labels, or thrice the limit, for a full score.
-SHORTLIST = cython.declare(cython.int, 32)
+SHORTLIST = 32  # letters and meaning each nominate this many labels, or thrice the limit, for a full score
 
-MATCHES = cython.declare(tuple, hit.MATCHES)
-Hit = cython.declare(object, hit.Hit)
-new_tuple = cython.declare(object, tuple.__new__)  # quicker than a named tuple's own constructor
-normalise = cython.declare(object, model_text.normalise)
+new_tuple = tuple.__new__  # quicker than a named tuple's own constructor
 
 
-@cython.final
-@cython.cclass
 class Searcher:
-    names: Names
-    query: Query
-    tally: Tally
-    judge: Judge
-    meanings: Meanings  # None without a model, like the next
-    meaning: TextVector
-    by_letters: TopK
-    best: TopK
-    near_slots: Pile
-    near_cosines: Pile
-    marks: Pile
-    nominated: Pile  # a byte for each slot
-    visible: cython.p_uchar
-    cutoff: cython.double
-    is_calibrated: cython.bint  # the cutoff is the default one, not the caller's
-    words: bytes  # the query, as the model reads it
-    is_answered: cython.bint  # by its letters, so that nothing is suggested
+    """`is_calibrated`: the cutoff is the default one. `is_answered`: by letters, so nothing is suggested."""
 
-    def __init__(self, names: Names, meanings: Meanings | None) -> None:
-        self.names, self.meanings, self.query = names, meanings, Query()
-        self.tally = Tally(names, self.query)
-        self.judge = Judge(names, self.query, self.tally)
-        self.meaning = None if meanings is None else TextVector(self.meanings.words.table)
-        self.by_letters, self.best = TopK(), TopK()
-        self.near_slots, self.near_cosines = Pile(4), Pile(4)
-        self.marks, self.nominated = Pile(1), Pile(1)
+    def __init__(self, index: InvertedIndex, embeddings: Embeddings) -> None:
+        """`embeddings` is None without a model, and then so is `meaning`."""
+        self.index, self.embeddings, self.query = index, embeddings, Query()
+        self.meaning: TextVector = None if embeddings is None else TextVector(self.embeddings.words.table)
+        self.found = Accumulators(index, self.query)
+        self.scorer, self.by_letters, self.best = Scorer(self.found), TopK(), TopK()
+        self.near_slots, self.near_cosines, self.nominated = zeros("i", 1), zeros("f", 1), zeros("B", 1)
+        self.nearest_asked = zeros("f", 48)
 
     def run(
         self,
         text: str,
-        limit: cython.int,
+        limit: int,
         visible: bytearray,
-        visible_count: cython.int,
-        cutoff: cython.double,
-        is_calibrated: cython.bint,
-        typos: cython.int,
-    ) -> None:
+        visible_count: int,
+        cutoff: float,
+        is_calibrated: bool,
+        typos: int,
+    ) -> int:
         """Rank the slots whose byte in `visible` is set. `hits` and `explain` then read the outcome."""
-        self.visible, self.cutoff, self.is_calibrated = visible, cutoff, is_calibrated
-        shortlist: cython.int = min(max(SHORTLIST, 3 * limit), visible_count)
+        self.cutoff, self.is_calibrated = cutoff, is_calibrated
+        shortlist = min(max(SHORTLIST, 3 * limit), visible_count)
         self.by_letters.reserve(shortlist)
         self.best.reserve(limit)
-        self.tally.leaders.reserve(limit)
-        self.nominated.push(self.names.labels.size - self.nominated.size)
+        self.found.prepare(visible, limit)
+        self.near_slots = reserved(self.near_slots, 2 * shortlist)
+        self.near_cosines = reserved(self.near_cosines, 2 * shortlist)
+        self.nominated = reserved(self.nominated, self.index.labels.size)
         self.query.read(text)
-        self.words = b"" if self.meaning is None else normalise(text)
-        is_well_spelt: cython.bint = self._knows_every_word()
-        letters: cython.p_uchar = self.words
-        size: cython.Py_ssize_t = len(self.words)
+        self.words = b"" if self.meaning is None else self.embeddings.normalise(text)
+        is_well_spelt = self._knows_every_word()
+        letters, size = cython.cast("unsigned char*", self.words), len(self.words)
         with cython.nogil:
-            self.tally.count(self.visible, limit, typos)
-            self.judge.prepare(visible_count, is_well_spelt)
-            is_full: cython.bint = self.tally.complete >= limit
+            self.found.gather(limit, typos)
+            self.scorer.prepare(visible_count, is_well_spelt)
+            is_full = self.found.complete >= limit
             # An unfinished or misspelt query that has found its label means nothing else.
-            self.is_answered = (
-                is_full or (is_calibrated and not is_well_spelt)
-            ) and self._nominate_by_letters(limit if is_full else shortlist, self.query.all_words)
+            self.is_answered = is_full or (is_calibrated and not is_well_spelt)
+            if self.is_answered:
+                self.is_answered = self._nominate_by_letters(
+                    limit if is_full else shortlist, self.query.all_words
+                )
             if not self.is_answered:
                 self._nominate_by_letters(shortlist, 0)
                 if self.meaning is not None:
                     self.meaning.embed(letters, size, True)
             self._choose(limit, shortlist)
+        return 0
 
-    def hits(self, ids: list[str], entries: list[Entry]) -> list[hit.Hit]:
+    def hits(self, ids: list[str], entries: list[Entry]) -> list[Hit]:
         hits = []
-        i: cython.Py_ssize_t
         for i in range(self.best.size):
-            slot: cython.int = self.best.slot(i)
-            verdict: Verdict = self.judge.verdict(slot)
-            spans = (
-                ()
-                if self._alias_number(slot, verdict.name)
-                else matched_spans(self.tally, verdict.name, self.marks)
+            slot = self.best.slot(i)
+            letters = self.scorer.by_letters(slot)
+            spans = () if self.index.name(letters.name).is_alias else self.found.spans(letters.name)
+            hits.append(
+                new_tuple(
+                    Hit, (ids[slot], entries[slot][0], self.best.scores[i], MATCHES[letters.kind], spans)
+                )
             )
-            fields = ids[slot], entries[slot][0], self.best.scores[i], MATCHES[verdict.kind], spans
-            hits.append(new_tuple(Hit, fields))
         return hits
 
-    def explain(self, slot: cython.int, entry: Entry) -> hit.Explanation:
+    def explain(self, slot: int, entry: Entry) -> LabelExplanation:
         """After a run with room for every label."""
-        verdict: Verdict = self.judge.verdict(slot)
-        account: Account = cython.cast(cython.pointer[Account], self.tally.accounts.data)[verdict.name]
-        codes: cython.p_uint = cython.cast(cython.p_uint, self.query.codes.data)
-        words = []
-        word: cython.int
-        for word in range(self.query.word_count):
-            letters = [
-                chr(codes[i] & CHARACTER) for i in range(self.query.starts[word], self.query.starts[word + 1])
-            ]
-            place = "label, roughly" if account.rough >> word & 1 else "label"
-            place = "context" if account.in_context >> word & 1 else place
-            words.append(("".join(letters), place if account.found >> word & 1 else "nowhere"))
-        cosine = None
+        letters, query = self.scorer.by_letters(slot), self.query
+        held, words, cosine = self.found.of(letters.name), [], None
+        for word in range(query.word_count):
+            codes = query.codes[query.starts[word] : query.starts[word + 1]]
+            place = (
+                "context"
+                if held.in_context >> word & 1
+                else "label, roughly"
+                if held.rough >> word & 1
+                else "label"
+            )
+            words.append(
+                (
+                    "".join([chr(code & Code.CHARACTER) for code in codes]),
+                    place if held.found >> word & 1 else "nowhere",
+                )
+            )
         if self.meaning is not None:
-            self.meaning.read(self.words, True)
-            cosine = self.meanings.vectors.cosine(slot, self.meaning)
+            self.meaning.embed(self.words, len(self.words), True)
+            cosine = self.embeddings.vectors.cosine(slot, self.meaning)
         has_meaning = cosine is not None and self.meaning.step > 0 and not self.is_answered
-        is_match = not verdict.is_forbidden and (account.found != 0 or has_meaning)
-        score = self._score(slot, cython.address(verdict)) if is_match else 0.0
-        return hit.Explanation(
+        is_match = not letters.is_forbidden and (held.found != 0 or has_meaning)
+        score = self._score(slot, letters) if is_match else 0.0
+        return LabelExplanation(
             score=score,
-            match=MATCHES[verdict.kind] if is_match else None,
-            text=(entry[0], *entry[1])[self._alias_number(slot, verdict.name)],
-            spans=matched_spans(self.tally, verdict.name, self.marks),
+            match=MATCHES[letters.kind] if is_match else None,
+            text=(entry[0], *entry[1])[letters.name - self.index.label(slot).name],
+            spans=self.found.spans(letters.name),
             words=tuple(words),
             cosine=cosine,
             cutoff=self.cutoff,
             shown=bool(
-                is_match
-                and self._may_show(slot, cython.address(verdict))
-                and (verdict.is_certain or score >= self.cutoff)
+                is_match and self._may_show(slot, letters) and (letters.is_certain or score >= self.cutoff)
             ),
         )
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _nominate_by_letters(self, count: cython.int, needed: cython.uint) -> cython.bint:
+    def _nominate_by_letters(self, count: int, needed: int) -> bool:
         """Choose among the labels that have the `needed` words, and say whether any is a direct match."""
-        has_direct: cython.bint = False
-        records: cython.pointer[Name] = cython.cast(cython.pointer[Name], self.names.records.data)
-        accounts: cython.pointer[Account] = cython.cast(cython.pointer[Account], self.tally.accounts.data)
+        names, held, has_direct = self.index.name(0), self.found.of(0), False
         self.by_letters.reset(count, 0)
-        i: cython.Py_ssize_t
-        for i in range(self.tally.touched.size):
-            name: cython.int = cython.cast(cython.p_int, self.tally.touched.data)[i]
-            if needed & ~accounts[name].found:
+        for i in range(self.found.touched_count):
+            name = self.found.touched[i]
+            if needed & ~held[name].found:
                 continue
-            slot: cython.int = records[name].slot
             # Of a label's names that qualify, the first speaks for all.
-            while records[name].is_alias and (
-                needed & ~accounts[name - 1].found or not accounts[name - 1].found
-            ):
+            while names[name].is_alias and (needed & ~held[name - 1].found or not held[name - 1].found):
                 name -= 1
-            if not records[name].is_alias:
-                verdict: Verdict = self.judge.verdict(slot)
-                has_direct |= verdict.is_direct
-                if verdict.score >= self.by_letters.floor:
-                    self.by_letters.offer(verdict.score, verdict.order, slot)
+            if not names[name].is_alias:
+                letters = self.scorer.by_letters(names[name].slot)
+                has_direct |= letters.is_direct
+                if letters.score >= self.by_letters.floor:
+                    self.by_letters.offer(letters.score, letters.order, names[name].slot)
         return has_direct
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def _choose(self, limit: cython.int, shortlist: cython.int) -> cython.int:
-        nominated: cython.p_char = self.nominated.data
+    def _choose(self, limit: int, shortlist: int) -> None:
         self.best.reset(limit, 0)
-        direct: cython.int = 0
-        i: cython.Py_ssize_t
+        direct = 0
         for i in range(self.by_letters.size):
-            nominated[self.by_letters.slot(i)] = True
+            self.nominated[self.by_letters.slot(i)] = True
             direct += self._consider(self.by_letters.slot(i))
         if direct < limit and self.meaning is not None and not self.is_answered:
-            slots: cython.p_int = cython.cast(cython.p_int, self.near_slots.room(2 * shortlist))
-            cosines: cython.p_float = cython.cast(cython.p_float, self.near_cosines.room(2 * shortlist))
-            places: cython.p_int = cython.cast(cython.p_int, self.names.places.data)
+            slots, cosines = cython.address(self.near_slots[0]), cython.address(self.near_cosines[0])
+            visible, places = self.found.visible, cython.address(self.index.places[0])
             for i in range(
-                self.meanings.vectors.nearest(self.meaning, self.visible, places, shortlist, slots, cosines)
+                self.embeddings.vectors.nearest(self.meaning, visible, places, shortlist, slots, cosines)
             ):
-                if not nominated[slots[i]]:
+                if not self.nominated[slots[i]]:
                     self._consider(slots[i])
         for i in range(self.by_letters.size):
-            nominated[self.by_letters.slot(i)] = False
+            self.nominated[self.by_letters.slot(i)] = False
         self.best.sort()
-        return 0
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _consider(self, slot: cython.int) -> cython.bint:
+    def _consider(self, slot: int) -> bool:
         """Offer a label to the results, and say whether it is a direct match."""
-        verdict: Verdict = self.judge.verdict(slot)
-        if self._may_show(slot, cython.address(verdict)):
-            score: cython.double = self._score(slot, cython.address(verdict))
-            if verdict.is_certain or score >= self.cutoff:
-                self.best.offer(score, verdict.order, slot)
-        return verdict.is_direct
+        letters = self.scorer.by_letters(slot)
+        if self._may_show(slot, letters):
+            score = self._score(slot, letters)
+            if letters.is_certain or score >= self.cutoff:
+                self.best.offer(score, letters.order, slot)
+        return letters.is_direct
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _may_show(self, slot: cython.int, verdict: cython.pointer[Verdict]) -> cython.bint:
+    def _may_show(self, slot: int, letters: LetterScore) -> bool:
         """Whether it is shown if its score allows."""
-        if verdict.is_certain or verdict.is_forbidden or self.is_answered:
-            return verdict.is_certain
+        if letters.is_certain or letters.is_forbidden or self.is_answered:
+            return letters.is_certain
         if not self.is_calibrated:
             return True
-        if self.judge.has_other_number(verdict.name):
+        if self.scorer.has_other_number(letters.name):
             return False
-        if verdict.kind > BY_SOME_WORDS or self.meaning is None:
+        if letters.kind > Kind.PARTIAL or self.meaning is None:
             return True
         # A model calibrates its cutoff on cosines, so a shared word must not lift a label over it. A word
         # of like meaning may, since a long context thins the cosine.
-        share: cython.double = 1 if verdict.kind == BY_SOME_WORDS else 0.5
-        return self.meanings.vectors.cosine(slot, self.meaning) >= share * self.cutoff
+        share = 1.0 if letters.kind == Kind.PARTIAL else 0.5
+        return self.embeddings.vectors.cosine(slot, self.meaning) >= share * self.cutoff
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _score(self, slot: cython.int, verdict: cython.pointer[Verdict]) -> cython.double:
-        if verdict.is_direct:
-            return verdict.score
-        strength: cython.double = verdict.score
+    def _score(self, slot: int, letters: LetterScore) -> float:
+        if letters.is_direct:
+            return letters.score
+        strength = letters.score
         if self.meaning is not None and not self.is_answered:
-            strength = self.meanings.vectors.cosine(slot, self.meaning)
+            strength = self.embeddings.vectors.cosine(slot, self.meaning)
             # A model that was fitted to the menu knows better than a word that happens to be shared.
-            if verdict.kind > BY_SOME_WORDS or not self.meanings.fits_menu:
-                strength = self.judge.blend(verdict, strength, self.meanings.closeness(slot, self.meaning))
-        return self.judge.suggestion_score(verdict.name, strength)
+            if letters.kind > Kind.PARTIAL or not self.embeddings.fits_menu:
+                closeness = self.embeddings.closeness(
+                    slot, self.meaning, cython.address(self.nearest_asked[0])
+                )
+                strength = self.scorer.blend(letters.score, strength, closeness)
+        return self.scorer.suggestion_score(letters.name, strength)
 
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def _knows_every_word(self) -> cython.int:
-        word: bytes
+    def _knows_every_word(self) -> bool:
         for word in self.words.split():
             if self.meaning.words.table.find(hash_word(word, len(word))) < 0:
                 return False
         return len(self.words) > 0
-
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    def _alias_number(self, slot: cython.int, name: cython.int) -> cython.int:
-        """0 for the label itself."""
-        return name - cython.cast(cython.pointer[Label], self.names.labels.data)[slot].name

@@ -47,3 +47,9 @@ def test_no_match_is_not_an_error(search):
 def test_a_bad_row_is_named(search, rows, problem):
     result = search("menu.csv", "id,label\n" + rows, "one")
     assert result.returncode == 1 and problem in result.stderr
+
+
+def test_a_table_may_have_its_own_code_page_and_headings(run, tmp_path):
+    (tmp_path / "menu.csv").write_bytes("번호,메뉴\n7,설정\n8,알림\n".encode("cp949"))
+    options = "--encoding", "cp949", "--column", "label=메뉴", "--column", "id=번호"
+    assert run("riido", "search", "menu.csv", "알림", *options, cwd=tmp_path).stdout.endswith("알림  [8]\n")

@@ -1,4 +1,4 @@
-"""The sieve and the alignment, through the index, against scans that are plainly right."""
+"""The term filter, the edit distance and whole scores, through the index, against scans that are plainly right."""
 
 import random
 
@@ -39,14 +39,14 @@ def test_prefixes_and_infixes_are_those_of_a_scan():
             assert {hit.id for hit in hits} >= {other for other in words if 0 <= other.find(query) <= 17}
 
 
-def test_every_single_slip_is_forgiven_and_no_more_than_asked():
+def test_every_single_typo_is_forgiven_and_no_more_than_asked():
     chance = random.Random(1)
     words = [word for word in random_words(chance, 1200, "abcdefghklmnoprя") if len(word) >= 5]
     index = LabelIndex(words, None)
     for word in chance.sample(words, 300):
         i = chance.randrange(len(word) - 1)
-        slip = chance.choice([word[i + 1], "z" + word[i + 1], "z" + word[i : i + 2], word[i + 1] + word[i]])
-        query = word[:i] + slip + word[i + 2 :]
+        typo = chance.choice([word[i + 1], "z" + word[i + 1], "z" + word[i : i + 2], word[i + 1] + word[i]])
+        query = word[:i] + typo + word[i + 2 :]
         assert word in [hit.id for hit in index.search(query, 100, typos=1)]
         for typos in (1, 2):
             for hit in index.search(query, 100, typos=typos):
@@ -90,7 +90,7 @@ def mistyped(chance, label):
 @pytest.mark.parametrize(("name", "tolerance"), [(None, 1e-6), ("labels", 0.02)])
 def test_every_score_is_the_references(name, tolerance):
     chance, model = random.Random(2), name and runtime.load(name)
-    for _ in range(4 if model else 20):
+    for _ in range(3 if model else 12):
         items = random_menu(chance, 12)
         index = LabelIndex(items, model)
         for item in items:

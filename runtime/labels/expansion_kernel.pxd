@@ -1,0 +1,36 @@
+cimport cython
+
+from runtime.kernels.growth_kernel cimport Records
+from runtime.labels.edits_kernel cimport EditDistance
+from runtime.labels.inverted_kernel cimport InvertedIndex
+from runtime.labels.query_kernel cimport Query
+from runtime.labels.structs cimport Expansion, Piece, Term
+from runtime.labels.terms_kernel cimport TermDictionary, TermFilter
+
+cdef int[11] LIMITS, OPEN_LIMITS, DOUBTS, LAST_LIMITS
+cdef int LONG_WORD, ONE_EDIT, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, MAX_TYPOS, LOST_HEAD
+cdef int MIN_INFIX, MIN_JOINED
+
+@cython.final
+cdef class Expander:
+    cdef InvertedIndex index
+    cdef Query query
+    cdef TermFilter filter
+    cdef EditDistance distance
+    cdef Records expansions
+    cdef int[::1] firsts, lasts
+    cdef int typos
+
+    cdef void clear(self, int typos) noexcept nogil
+    cdef Expansion* expansion(self, int number) noexcept nogil
+    cdef int find_exact(self, Piece* piece) except -1 nogil
+    @cython.locals(is_whole=cython.bint)
+    cdef int find_fuzzy(self, Piece* piece, bint is_known) except -1 nogil
+    cdef int find_lost(self, Piece* piece) except -1 nogil
+    @cython.locals(is_phrase=cython.bint, is_joined=cython.bint)
+    cdef int _find_letters(self, TermDictionary terms, Piece* piece, int skipped, int flaws) except -1 nogil
+    @cython.locals(is_known=cython.bint, is_phrase=cython.bint, may_stop_short=cython.bint, is_like_start=cython.bint)
+    cdef int _find_typos(self, TermDictionary terms, Piece* piece, int presence) except -1 nogil
+    cdef Expansion* _add(self, TermDictionary terms, Term* term, Piece* piece, int length, int level) except NULL nogil
+
+cdef int _blemishes(Piece* piece, unsigned int* codes) noexcept nogil

@@ -1,0 +1,201 @@
+# build: wide
+"""Query expansion: the terms that each piece of a query may stand for, from the best reading to the worst."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.runtime.kernels.bits import count_ones
+from cython.cimports.runtime.kernels.growth_kernel import Records
+from cython.cimports.runtime.labels.edits_kernel import EditDistance, band_for
+from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
+from cython.cimports.runtime.labels.query_kernel import Query
+from cython.cimports.runtime.labels.structs import (
+    GRID_DEPTH,
+    LEVELS,
+    Code,
+    Expansion,
+    Flaw,
+    Piece,
+    Presence,
+    Term,
+    is_digit,
+)
+from cython.cimports.runtime.labels.terms_kernel import TermDictionary, TermFilter
+
+from runtime.kernels.buffers import Pointer, zeros
+
+# By the number of letters typed: what a word's typos may cost, the same while it is unfinished, and the
+# cost past which they are doubtful. The scale is that of `edits_kernel`, where a common typo is 4 to 9.
+LONG_WORD = 10
+LIMITS = [0, 0, 0, 10, 16, 19, 22, 25, 28, 30, 33]
+OPEN_LIMITS = [0, 0, 0, 0, 9, 13, 14, 16, 16, 16, 18]
+DOUBTS = [0, 0, 0, 7, 13, 17, 19, 21, 23, 25, 27]
+LAST_LIMITS = [0, 0, 0, 0, 0, 19, 22, 26, 32, 37, 43]  # for a lost word
+ONE_EDIT = 13
+
+BLEMISH = 1  # the cost of an accent or a space that differs
+SHORTENING = 2  # of leaving a word unfinished and going on to the next
+STRAY_LETTER = 8
+INFIX_COST = 16
+TOLL = 100  # more than any limit
+MAX_TYPOS = 3  # which leaves the limits above to decide
+LOST_HEAD = 8  # a lost word's later letters may have slid out of the filter's reach
+MIN_INFIX = 3
+MIN_JOINED = 4  # "s a" does not begin "Save"
+
+
+class Expander:
+    """The expansions of each level are a list from `firsts[level]`, linked by `following` and ended by -1.
+
+    The first LEVELS hold the exact ones, and as many more the fuzzy ones.
+    """
+
+    def __init__(self, index: InvertedIndex, query: Query) -> None:
+        self.index, self.query, self.filter, self.distance = index, query, TermFilter(), EditDistance()
+        self.expansions = Records(cython.sizeof(Expansion))
+        self.firsts, self.lasts = zeros("i", 2 * LEVELS), zeros("i", 2 * LEVELS)
+
+    def clear(self, typos: int) -> None:
+        self.expansions.size, self.typos = 0, typos
+        for level in range(2 * LEVELS):
+            self.firsts[level] = -1
+
+    def expansion(self, number: int) -> Expansion:
+        return cython.cast("Expansion*", self.expansions.data) + number
+
+    def find_exact(self, piece: Piece) -> int:
+        self._find_letters(self.index.words, piece, 0, 0)
+        if piece.length > 1:
+            self._find_letters(self.index.phrases, piece, 0, 0)
+            if piece.words == self.query.all_words:
+                self._find_letters(self.index.initials, piece, 0, Flaw.INITIALS)
+        return 0
+
+    def find_fuzzy(self, piece: Piece, is_known: bool) -> int:
+        """Typos and infixes. A known piece was found whole, as typed."""
+        is_whole = piece.words == self.query.all_words
+        if piece.codes[0] & Code.UNSPACED:
+            if is_whole and not is_known and piece.length > MIN_JOINED:
+                self._find_typos(self.index.phrases, piece, Presence.UNKNOWN)
+        elif count_ones(piece.words) > 1:
+            if is_whole and not is_known:
+                self._find_typos(self.index.words, piece, Presence.UNKNOWN)
+        elif piece.length >= MIN_INFIX:
+            self._find_typos(self.index.words, piece, Presence.KNOWN if is_known else Presence.UNKNOWN)
+            if not is_known:
+                self._find_typos(self.index.phrases, piece, Presence.UNKNOWN)
+            if (is_whole or not is_known) and not is_digit(piece.codes[0]):
+                for skipped in range(1, GRID_DEPTH - MIN_INFIX + 1):
+                    self._find_letters(self.index.words, piece, skipped, Flaw.INSIDE)
+        return 0
+
+    def find_lost(self, piece: Piece) -> int:
+        """A last, wider search for a word that nothing has matched."""
+        if LAST_LIMITS[min(piece.length, LONG_WORD)]:
+            self._find_typos(self.index.words, piece, Presence.LOST)
+        return 0
+
+    def _find_letters(self, terms: TermDictionary, piece: Piece, skipped: int, flaws: int) -> int:
+        """Terms that have the piece's very letters after their first `skipped`."""
+        candidates = self.filter.exactly(terms, piece, skipped)
+        is_phrase, last = terms is self.index.phrases, piece.length - 1
+        may_stop_short = piece.is_open or not is_digit(piece.codes[last])
+        is_joined = count_ones(piece.words) > 1 and not piece.codes[0] & Code.UNSPACED
+        for i in range(self.filter.candidates.size):
+            term = terms.term(candidates[i].term)
+            if term.length <= skipped + last or (is_phrase and term.head > skipped + last):
+                continue
+            codes = terms.codes(term) + skipped
+            cost, is_finished = _blemishes(piece, codes), codes[last] & Code.ENDS_WORD
+            if cost < 0 or not (is_finished or may_stop_short):
+                continue
+            level, shortfall = 0, flaws
+            if not is_finished:
+                if is_joined and cost and piece.length < MIN_JOINED:
+                    continue
+                # Of two unfinished words that could claim the same word of a name, the longer goes first.
+                level, shortfall = 4 - min(piece.length, 3), flaws | Flaw.UNFINISHED
+                # One letter past a missing space may as well be a stray one: "editt" is not "Edit Template".
+                if is_phrase and codes[last - 1] & ~piece.codes[last - 1] & Code.BEFORE_GAP:
+                    cost, shortfall = cost + STRAY_LETTER, shortfall | Flaw.MISSPELT
+                cost += SHORTENING if skipped or not piece.is_open else 0
+            cost += INFIX_COST if skipped else 0
+            level = LEVELS - 1 if flaws == Flaw.INITIALS else level + cost + (LEVELS if skipped else 0)
+            expansion = self._add(terms, term, piece, piece.length, level)
+            expansion.skipped, expansion.cost, expansion.flaws = skipped, cost, shortfall
+        return 0
+
+    def _find_typos(self, terms: TermDictionary, piece: Piece, presence: int) -> int:
+        size, seen = min(piece.length, LONG_WORD), piece.length
+        is_known, is_phrase = presence == Presence.KNOWN, terms is self.index.phrases
+        limit, open_limit = LIMITS[size], OPEN_LIMITS[size] if piece.is_open and not is_known else 0
+        misses = 1 if size < 6 or is_phrase else 2 if size < 9 else 3
+        if is_known or count_ones(piece.words) > 1:
+            limit, open_limit, misses = min(limit, ONE_EDIT), min(open_limit, ONE_EDIT), 1
+        if presence == Presence.LOST:
+            limit, open_limit, misses, seen = LAST_LIMITS[size], 0, min(misses + 1, 3), min(seen, LOST_HEAD)
+        band = band_for(limit)
+        strays = 2 if limit <= ONE_EDIT else limit // 6 + 1  # letters that only one side has
+        candidates = self.filter.loosely(
+            terms, piece.codes, seen, 1 if limit <= ONE_EDIT or size < 5 else 2, misses
+        )
+        self.distance.start(piece)
+        for i in range(self.filter.candidates.size):
+            term = terms.term(candidates[i].term)
+            may_stop_short = is_phrase or (open_limit > 0 and candidates[i].is_close)
+            if term.length < piece.length - band or (
+                term.length > piece.length + band and not may_stop_short
+            ):
+                continue
+            if is_phrase and term.head + 2 * term.gap_after_head > piece.length:
+                continue
+            # Letters in common are far quicker to count than an alignment is to find.
+            codes = terms.codes(term)
+            common = self.distance.count_common(codes, min(term.length, piece.length + band))
+            is_like_start = may_stop_short and piece.length - common <= 1 + (size > 8)
+            if piece.length + term.length - 2 * common > strays and not is_like_start:
+                continue
+            found = self.distance.align(codes, term.length, limit, open_limit, 0)
+            shortest = MIN_INFIX if piece.words == self.query.all_words else 1
+            if found.length < shortest or not found.edits or (is_phrase and found.length <= term.head):
+                continue
+            cost = found.cost + (BLEMISH if is_phrase and term.gap_after_head else 0)
+            is_finished = codes[found.length - 1] & Code.ENDS_WORD
+            expansion = self._add(terms, term, piece, found.length, LEVELS + cost)
+            expansion.cost, expansion.flaws = cost, Flaw.MISSPELT | (0 if is_finished else Flaw.UNFINISHED)
+            if is_known or cost > DOUBTS[size]:
+                expansion.flaws |= Flaw.DOUBTFUL
+            if found.edits > self.typos < MAX_TYPOS:  # Two cheap edits may hide a reading with one dear one.
+                most = self.typos * TOLL + limit
+                if not self.distance.align(
+                    codes, found.length, most, 0 if is_finished else most, TOLL
+                ).length:
+                    expansion.flaws |= Flaw.FORBIDDEN
+        return 0
+
+    def _add(self, terms: TermDictionary, term: Term, piece: Piece, length: int, level: int) -> Expansion:
+        number, level = self.expansions.size, min(level, 2 * LEVELS - 1)
+        expansion, codes = cython.cast("Expansion*", self.expansions.push(1)), terms.codes(term)
+        for field in range(2):
+            expansion.postings[field] = terms.postings_of(term.postings[field])
+            expansion.posting_counts[field] = term.postings[field].size
+        expansion.piece, expansion.length, expansion.words, expansion.following = piece, length, 1, -1
+        for i in range(term.head - 1, length - 1):
+            expansion.words += codes[i] & Code.ENDS_WORD != 0
+        if self.firsts[level] < 0:
+            self.firsts[level] = number
+        else:
+            self.expansion(self.lasts[level]).following = number
+        self.lasts[level] = number
+        return expansion
+
+
+def _blemishes(piece: Piece, codes: Pointer[int]) -> int:
+    """The cost of the accents and spaces that differ, or -1 if a letter does."""
+    last = piece.length - 1
+    differing = (piece.codes[last] ^ codes[last]) & (Code.CHARACTER | Code.ACCENT)
+    for i in range(last):
+        differing |= piece.codes[i] ^ codes[i]
+    if differing & Code.CHARACTER:
+        return -1
+    return (BLEMISH if differing & Code.ACCENT else 0) + (BLEMISH if differing & Code.BEFORE_GAP else 0)
