@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from formats.errors import InputError
+from runtime.cli.commands import table_options
 from runtime.encoder.model import Encoder
 from runtime.hints.ranker import Ranker
 from trainer.data.reading import DATA_HELP, read_dataset
@@ -41,12 +42,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _task(arguments: argparse.Namespace) -> Task:
-    if arguments.menu or (
-        arguments.menu is None and not arguments.teacher and all(map(is_menu, arguments.data))
-    ):
+    options, as_menu = table_options(arguments), arguments.menu
+    if as_menu is None:
+        as_menu = not arguments.teacher and all(is_menu(path, options) for path in arguments.data)
+    if as_menu:
         return menu_task(arguments)
     plan = EncoderPlan.read(arguments.plan, budget=arguments.budget, teacher=arguments.teacher)
-    datasets = [read_dataset(path, plan, labels=arguments.labels) for path in arguments.data]
+    datasets = [read_dataset(path, plan, labels=arguments.labels, options=options) for path in arguments.data]
     return EncoderTask(plan, datasets, _start(arguments, plan))
 
 

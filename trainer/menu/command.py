@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from formats.errors import InputError
+from runtime.cli.commands import table_options
 from runtime.loading import resolve
-from runtime.tables import read_rows
+from runtime.tables import AS_SAVED, TableOptions, read_rows
 from trainer.data.beir import BeirFolder
 from trainer.data.reading import read_dataset
 from trainer.job.command import starting_model
@@ -15,14 +16,14 @@ from trainer.menu.task import MenuTask
 MAX_LINE = 500
 
 
-def is_menu(path: Path) -> bool:
+def is_menu(path: Path, options: TableOptions = AS_SAVED) -> bool:
     """Whether the data has labels, in a table's `label` column or a folder's titles, each one short line."""
     if path.is_dir():
         documents = list(BeirFolder(path).documents.values())
         lines = [line for document in documents for line in document]
         labelled = all(document.title for document in documents)
     else:
-        rows = read_rows(path, {"query": ()}, {"label": (), "document": ()})
+        rows = read_rows(path, {"query": ()}, {"label": (), "document": ()}, options)
         lines = [row.text("label") for row in rows]
         labelled = any(lines) and not any("document" in row.cells for row in rows)
     return labelled and all(len(line) <= MAX_LINE and "\n" not in line for line in lines)
@@ -34,7 +35,8 @@ def menu_task(arguments: argparse.Namespace) -> MenuTask:
     if arguments.teacher:
         raise InputError("a menu's model takes no --teacher; name a model to learn words from with --from")
     plan = MenuPlan.read(arguments.plan, budget=arguments.budget)
-    dataset = read_dataset(arguments.data[0], plan, fixed_menu=True, labels=arguments.labels)
+    options = table_options(arguments)
+    dataset = read_dataset(arguments.data[0], plan, fixed_menu=True, labels=arguments.labels, options=options)
     general = starting_model(arguments, "labels", "encoder")
     starts = [general] if arguments.start else [general, resolve("labels-32k", ["encoder"])]
     start = next((model for model in starts if model and model.nbytes <= plan.budget), None)

@@ -120,6 +120,13 @@ def test_labels_in_any_script_or_without_letters_train(train):
     assert nearest(model, ["偏好", "볼륨"], ["設定", "소리", "..."]) == ["設定", "소리"]
 
 
+def test_named_columns_are_read_and_two_spellings_of_a_label_are_one(train):
+    rows = [(query, label.upper() if number % 2 else label) for number, (query, label) in enumerate(ROWS)]
+    flags = ("--column", "query=검색어", "--column", "label=메뉴")
+    status, _, report = train(rows, *flags, header="검색어,메뉴")
+    assert status == 0 and report["results"]["validation"]["model"]["training top-1"] == 1
+
+
 @pytest.mark.parametrize(
     ("flags", "plan", "message"),
     [
