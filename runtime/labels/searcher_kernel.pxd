@@ -29,7 +29,7 @@ cdef class Searcher:
     cdef bint is_calibrated, is_answered
 
     @cython.locals(is_full=cython.bint)
-    cpdef int run(self, str text, int limit, bytearray visible, int visible_count, double cutoff, bint is_calibrated, int typos) except -1
+    cpdef int run(self, str text, int limit, object visible, int visible_count, double cutoff, bint is_calibrated, int typos) except -1
     cpdef list hits(self, list ids, list entries)
     cpdef explain(self, int slot, tuple entry)
     cdef bint _nominate_by_letters(self, int count, unsigned int needed) noexcept nogil

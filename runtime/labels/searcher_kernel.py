@@ -27,7 +27,7 @@ class Searcher:
     """`is_calibrated`: the cutoff is the default one. `is_answered`: by letters, so nothing is suggested."""
 
     def __init__(self, index: InvertedIndex, embeddings: Embeddings) -> None:
-        """`embeddings` is None without a model, and then so is `meaning`."""
+        # Without a model, `embeddings` and `meaning` are None.
         self.index, self.embeddings, self.query = index, embeddings, Query()
         self.meaning: TextVector = None if embeddings is None else TextVector(self.embeddings.words.table)
         self.found = Accumulators(index, self.query)

@@ -1,4 +1,4 @@
-"""The term filter, the edit distance and whole scores, through the index, against scans that are plainly right."""
+"""The term filter, the edit distance and whole scores, through the index, against plain scans."""
 
 import random
 
