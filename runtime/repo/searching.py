@@ -13,7 +13,7 @@ from runtime.catalog import check_search
 from runtime.loading import resolve
 from runtime.model import Model
 from runtime.repo import walking
-from runtime.repo.entries import GENERATED, PLAIN, TEST
+from runtime.repo.entries import GENERATED, PLAIN, TEST, Entry
 from runtime.repo.survey import Survey, survey
 from runtime.repo.tracking import Tracker
 
@@ -81,7 +81,7 @@ class Repository:
         with self._lock:
             self._refresh()
             origin = self._passage_at(path, line)
-            handicaps = HANDICAPS | {self._tracker.store.entries[origin.path].role: 0.0}
+            handicaps = HANDICAPS | {self._entry(path).role: 0.0}
             matches = self._matches(origin.text[:MAX_QUERY_CHARACTERS], handicaps, [origin])
             return list(islice(matches, min(limit, MAX_RESULTS)))
 
@@ -90,7 +90,7 @@ class Repository:
         self._tracker.refresh(early() if early else survey(self.root))
 
     def _matches(self, query: str, handicaps: dict[int, float], shown: list[Match]) -> Iterator[Match]:
-        by_role = {role: self._tracker.store.search(query, MAX_RESULTS, role) for role in handicaps}
+        by_role = {role: self._tracker.index.passages(query, MAX_RESULTS, role) for role in handicaps}
         best = sorted((score for found in by_role.values() for score, _, _ in found), reverse=True)[
             :MAX_RESULTS
         ]
@@ -101,28 +101,31 @@ class Repository:
             for score, path, number in found
         )
         for loss, path, number in ranked:
-            for match in self._read(path, slice(number, number + 1), -loss):
+            for match in self._read(self._entry(path), slice(number, number + 1), -loss):
                 if not any(map(match.overlaps, shown)):
                     shown.append(match)
                     yield match
 
-    def _passage_at(self, path: str, line: int) -> Match:
+    def _entry(self, path: str) -> Entry:
         # Only listed files are ever opened, which keeps a caller inside the folder and away from secrets.
         listed = os.path.relpath(os.path.join(self.root, path), self.root).replace(os.sep, "/")
-        if listed not in self._tracker.store.entries:
+        if not (entry := self._tracker.index.get(listed)):
             raise InputError(f"{brief(path)} is not a searched file; give a path as search results show it")
-        for passage in self._read(listed, slice(None), 0.0):
+        return entry
+
+    def _passage_at(self, path: str, line: int) -> Match:
+        for passage in self._read(self._entry(path), slice(None), 0.0):
             if passage.start_line <= line <= passage.end_line:
                 return passage
         raise InputError(f"{brief(path)} has no code on line {line}; give a line inside a function")
 
-    def _read(self, path: str, numbers: slice, score: float) -> Iterator[Match]:
+    def _read(self, entry: Entry, numbers: slice, score: float) -> Iterator[Match]:
         """Some of a file's passages, or none if it has changed during this very search."""
-        entry, source = self._tracker.store.entries[path], walking.read_source(self.root, path)
+        source = walking.read_source(self.root, entry.path)
         line, counted_to = 1, 0
         for start, end in entry.ranges()[numbers] if entry.describes(source) else ():
             line += source.count(b"\n", counted_to, start)
             counted_to = start
             indent = walking.indent_before(source, start) or b""
             text = (indent + source[start:end]).decode(errors="replace")
-            yield Match(path, line, line + text.count("\n"), score, text)
+            yield Match(entry.path, line, line + text.count("\n"), score, text)

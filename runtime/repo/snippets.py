@@ -2,15 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
-
-import Stemmer
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from runtime.hints.names import declared_name
 from runtime.repo.searching import Match
-from runtime.text.folding import describe, normalise
-from runtime.text.normaliser_kernel import Normaliser
+from runtime.text.analysers import NEWEST
 
 SNIPPET_LINES = 4
 LINE_CHARACTERS = 160
@@ -19,7 +16,6 @@ _LEAD_CHARACTERS = 40
 _DULL_WORDS = frozenset(
     b"a an and are do does for how in is it of on or that the to we what where which with".split()
 )
-_with_origins: Callable[[str], tuple[bytes, Any]] = Normaliser(describe, keep_plurals=True).with_origins
 
 
 class Line(NamedTuple):
@@ -32,7 +28,7 @@ class Line(NamedTuple):
 
 def snippet(match: Match, query: str) -> list[Line]:
     """The line that declares the passage's name, and those with the most query words, in order."""
-    stemmer = Stemmer.Stemmer("english", 0)
+    stemmer, normalise = NEWEST.stemmer, NEWEST.normalise
     wanted = set(stemmer.stemWords([word for word in normalise(query).split() if word not in _DULL_WORDS]))
     name = declared_name(match.text)
     lines, worth = [], {}
@@ -49,7 +45,7 @@ def snippet(match: Match, query: str) -> list[Line]:
 
 
 def _words_and_spans(text: str) -> Iterator[tuple[bytes, tuple[int, int]]]:
-    words, origins = _with_origins(text)
+    words, origins = NEWEST.normalise.with_origins(text)
     for word in re.finditer(rb"[^ ]+", words):
         yield word[0], (origins[word.start()], origins[word.end() - 1] + 1)
 

@@ -204,16 +204,23 @@ def test_the_command_refuses_bad_arguments(run, tmp_path, arguments, message):
     assert message in result.stderr
 
 
-def test_workers_run_nothing_from_the_searched_folder(tree, tmp_path, monkeypatch):
+def test_a_script_needs_no_main_guard_and_runs_nothing_from_the_searched_folder(tree, tmp_path, monkeypatch):
     shadow = "open('ran', 'w')\n"
     root = tree(
         {f"m{number}.py": RETRY for number in range(200)} | {"signal.py": shadow, "socket.py": shadow}
     )
-    # Unlike `python -m`, an installed command is a script, and has no current folder on its import path.
-    script = tmp_path / "riido"
-    script.write_text("from runtime.cli.main import main\nif __name__ == '__main__':\n    main()")
+    script = tmp_path / "script.py"
+    script.write_text("from runtime.repo.searching import Repository\nprint(Repository('.').search('retry'))")
     monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
-    command = [sys.executable, script, "code", "retry"]
-    result = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    result = subprocess.run([sys.executable, script], cwd=root, capture_output=True, text=True)
     assert not (root / "ran").exists()
     assert "def retry_request" in result.stdout
+
+
+def test_the_cache_does_not_survive_a_change_of_stemmer(tree, model, parsed, monkeypatch):
+    root = tree(FILES)
+    Repository(root, model).search("retry")
+    parsed.clear()
+    monkeypatch.setitem(vars(model.analyser), "key", "another stemmer")
+    Repository(root, model).search("retry")
+    assert sorted(parsed) == sorted(FILES)
