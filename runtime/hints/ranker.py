@@ -39,13 +39,13 @@ class Ranker(Model):
     """:ivar coefficients: by feature name. A feature that is not listed has no say."""
 
     kind = "ranker"
-    feature_version = 1
 
-    def __init__(self, body: Fields) -> None:
+    def __init__(self, body: Fields, encoder: Encoder | None = None) -> None:
+        """:param encoder: for a body that holds none."""
         self.schema = RankerSchema(body)
         self.coefficients = self.schema.coefficients()
         self.floor = self.schema.floor
-        self.encoder: Encoder | None = None
+        self.encoder = encoder
         if self.schema.encoder:
             from runtime.encoder import model
 
@@ -60,10 +60,9 @@ class Ranker(Model):
         if isinstance(model, Ranker):
             return model
         weights = Tensor("fp32", [1], struct.pack("<f", 1)).to_map()
-        ranker = cls(
-            Fields({"features": ["bm25"], "weights": weights, "scale": 1.0, "floor": model.cutoff(1)}, "")
-        )
-        ranker.coefficients, ranker.encoder = {"cosine": 1.0}, model
+        body = {"features": ["cosine"], "weights": weights, "scale": 1.0, "floor": model.cutoff(1)}
+        ranker = cls(Fields(body, "ranker"), model)
+        ranker.feature_version = model.feature_version
         return ranker
 
     def to_map(self) -> dict[str, object]:

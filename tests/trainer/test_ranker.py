@@ -13,7 +13,7 @@ from runtime.hints.ranker import FEATURES
 from trainer.cli import main
 from trainer.data.dataset import Dataset, Document, Query
 from trainer.ranker.examples import Examples
-from trainer.ranker.judging import affordable
+from trainer.ranker.judging import affordable, judge, model_system
 from trainer.ranker.loss import Loss
 from trainer.ranker.plan import RankerPlan
 
@@ -82,10 +82,10 @@ def test_labelled_pairs_alone_can_teach(folder):
 def test_a_model_that_fails_is_kept_unsigned_beside_the_earlier_one(folder):
     train("--from", "none", "--mode", "fp32")
     earlier = (folder / "team.riido").read_bytes()
-    # Training rewards the long document that shares no word; validation wants the plain match.
+    # Training rewards the long document that barely matches; validation wants the plain match.
     (folder / "beir" / "qrels").mkdir(parents=True)
     files = {
-        "corpus.jsonl": [{"_id": "short", "text": "alpha"}, {"_id": "long", "text": "x y z " * 20}],
+        "corpus.jsonl": [{"_id": "short", "text": "alpha"}, {"_id": "long", "text": "x y z " * 20 + "alpha"}],
         "queries.jsonl": [{"_id": "1", "text": "alpha"}, {"_id": "2", "text": "alpha!"}],
     }
     for name, rows in files.items():
@@ -159,3 +159,14 @@ def test_a_large_catalog_is_judged_on_a_bounded_share_of_its_queries():
     documents = {str(number): Document("text") for number in range(10_000)}
     dataset = Dataset("large", documents, [], [Query(f"q{key}", (key,)) for key in documents])
     assert len(affordable([dataset])[0].dev) == 500
+
+
+def test_an_answer_that_search_withholds_is_a_miss_and_a_querys_own_document_is_no_result():
+    documents = {"own": Document("sort queue"), "answer": Document("sort it"), "hidden": Document("zebra")}
+    queries = [
+        Query("sort queue", ("answer",), own_id="own"),
+        Query("sort", ("hidden",)),
+        Query("queue", unanswerable=True),
+    ]
+    scores = judge(model_system(None), [Dataset("set", documents, [], queries)], "dev")
+    assert list(scores.rows["mrr"]) == [1, 0, 0]

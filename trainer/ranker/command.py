@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
-from runtime.cli.commands import load_model
+from runtime.cli.commands import load_model, table_options
 from runtime.hints.ranker import Ranker
 from trainer.data.reading import DATA_HELP, read_dataset
 from trainer.job.command import add_job_flags, add_start_flag, starting_model, train
@@ -41,6 +41,9 @@ def _task(arguments: argparse.Namespace) -> RankerTask:
             if arguments.encoder.lower() == "none"
             else load_model(arguments.encoder, arguments, "ranker", "encoder")
         )
-    datasets = [read_dataset(path, plan, labels=arguments.labels) for path in arguments.data]
+    datasets = [
+        read_dataset(path, plan, labels=arguments.labels, options=table_options(arguments))
+        for path in arguments.data
+    ]
     encoder = lender.encoder if isinstance(lender, Ranker) else lender
     return RankerTask(plan, datasets, encoder, start if isinstance(start, Ranker) else None)

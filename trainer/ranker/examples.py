@@ -3,13 +3,15 @@
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from formats.errors import InputError
-from runtime.hints.engines import engine_over
 from runtime.hints.ranker import FEATURES, Ranker
+from runtime.hints.ranking_kernel import RankerEngine
+from runtime.hints.search import Pipeline
 from trainer.data.dataset import Dataset, Query
 from trainer.job.progress import progress
 
@@ -36,7 +38,7 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
     """Each training query's answers among the `depth` documents that `finder` would confuse them with."""
     lists, pairs, list_weights, pair_weights = [], [], [], []
     for dataset, weight in zip(datasets, weights, strict=True):
-        catalog = FeatureCatalog(dataset, finder)
+        catalog = _Catalog(dataset, finder)
         answered = [query for query in dataset.train if query.relevant]
         rivalries = ((query, catalog.rivals(query, depth)) for query in progress(answered, "Features"))
         # A missed answer would be the worst match of its list, and a fit could learn to seek that.
@@ -59,21 +61,22 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
     return Examples(*_stacked(lists), starts, _shares(list_weights), *_stacked(pairs), _shares(pair_weights))
 
 
-class FeatureCatalog:
+class _Catalog:
     def __init__(self, dataset: Dataset, ranker: Ranker) -> None:
         self._ids = list(dataset.documents)
         self._slots = {document: slot for slot, document in enumerate(self._ids)}
-        self._engine = engine_over([document.whole for document in dataset.documents.values()], ranker)
+        self._pipeline = Pipeline.over([document.whole for document in dataset.documents.values()], ranker)
 
     def rivals(self, query: Query, depth: int) -> Sequence[str]:
         if query.menu or len(self._ids) <= depth:
             return query.menu or self._ids
-        return [hit.id for hit in self._engine.search(query.text, depth, None, self._ids)]
+        return [self._ids[slot] for slot in self._pipeline.order(query.text, depth)]
 
     def judged(self, query: Query, rivals: Sequence[str] = ()) -> tuple[Floats, NDArray[np.bool_]]:
         """The rows of the query's judged documents, then of its other rivals, and which are relevant."""
         documents = list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals]))
-        features = self._engine.features(query.text, array("i", map(self._slots.__getitem__, documents)))
+        engine = cast(RankerEngine, self._pipeline.helper)
+        features = engine.features(query.text, array("i", map(self._slots.__getitem__, documents)))
         relevant = np.arange(len(documents)) < len(query.relevant)
         return np.asarray(features, np.float64).reshape(-1, len(FEATURES)), relevant
 

@@ -1,17 +1,19 @@
 """A ranker, or one of its controls, measured on queries."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
-from runtime.hints.engines import engine_over
-from runtime.model import Model
+from runtime.encoder.model import Encoder
+from runtime.hints.ranker import Ranker
+from runtime.hints.search import Pipeline
 from runtime.text.tokens import plain_tokens
-from trainer.data.dataset import Dataset
-from trainer.data.metrics import auc, rank_metrics
+from trainer.data.dataset import Dataset, Query
+from trainer.data.metrics import PAGE_SIZE, auc, rank_metrics
 from trainer.data.splits import linked_groups
 from trainer.job.progress import progress
 from trainer.job.task import Scores
@@ -20,33 +22,51 @@ BM25 = "BM25"
 OVERLAP = "token overlap"
 MAX_JUDGED_SCORES, MIN_JUDGED_QUERIES = 3_000_000, 500
 
-# Given a catalog's texts, a function from a query to every text's score.
-System = Callable[[list[str]], Callable[[str], Sequence[float] | NDArray[np.float64]]]
+# A user asks for the first number of results, and for the second if the answer is not among them.
+LIMITS = (10, 100)
 
 
-def model_system(model: Model | None) -> System:
-    return lambda texts: engine_over(texts, model).scores
+class Searcher(Protocol):
+    def order(self, query: str, limit: int, mask: bytearray | None) -> Mapping[int, float]: ...
+
+    def score(self, query: str, slot: int) -> float: ...
 
 
-def token_overlap(texts: list[str]) -> Callable[[str], NDArray[np.float64]]:
-    """The share of the query's distinct tokens that each text holds."""
-    columns: dict[bytes, int] = {}
-    cells = [
-        (row, columns.setdefault(token, len(columns)))
-        for row, text in enumerate(texts)
-        for token in set(plain_tokens(text).split())
-    ]
-    holds = csc_array(
-        (np.ones(len(cells)), np.array(cells, int).reshape(-1, 2).T), (len(texts), len(columns))
-    )
+System = Callable[[list[str]], Searcher]  # built from a catalog's texts
 
-    def scores(query: str) -> NDArray[np.float64]:
-        tokens = set(plain_tokens(query).split())
-        return holds[:, [columns[token] for token in tokens if token in columns]].sum(axis=1) / max(
-            len(tokens), 1
-        )
 
-    return scores
+class _ModelSearch(Pipeline):
+    def score(self, query: str, slot: int) -> float:
+        return sum((self.helper if self.is_by_model else self.baseline).explain(query, slot).values())
+
+
+def model_system(model: Ranker | Encoder | None) -> System:
+    return lambda texts: _ModelSearch.over(texts, model)
+
+
+class TokenOverlap:
+    """Scores the share of the query's distinct tokens that a text holds."""
+
+    def __init__(self, texts: list[str]) -> None:
+        self._count, holders = len(texts), defaultdict(list)
+        for slot, text in enumerate(texts):
+            for token in set(plain_tokens(text).split()):
+                holders[token].append(slot)
+        self._holders = {token: np.array(slots) for token, slots in holders.items()}
+
+    def order(self, query: str, limit: int, mask: bytearray | None) -> dict[int, float]:
+        scores = self._scores(query) * (1 if mask is None else np.frombuffer(mask, bool, self._count))
+        found = np.flatnonzero(scores)
+        return {slot: scores[slot] for slot in found[np.argsort(-scores[found], kind="stable")[:limit]]}
+
+    def score(self, query: str, slot: int) -> float:
+        return float(self._scores(query)[slot])
+
+    def _scores(self, query: str) -> NDArray[np.float64]:
+        tokens, scores = set(plain_tokens(query).split()), np.zeros(self._count)
+        for token in tokens & self._holders.keys():
+            scores[self._holders[token]] += 1
+        return scores / max(len(tokens), 1)
 
 
 def affordable(datasets: Sequence[Dataset]) -> list[Dataset]:
@@ -65,37 +85,43 @@ def affordable(datasets: Sequence[Dataset]) -> list[Dataset]:
 
 
 def controls(datasets: Sequence[Dataset], split: str) -> dict[str, Scores]:
-    return {BM25: judge(model_system(None), datasets, split), OVERLAP: judge(token_overlap, datasets, split)}
+    return {BM25: judge(model_system(None), datasets, split), OVERLAP: judge(TokenOverlap, datasets, split)}
 
 
 def judge(system: System, datasets: Sequence[Dataset], split: str) -> Scores:
-    """Ranking metrics over whole catalogs, and the AUC of judged pairs where some are irrelevant."""
+    """Ranking metrics of what a search returns, and the AUC of judged pairs where some are irrelevant."""
     ranks, groups, pair_scores, verdicts = [], [], [], []
     for number, dataset in enumerate(datasets):
         slots = {document: slot for slot, document in enumerate(dataset.documents)}
-        score = system([document.whole for document in dataset.documents.values()])
+        searcher = system([document.whole for document in dataset.documents.values()])
         queries = dataset.split(split)
         has_pairs = any(query.irrelevant for query in queries)
         for query, group in progress(
             zip(queries, linked_groups(queries), strict=True), "Judging", len(queries)
         ):
-            scores = np.asarray(score(query.text))
-            right = [slots[document] for document in query.relevant]
-            if right:
-                rivals = (
-                    [slots[document] for document in {*query.menu, *query.relevant}] if query.menu else None
-                )
-                ranks.append(_first_rank(scores, right, rivals))
+            if query.relevant or query.unanswerable:
+                ranks.append(_first_rank(searcher, query, slots))
                 groups.append(f"{number}.{group}")
             if has_pairs:
-                pair_scores += [scores[slots[document]] for document in query.relevant + query.irrelevant]
+                pair_scores += [
+                    searcher.score(query.text, slots[one]) for one in query.relevant + query.irrelevant
+                ]
                 verdicts += [True] * len(query.relevant) + [False] * len(query.irrelevant)
-    return Scores(rank_metrics(ranks), groups, {"auc": auc(pair_scores, verdicts)} if any(verdicts) else {})
+    rows = rank_metrics(ranks) | {"pages": np.ceil(np.minimum(ranks, LIMITS[-1] + 1) / PAGE_SIZE)}
+    return Scores(rows, groups, {"auc": auc(pair_scores, verdicts)} if any(verdicts) else {})
 
 
-def _first_rank(scores: NDArray[np.float64], right: list[int], rivals: list[int] | None) -> int:
-    """As in the runtime's order, an equal score in an earlier slot comes first."""
-    best = max(sorted(right), key=scores.__getitem__)
-    ahead = scores > scores[best]
-    ahead[:best] |= scores[:best] == scores[best]
-    return 1 + int((ahead if rivals is None else ahead[rivals]).sum())
+def _first_rank(searcher: Searcher, query: Query, slots: dict[str, int]) -> float:
+    mask, right, seen = None, {slots[document] for document in query.relevant}, 0
+    own = slots.get(query.own_id) if query.own_id else None
+    if query.menu:
+        mask = bytearray(len(slots) + 1)
+        for document in (*query.menu, *query.relevant):
+            mask[slots[document]] = 1
+    for limit in LIMITS:
+        found = searcher.order(query.text, min(limit + (own is not None), len(slots)), mask)
+        for rank, slot in enumerate((slot for slot in found if slot != own), 1):
+            if slot in right:
+                return max(rank, seen + 1)
+        seen = limit
+    return np.inf

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from runtime.loading import load
+from runtime.loading import load, resolve
 from trainer.data.beir import BeirFolder
 from trainer.data.dataset import Dataset
 from trainer.data.reading import read_dataset
@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--encoder", type=Path, help="the file that the code_encoder recipe made")
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
-    encoder = arguments.encoder and load(arguments.encoder, unverified=True)
+    encoder = arguments.encoder and resolve(load(arguments.encoder, unverified=True), ["encoder"])
     outcome = run_job(
         RankerTask(PLAN, list(datasets(arguments.hints)), encoder, None), arguments.output, None
     )

@@ -5,10 +5,10 @@ import tarfile
 
 import numpy as np
 import pytest
+from trainer.recipes.label_lessons import prepare
 
 from formats.errors import InputError
 from trainer.recipes import label_sources
-from trainer.recipes.label_lessons import prepare
 from trainer.recipes.label_sources.readers import MANUALS, READERS, Entry
 
 
