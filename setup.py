@@ -2,9 +2,9 @@
 
 import inspect
 import os
-import platform
 import re
 import sys
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -16,14 +16,16 @@ WIDE_MARK = "# build: wide"
 MODE = os.environ.get("RIIDO_KERNELS", "fast")  # or "checked", or "none"; see the Makefile
 # Its runtime is preloaded, not linked, since the fuzzer brings its own.
 SANITISER = ["-fsanitize=address", "-O1", "-g1"] if MODE == "checked" else []
-BUILDS_WIDE = sys.platform == "linux" and platform.machine() == "x86_64"
+BUILDS_WIDE = sysconfig.get_platform() == "linux-x86_64"
 
 # Fused multiply-adds would make scores differ between machines.
 UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
 MSVC_NAMES = {"popcountll": "__popcnt64", "ctzll": "_tzcnt_u64", "prefetch": "__noop"}
 MSVC_FLAGS = ["/O2", "/FIintrin.h", *(f"/D__builtin_{ours}={theirs}" for ours, theirs in MSVC_NAMES.items())]
 FLAGS = MSVC_FLAGS if sys.platform == "win32" else UNIX_FLAGS
-WIDE_FLAGS = ["-mavx2", "-mbmi2", "-mpopcnt"]
+AVX2_FLAGS = ["-mavx2", "-mbmi2", "-mpopcnt"]
+AVX512_FLAGS = [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vnni", "vpopcntdq")]
+WIDE_FLAGS = {"avx2": AVX2_FLAGS, "avx512": [*AVX2_FLAGS, *AVX512_FLAGS, "-mprefer-vector-width=512"]}
 CODE_FLAGS = [(name, str(value)) for name, value in vars(inspect).items() if name.startswith("CO_")]
 
 
@@ -47,13 +49,13 @@ def skip_inspect_import(source: Path) -> None:
     write_if_changed(source, source.read_bytes().replace(b'ImportModule("inspect")', b'ImportModule("sys")'))
 
 
-def wide_twin(kernel: Extension) -> Extension:
-    """The same C again for AVX2, in a `wide` folder that `select_kernels` searches first."""
+def wide_twin(kernel: Extension, build: str) -> Extension:
+    """The same C again for wider vectors, in a folder that `select_kernels` searches first."""
     source = Path(kernel.sources[0])
-    twin = source.with_suffix(".wide.c")
+    twin = source.with_suffix(f".{build}.c")
     write_if_changed(twin, source.read_bytes())
     package, _, name = kernel.name.rpartition(".")
-    return extension(f"{package}.wide.{name}", [twin], FLAGS + WIDE_FLAGS)
+    return extension(f"{package}.{build}.{name}", [twin], FLAGS + WIDE_FLAGS[build])
 
 
 def kernels() -> list[Extension]:
@@ -91,7 +93,9 @@ def kernels() -> list[Extension]:
     for kernel in compiled:
         skip_inspect_import(Path(kernel.sources[0]))
     wide = {name for name, path in sources.items() if BUILDS_WIDE and WIDE_MARK in path.read_text("utf-8")}
-    return compiled + [wide_twin(kernel) for kernel in compiled if kernel.name in wide]
+    return compiled + [
+        wide_twin(kernel, build) for kernel in compiled if kernel.name in wide for build in WIDE_FLAGS
+    ]
 
 
 class BuildKernels(build_ext):

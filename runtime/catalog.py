@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, cast
 
 from formats.errors import FormatError, InputError, RiidoError, brief
 from runtime.kernels.lock_kernel import ReadWriteLock
@@ -36,26 +36,13 @@ class Catalog(Generic[Record, EngineType]):
         raise NotImplementedError
 
     def _pack(self, records: list[Record]) -> dict[str, Any]:
-        """The records as sections of a saved index."""
+        """The records as sections of a saved index. A subclass whose records are not texts overrides it."""
         from formats.saved_index import text_sections
 
-        return text_sections("records", list(map(self._to_text, records)))
+        return text_sections("records", cast("list[str]", records))
 
     def _unpack(self, saved: Sections) -> list[Record]:
-        return list(map(self._from_text, saved.take_texts("records")))
-
-    _to_text: Any = staticmethod(str.__str__)
-    _from_text: Any = staticmethod(str.__str__)
-    _engine = property(lambda self: self._current().engine)
-    _ids = property(lambda self: self._current().ids)
-    _records = property(lambda self: self._current().records)
-    _slots = property(lambda self: self._current().slot_of)
-
-    def _slot(self, item_id: str) -> int:
-        return self._current().slot(item_id)
-
-    def _mask(self, allow: Any) -> Any:
-        return bytearray(self._current().mask(id_collection(allow)) or b"")
+        return cast("list[Record]", saved.take_texts("records"))
 
     def search(self, query: str, limit: int = 10, *, allow: Iterable[str] | None = None) -> list[Any]:
         raise NotImplementedError

@@ -57,7 +57,7 @@ class Gate(Model):
         """Refuse any other helper than its own. By default, a model takes turns with BM25 if that one did."""
         if interleaved is None:
             interleaved = self.helper.kind == INTERLEAVED_MODEL
-        offered = source if isinstance(source, Helper) else identify(source, interleaved=interleaved)
+        offered = identify(source, interleaved=interleaved)
         if (offered.kind, offered.name) != (self.helper.kind, self.helper.name):
             raise InputError(
                 f"the gate was trained for {_in_words(self.helper)}, not for {_in_words(offered)}; "

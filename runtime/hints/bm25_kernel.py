@@ -122,4 +122,6 @@ def hits(found: dict[int, float], ids: list[str]) -> list[Hit]:
 
 
 def mask_pointer(mask: bytearray | None) -> Pointer[int]:
-    return cython.NULL if mask is None else cython.cast(cython.p_const_uchar, mask)
+    if mask is None:
+        return cython.NULL
+    return cython.cast(cython.p_const_uchar, mask)

@@ -4,22 +4,27 @@ import os
 
 from formats.errors import RiidoError
 
+# Each build beyond the baseline, widest first, and what it needs as Linux names it. setup.py compiles them.
+NEEDS = {
+    "avx512": "avx512f avx512bw avx512dq avx512vl avx512_vnni avx512_vpopcntdq avx2 bmi2 popcnt",
+    "avx2": "avx2 bmi2 popcnt",
+}
 
-def _has_wide_instructions() -> bool:
+
+def _usable_builds() -> list[str]:
     if os.environ.get("RIIDO_BASELINE_KERNELS") == "1":
-        return False
+        return []
     try:
         with open("/proc/cpuinfo", "rb") as cpus:
-            flags = next((line for line in cpus if line.startswith(b"flags")), b"")
+            flags = next((line for line in cpus if line.startswith(b"flags")), b"").decode().split()
     except OSError:
-        return False
-    return {b"avx2", b"bmi2", b"popcnt"} <= set(flags.split())
+        return []
+    return [build for build, needs in NEEDS.items() if set(needs.split()) <= set(flags)]
 
 
 def select_kernels(package_path: list[str]) -> None:
-    """Make a package import its kernels' AVX2 builds, where the processor can run them."""
-    if _WIDE:
-        package_path.insert(0, os.path.join(package_path[0], "wide"))
+    """Make a package import the widest builds of its kernels that the processor can run."""
+    package_path[:0] = [os.path.join(package_path[0], build) for build in BUILDS[:1]]
 
 
 # Interpreted kernels would be slow and, as their integers do not wrap, wrong.
@@ -29,4 +34,4 @@ if not any(name.endswith((".so", ".pyd")) for name in os.listdir(os.path.dirname
         "in this checkout, or start Python in another folder to use the installed package"
     )
 
-_WIDE = _has_wide_instructions()
+BUILDS = _usable_builds()

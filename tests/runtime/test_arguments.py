@@ -15,9 +15,10 @@ def index(request):
     return LabelIndex([{"id": key, "label": text} for key, text in DOCUMENTS.items()], model=None)
 
 
-def test_a_table_of_permissions_does_not_allow_what_it_denies(index):
-    with pytest.raises(InputError, match="maps an id to False"):
-        index.search("read", allow={"a": True, "b": False})
+@pytest.mark.parametrize("denial", [False, 0, 0.0, None, "", np.False_])
+def test_a_table_of_permissions_does_not_allow_what_it_denies(index, denial):
+    with pytest.raises(InputError, match="maps an id to"):
+        index.search("read", allow={"a": True, "b": denial})
     assert [hit.id for hit in index.search("read", allow={"a": "any value"})] == ["a"]
 
 

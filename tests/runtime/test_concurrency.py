@@ -1,5 +1,6 @@
 """Both indexes under threads, forks and process pools."""
 
+import functools
 import multiprocessing
 import os
 import signal
@@ -13,11 +14,17 @@ import runtime
 
 STAYING = {f"s{number}": f"def read_config_{number}(path): pass" for number in range(200)}
 QUERY = "read config 7"
+load = functools.cache(runtime.load)
+
+
+def items(texts):
+    return [{"id": key, "label": text} for key, text in texts.items()]
 
 
 class Hints:
-    build = staticmethod(lambda texts: runtime.HintIndex(texts))
+    build = staticmethod(lambda texts: runtime.HintIndex(texts, load("code")))
     add = staticmethod(lambda index, key, text: index.add(key, text))
+    add_all = staticmethod(lambda index, texts: index.add(texts))
 
 
 class PlainHints(Hints):
@@ -25,8 +32,9 @@ class PlainHints(Hints):
 
 
 class Labels:
-    build = staticmethod(lambda texts: runtime.LabelIndex({"id": key, "label": texts[key]} for key in texts))
+    build = staticmethod(lambda texts: runtime.LabelIndex(items(texts), load("labels")))
     add = staticmethod(lambda index, key, text: index.add({"id": key, "label": text}))
+    add_all = staticmethod(lambda index, texts: index.add(items(texts)))
 
 
 @pytest.fixture(params=[Hints, PlainHints, Labels])

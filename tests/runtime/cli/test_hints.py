@@ -45,6 +45,28 @@ def test_interleave_takes_turns_with_bm25(run):
     assert response["policy"] == "model_bm25_interleave" and ids(response)[:2] == [first, second]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"query": ""}',
+        '{"query": " "}',
+        json.dumps({"query": "a" * 9000}),
+        json.dumps({"query": "a" * 200_000}),
+        json.dumps({"query": "a" * (65_536 - 13)}),
+        '{"query": "a", "limit": 0}',
+        '{"cursor": "stale"}',
+        "not JSON",
+    ],
+    ids=range(8),
+)
+def test_a_session_answers_a_bad_line_with_an_error_and_goes_on(run, line):
+    lines = "\n".join([json.dumps(REQUEST), line, '{"query": "debounce"}'])
+    result = run("riido-hints", "--session", "--limit", 1, stdin=lines)
+    _, refusal, answer = map(json.loads, result.stdout.splitlines())
+    assert result.returncode == 0 and refusal["status"] == "error" and refusal["error"]
+    assert ids(answer) == ["web/input.js:15"]
+
+
 def test_a_session_takes_new_queries_and_their_earlier_cursors():
     line = [sys.executable, "-m", "runtime.cli.hints", "--session", "--limit", "2"]
     with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as session:

@@ -94,6 +94,14 @@ def test_a_model_finds_accents_unspaced_text_numbers_and_inflections(text, query
     assert HintIndex(CODE | {"it": text}).search(query)[0].id == "it"
 
 
+def test_documents_may_be_records_or_pairs(model):
+    records = [{"id": key, "text": text, "path": "ignored"} for key, text in CODE.items()]
+    for documents in (records, [{"text": text, "id": key} for key, text in CODE.items()], CODE.items()):
+        assert HintIndex(documents, model).search("read config") == HintIndex(CODE, model).search(
+            "read config"
+        )
+
+
 def test_identifier_styles_are_one():
     index = HintIndex(CODE)
     assert index.search("parseHTTPResponse") == index.search("parse_http_response")
@@ -256,6 +264,10 @@ def test_a_damaged_saved_index_is_refused(tmp_path):
         lambda index: index.remove(["config", "absent"]),
         lambda index: index.add({"new": "text", "bad": None}),
         lambda index: index.add(["only text"]),
+        lambda index: index.add(["ab"]),
+        lambda index: index.add([{"name": "a", "body": "b"}]),
+        lambda index: index.add([{"a", "b"}]),
+        lambda index: index.add({"id": "a", "text": "b"}),
         lambda index: HintIndex({}, "absent"),
     ],
 )
