@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import re
 import sys
 import sysconfig
 from pathlib import Path
@@ -64,32 +63,24 @@ def kernels() -> list[Extension]:
         for package in ("runtime", "trainer")
         for path in sorted(Path(package).rglob("*_kernel.py"))
     }
-    compiled = []
-    for annotated in (False, True):
-        chosen = {
-            n: p
-            for n, p in sources.items()
-            if annotated == bool(re.search(rb"(:|->) cython\.|@cython\.c", p.read_bytes()))
-        }
-        compiled += cythonize(
-            [extension(SHARED_UTILITY, [], FLAGS)] * (not annotated)
-            + [extension(n, [p], FLAGS) for n, p in chosen.items()],
-            build_dir="build/c",
-            nthreads=os.cpu_count(),
-            shared_utility_qualified_name=SHARED_UTILITY,
-            compiler_directives={
-                "language_level": 3,
-                "annotation_typing": annotated,
-                "infer_types": None if annotated else True,
-                "boundscheck": MODE == "checked",
-                "wraparound": False,
-                "initializedcheck": False,
-                "cdivision": True,
-                "auto_pickle": False,
-                "binding": False,
-                "show_performance_hints": MODE != "checked",
-            },
-        )
+    compiled = cythonize(
+        [extension(SHARED_UTILITY, [], FLAGS)] + [extension(n, [p], FLAGS) for n, p in sources.items()],
+        build_dir="build/c",
+        nthreads=os.cpu_count(),
+        shared_utility_qualified_name=SHARED_UTILITY,
+        compiler_directives={
+            "language_level": 3,
+            "annotation_typing": False,  # C types come from the .pxd files
+            "infer_types": True,
+            "boundscheck": MODE == "checked",
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+            "auto_pickle": False,
+            "binding": False,
+            "show_performance_hints": MODE != "checked",
+        },
+    )
     for kernel in compiled:
         skip_inspect_import(Path(kernel.sources[0]))
     wide = {name for name, path in sources.items() if BUILDS_WIDE and WIDE_MARK in path.read_text("utf-8")}

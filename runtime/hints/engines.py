@@ -50,35 +50,3 @@ def model_engine(model: Ranker | Encoder) -> ScoringEngine:
     from runtime.hints.ranking_kernel import RankerEngine
 
     return RankerEngine(Ranker.serving(model))
-
-
-class _Adapter:
-    def __init__(self, model: Any) -> None:
-        self.engine: Any = model_engine(model) if model else keyword_engine(split_identifiers=False)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.engine, name)
-
-    def append(self, texts: list[str], places: Any) -> None:
-        if thread := self.engine.append(texts, places, None):
-            thread.join()
-
-    def restore(self, saved: Any, texts: list[str], places: Any) -> None:
-        self.engine.restore(saved, len(texts), places)
-
-    def search(self, query: str, limit: int, mask: Any, ids: Any) -> Any:
-        from runtime.hints.bm25_kernel import hits
-
-        return hits(self.engine.top(query, limit, mask), ids)
-
-
-def new_engine(model: Any) -> Any:
-    return _Adapter(model)
-
-
-def engine_over(texts: list[str], model: Any) -> Any:
-    from runtime.kernels.buffers import counting
-
-    engine = _Adapter(model)
-    engine.append(texts, counting(len(texts)))
-    return engine
