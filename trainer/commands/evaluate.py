@@ -12,10 +12,10 @@ from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, t
 from runtime.cli.exits import printable
 from runtime.loading import load, resolve
 from trainer.data.dataset import Dataset, questions_digest
-from trainer.data.reading import DATA_HELP, PAIR_ROLES, read_unsplit
+from trainer.data.reading import DATA_HELP, read_unsplit
 from trainer.job import report
 from trainer.job.checkpoints import Checkpoints
-from trainer.job.command import add_reserve_flags
+from trainer.job.command import PAIR_ROLES, add_reserve_flags
 from trainer.job.receipts import Reserve
 from trainer.job.report import MODEL
 from trainer.job.task import Scores
@@ -94,7 +94,7 @@ def _encoder(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluatio
     from trainer.menu.command import is_menu
     from trainer.menu.examples import Menu
 
-    if not is_menu(path):
+    if not is_menu(path, table_options(arguments)):
         return _ranker(model, path, arguments)
     data = _read(path, arguments)
     menu = Menu.of(data.documents)

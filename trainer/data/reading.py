@@ -16,7 +16,6 @@ DATA_HELP = "a BEIR folder, or a CSV, TSV or JSON Lines file with the columns qu
 # Beside a document, a label is the verdict on the pair, as in most published sets.
 ANSWER = "label or document"
 PAIR = {"query": (), ANSWER: ("document", "label")}
-PAIR_ROLES = ("query", "label", "document", "relevant")
 
 
 def read_dataset(

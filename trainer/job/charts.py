@@ -7,7 +7,7 @@ from dataclasses import dataclass
 Point = tuple[float, float]
 
 MAX_POINTS = 200
-TICKS = 5
+TICKS = 4
 
 
 class Axis:
@@ -19,13 +19,15 @@ class Axis:
             margin = abs(low) / 10 or 1
             low, high = low - margin, high + margin
         power = 10 ** math.floor(math.log10((high - low) / TICKS))
-        step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= TICKS)
+        step = next(
+            power * factor for factor in (1, 2, 2.5, 5, 10) if (high - low) / (power * factor) <= TICKS
+        )
         self.title = title
         self.ticks = [n * step for n in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
-    def share(self, value: float) -> float:
-        """How far along the axis a value lies, from 0 to 1."""
-        return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+    def percent(self, value: float) -> float:
+        """How far along the axis a value lies."""
+        return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
 
 
 @dataclass(frozen=True)
@@ -35,17 +37,27 @@ class Plot:
     y: Axis
     series: Mapping[str, Sequence[Point]]
     joined: bool
+    mark: float | None
+    note: str
 
 
 def plot(
-    title: str, x_title: str, y_title: str, series: Mapping[str, Sequence[Point]], *, joined: bool = True
+    title: str,
+    x_title: str,
+    y_title: str,
+    series: Mapping[str, Sequence[Point]],
+    *,
+    joined: bool = True,
+    mark: float | None = None,
+    note: str = "",
 ) -> Plot | None:
-    """Lines, or dots unless `joined`. None if there is nothing to draw."""
+    """Lines, or dots unless `joined`, with the chosen x at `mark`. None if there is nothing to draw."""
     drawn = {name: points for name, all_points in series.items() if (points := _thinned(all_points))}
     if not drawn:
         return None
     xs, ys = zip(*(point for points in drawn.values() for point in points), strict=True)
-    return Plot(title, Axis(x_title, xs), Axis(y_title, ys), drawn, joined)
+    x_axis = Axis(x_title, xs if mark is None else (*xs, mark))
+    return Plot(title, x_axis, Axis(y_title, ys), drawn, joined, mark, note)
 
 
 def _thinned(points: Sequence[Point]) -> list[Point]:

@@ -6,6 +6,7 @@ from formats.errors import InputError, brief
 from trainer.job.task import Check, Task
 
 START = "starting model"
+BUNDLED = "bundled model"
 PREVIOUS = "previous model"
 REFITTED = "model after refitting"
 

@@ -9,7 +9,6 @@ from formats.errors import InputError
 from runtime import models
 from runtime.cli.commands import add_table_flags, add_trust_flags, load_model
 from runtime.loading import load
-from trainer.data.reading import PAIR_ROLES
 from trainer.job import report
 from trainer.job.executors import add_executor_flags, open_executor
 from trainer.job.run import beside, check_output, run_job
@@ -17,6 +16,7 @@ from trainer.job.task import Task
 from trainer.signing import find_secret_key
 
 CHECK_FAILED = 3
+PAIR_ROLES = ("query", "label", "document", "relevant")
 
 
 def add_job_flags(parser: argparse.ArgumentParser, data_help: str, roles: Sequence[str] = PAIR_ROLES) -> None:

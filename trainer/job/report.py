@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from runtime.model import Model
+from trainer.job import verdict
+from trainer.job.checks import BUNDLED
 from trainer.job.task import Check, Scores, Task
 from trainer.job.trials import Trial
 from trainer.job.uncertainty import CONFIDENCE, differences, seed_spread
@@ -28,6 +30,8 @@ def build(
     return {
         "kind": task.kind,
         "passed": all(check.passed for check in checks),
+        "warnings": list(verdict.warnings(task, chosen, trials, checks)),
+        "remarks": task.remarks(model),
         "sha256": model.digest,
         "bytes": model.size,
         "provenance": model.provenance,
@@ -35,7 +39,10 @@ def build(
         "metric": task.metric,
         "higher_is_better": task.higher_is_better,
         "chosen": chosen.candidate.name,
-        "gates": [{**dataclasses.asdict(check), "passed": bool(check.passed)} for check in checks],
+        "gates": [
+            dataclasses.asdict(check) | {"passed": bool(check.passed), "outcome": check.outcome}
+            for check in checks
+        ],
         "samples": {
             split: {"rows": len(systems[MODEL].groups), "groups": len(set(systems[MODEL].groups))}
             for split, systems in results.items()
@@ -72,16 +79,33 @@ def differences_of(systems: Mapping[str, Scores]) -> dict[str, Any]:
     return differences(systems[MODEL], {name: scores for name, scores in systems.items() if name != MODEL})
 
 
+def against_bundled(report: Mapping[str, Any]) -> list[str]:
+    """A model is worth shipping only if it beats the one that its users already have."""
+    split, figures = list(report["results"].items())[-1]
+    if BUNDLED not in figures:
+        return []
+    gaps = report["differences"][split][BUNDLED]
+    shared = [name for name in (report["metric"], *figures[MODEL]) if name in figures[BUNDLED]]
+    metric = next((name for name in shared if name in gaps), shared[0])
+    ours, theirs = figures[MODEL][metric], figures[BUNDLED][metric]
+    line = f"On {split}, {metric} is {ours:.3f}, against the bundled model's {theirs:.3f}"
+    if metric not in gaps:
+        return [f"{line}."]
+    gap = gaps[metric]
+    is_sure = gap["low"] is not None and (gap["low"] > 0 or gap["high"] < 0)
+    return [f"{line}: {interval(gap)}{'' if is_sure or not gap['difference'] else ', which may be chance'}."]
+
+
 def summary(report: Mapping[str, Any]) -> str:
-    lines = [f"Chosen: {report['chosen']}"]
+    lines = [*report["warnings"], *report["remarks"], *against_bundled(report), f"Chosen: {report['chosen']}"]
     for split, figures in report["results"].items():
         is_reused = split == "test" and report["receipt"]["reused"]
         lines += ["", table(f"{split} (reused)" if is_reused else split, figures)]
         lines += comparisons(report["differences"][split], report["metric"])
     lines.append("")
-    for gate in report["gates"]:
-        limit = f"{'at least' if gate['at_least'] else 'at most'} {gate['bound']:,.8g}"
-        lines.append(f"{'pass' if gate['passed'] else 'FAIL'}  {gate['name']}: {gate['value']:,.8g}, {limit}")
+    for check in report["gates"]:
+        result = "pass" if check["passed"] else "FAIL"
+        lines.append(f"{result}  {check['name']}: {check['outcome']}")
     return "\n".join(lines)
 
 

@@ -91,7 +91,7 @@ def run_job(
     signer = key if passed else None
     summary = report.build(task, shipped, chosen, trials, results, conditions)
     summary |= {"signed_by": signer and signer.public.name, "receipt": receipt}
-    with publishing(path, _outputs(path, file, signer, summary)):
+    with publishing(path, _outputs(task, path, file, signer, summary)):
         if reserve and receipt:
             reserve.record(receipt)
     task.checkpoints.clear()
@@ -118,13 +118,13 @@ def _beside_controls(task: Task, scores: Scores, split: str, previous: Model | N
 
 
 def _outputs(
-    path: Path, file: bytes, key: SecretKey | None, summary: dict[str, Any]
+    task: Task, path: Path, file: bytes, key: SecretKey | None, summary: dict[str, Any]
 ) -> dict[str, bytes | None]:
     files = {
         path.name: file,
         signature_path(path).name: key.sign(file) if key else None,
         beside(path, "report.json").name: _json(summary),
-        beside(path, "report.html").name: render(summary, path.name).encode(errors="replace"),
+        beside(path, "report.html").name: render(summary, path.name, task).encode(errors="replace"),
         beside(path, "receipt.json").name: _json(summary["receipt"]) if summary["receipt"] else None,
     }
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items() if content}

@@ -20,7 +20,7 @@ Body = dict[str, Any]
 @dataclass(frozen=True)
 class Fitted:
     body: Body
-    curve: Sequence[float] = ()  # the loss after each pass
+    curve: Sequence[float] = ()  # the loss, at even steps through the fit
     folds: Sequence[Body] = ()  # if `body` has seen the validation rows: the same fit without each fold
 
 
@@ -64,6 +64,14 @@ class Check:
     value: float
     bound: float
     at_least: bool = True
+    note: str = ""  # where the bound comes from, or what to do about a failure
+
+    @property
+    def outcome(self) -> str:
+        """The value beside its bound, to three decimals unless more are needed to tell them apart."""
+        decimals = 6 if round(self.value, 3) == round(self.bound, 3) else 3
+        value, bound = (f"{round(number, decimals):,.12g}" for number in (self.value, self.bound))
+        return f"{value}, needs {'at least' if self.at_least else 'at most'} {bound}"
 
     @property
     def passed(self) -> bool:
@@ -84,6 +92,9 @@ class Task(ABC):
     start: Model | None = None  # a candidate, and another bar to equal
     max_file_bytes: int = MAX_FILE_BYTES
     compression_level: int = 9
+    glossary: Mapping[str, str] = {}  # for the report: what each of the kind's own metrics means
+    curve_unit: str = "share of queries"  # what the series of a curve measure, if it has several
+    curve_mark: str = "cutoff"  # the figure that says where on its curves a model stands
     checkpoints = Checkpoints()  # the job's, for costly steps that do not go through its executor
 
     @abstractmethod
@@ -96,7 +107,7 @@ class Task(ABC):
 
     @abstractmethod
     def controls(self, split: str) -> dict[str, Scores]:
-        """Simple systems on the same rows."""
+        """Simple systems on the same rows, and the bundled model if one does this job."""
 
     def matched_controls(self, scores: Scores, split: str) -> dict[str, Scores]:
         """Controls that are set to spend what the model spent."""
@@ -116,6 +127,10 @@ class Task(ABC):
 
     def checks(self, model: Any, scores: Scores) -> list[Check]:
         """The kind's own checks, on validation. A candidate that passes them beats any that does not."""
+        return []
+
+    def remarks(self, shipped: Any) -> list[str]:
+        """Sentences about the finished model, for the top of its summary. They must quote no row."""
         return []
 
     def finish(self, chosen: Candidate, model: Any, executor: Executor) -> Body:

@@ -27,6 +27,10 @@ class Trial:
     def passed(self) -> bool:
         return all(check.passed for check in self.checks)
 
+    def merit(self, task: Task) -> float:
+        """The main metric, signed so that more is better."""
+        return self.scores.figures()[task.metric] * (1 if task.higher_is_better else -1)
+
 
 def try_candidates(task: Task, executor: Executor) -> list[Trial]:
     """The starting model, if there is one, comes first, so that it wins ties."""
@@ -47,13 +51,12 @@ def try_candidates(task: Task, executor: Executor) -> list[Trial]:
 
 def choose(task: Task, trials: list[Trial]) -> Trial:
     """The best of the primary candidates. One that passes its own checks beats any that does not."""
-    sign = 1 if task.higher_is_better else -1
     return max(
         (trial for trial in trials if _is_primary(task, trial.candidate)),
         key=lambda trial: (
             trial.passed,
             trial.model.size <= (task.plan.gates.max_bytes or trial.model.size),
-            sign * trial.scores.figures()[task.metric],
+            trial.merit(task),
         ),
     )
 

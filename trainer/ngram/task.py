@@ -24,6 +24,10 @@ from trainer.ngram.trie_kernel import TrieBuilder
 
 # On less text than this, fitting can lose to the control by chance, so the control is a candidate too.
 SMALL_TEXT_BYTES = 100_000
+GLOSSARY = {
+    "bits_per_byte": "What the model needs to encode a byte of held-out text.",
+    "adapting": "The same when it also learns from the text as it reads.",
+}
 
 
 class NgramTask(Task):
@@ -37,6 +41,7 @@ class NgramTask(Task):
     metric = "bits_per_byte"
     higher_is_better = False
     compression_level = pruning.COMPRESSION_LEVEL
+    glossary = GLOSSARY
     plan: NgramPlan
 
     def __init__(

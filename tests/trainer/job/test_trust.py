@@ -84,10 +84,13 @@ def test_a_second_look_is_marked_whichever_command_takes_it(train, data, capsys)
         ("max_bytes = 100", "file bytes"),
     ],
 )
-def test_a_failed_gate_leaves_the_earlier_model_and_the_reserve_alone(train, gates, failed):
+def test_a_failed_check_leaves_the_earlier_model_and_the_reserve_alone(train, capsys, gates, failed):
     train()
     earlier = {path: path.read_bytes() for path in Path().glob("team.*")}
+    capsys.readouterr()
     assert train("--final", plan=f"[gates]\n{gates}") == 3
+    assert capsys.readouterr().out.startswith(f'Not signed: the model failed the check "{failed}"')
+    assert failed in Path("team.rejected.report.html").read_text().partition("<h2>")[0]
     assert {path: path.read_bytes() for path in earlier} == earlier
     assert [gate["name"] for gate in read("team.rejected.report.json")["gates"] if not gate["passed"]] == [
         failed
@@ -136,7 +139,7 @@ def test_the_manifest_lists_every_output_and_none_holds_a_row(train, repository)
     assert manifest["outputs"] == {key: hashlib.sha256(file).hexdigest() for key, file in outputs.items()}
     assert manifest.items() >= runtime.load(f"{name}.riido").provenance.items()
     page = outputs[f"{name}.report.html"].decode()
-    assert page.count("<svg") == 3 and not re.search(r"<b>|<script|src=|href=|url\(", page)
+    assert page.count("<figure") == 3 and not re.search(r"<b>|<script|src=|href=|url\(", page)
     words = [query.split()[-1].encode() for query in repository(1)[1]]
     assert not any(word in file for word in words for file in outputs.values())
 
@@ -159,7 +162,7 @@ def test_intervals_are_paired_and_widen_with_groups():
 @pytest.mark.parametrize("values", [[0], [5, 5], [-3, 1e-9], [0.1, 0.100001], [1e7, 1.6e7, float("inf")]])
 def test_a_plot_holds_its_finite_points(values):
     drawn = plot("", "", "", {"line": list(enumerate(values))})
-    assert all(-1e-9 <= drawn.y.share(y) <= 1 + 1e-9 for _, y in drawn.series["line"])
+    assert all(0 <= drawn.y.percent(y) <= 100 for _, y in drawn.series["line"])
     assert 2 <= len(drawn.y.ticks) <= 7
 
 
