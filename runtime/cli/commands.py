@@ -9,12 +9,14 @@ import io
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import runtime
 from formats.errors import InputError, missing_extra, without_secret_keys
 from runtime.cli.exits import BAD_USAGE, run_guarded
-from runtime.tables import TableOptions
+
+if TYPE_CHECKING:
+    from runtime.tables import TableOptions
 
 # A command's name, then its module, its summary, and the extra that it needs, if any.
 Commands = Mapping[str, tuple[str, str, str | None]]
@@ -79,7 +81,9 @@ def add_table_flags(parser: argparse.ArgumentParser, roles: Sequence[str]) -> No
     )
 
 
-def table_options(arguments: argparse.Namespace) -> TableOptions:
+def table_options(arguments: argparse.Namespace) -> "TableOptions":
+    from runtime.tables import TableOptions  # most commands read no table
+
     return TableOptions(arguments.encoding, arguments.column)
 
 

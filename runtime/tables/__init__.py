@@ -58,6 +58,8 @@ def parse_rows(
     ending = os.path.splitext(name)[1].lower()
     if ending in workbook.ENDINGS:
         return workbook.rows(content, name, headings)
+    if ending in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise InputError(f"{name} is a kind of workbook that is not read; save it as .xlsx or CSV")
     text = decode(content, name, options.encoding)
     if "\0" in text:
         raise InputError(f"{name} holds NUL bytes; expected text. Check its ending, or name its --encoding")

@@ -25,14 +25,15 @@ def rows(text: str, name: str, headings: Headings) -> list[Row]:
     separator, head, at = _find_header(text, usual, headings)
     if headings.only and not name.lower().endswith(ENDINGS) and not headings.named:
         # A line of a list may hold a comma and a word such as "name". Spreadsheets save .txt with tabs.
-        is_table = any(record.width > 1 for record in head[at + 1 :]) and head[at].width > 1
-        if not is_table or (separator != "\t" and len(headings.places(head[at].cells)) == 1):
+        header = head[at].cells if head else []
+        has_columns = len(headings.places(header)) > 1 and any(each.width > 1 for each in head[at + 1 :])
+        if not (has_columns or (separator == "\t" and len(header) > 1)):
             return [Row({headings.only: value}, source, line) for line, value in lines(text)]
     if head:
         below = _records(text, separator, source, head[at].line - 1)
-        header = next(below)
+        whole_header = next(below)
         return grid.rows_under(
-            [*head[:at], header, *islice(below, HEADER_SEARCH_ROWS)], at, below, source, headings
+            [*head[:at], whole_header, *islice(below, HEADER_SEARCH_ROWS)], at, below, source, headings
         )
     is_list = headings.only and separator_of(text) in (None, usual)
     bare = grid.bare_column(list(_records(text, usual, source)), source, headings) if is_list else None
@@ -84,7 +85,7 @@ def _records(text: str, separator: str, source: str, after: int = 0, strict: boo
     try:
         for cells in reader:
             last_line = after + reader.line_num
-            if strict and last_line > line and _holds_rows(separator.join(cells), separator, width):
+            if strict and last_line > line and _holds_rows(cells, separator, width):
                 raise csv.Error(f"a quote mark joins this row to line {last_line}")
             if any(map(str.strip, cells)):
                 width = width or len(cells)
@@ -94,15 +95,12 @@ def _records(text: str, separator: str, source: str, after: int = 0, strict: boo
         raise InputError(f"{source} {line}: {error}; {QUOTING_ADVICE}") from None
 
 
-def _holds_rows(record: str, separator: str, width: int) -> bool:
+def _holds_rows(cells: list[str], separator: str, width: int) -> bool:
     """Whether a record's lines look like rows, as when a later row's quote mark closes a stray one."""
-    parts = [part for part in record.split("\n") if part.strip()]
+    parts = [part for part in separator.join(cells).split("\n") if part.strip()]
+    if len(parts) < 2 or not any(separator in cell for cell in cells):
+        return len(parts) > 1 and separator == "\t" and width == 1
     if separator == "\t":  # which text holds only to indent, and which many programs write without quoting
-        return width > 0 and len(parts) > 1 and all(width == 1 or "\t" in part.strip() for part in parts)
+        return all("\t" in part.strip() for part in parts)
     is_prose = any(f"{separator} " in part or part[0].isspace() for part in parts)
-    return (
-        width > 1
-        and len(parts) > 1
-        and not is_prose
-        and {part.count(separator) for part in parts} == {width - 1}
-    )
+    return not is_prose and all(part.count(separator) == width - 1 for part in parts)

@@ -7,6 +7,7 @@ from formats.errors import InputError, brief
 from runtime.tables.rows import Headings, Row
 
 HEADER_SEARCH_ROWS = 50
+MAX_TITLE_ROWS = 5
 
 
 class Record(NamedTuple):
@@ -78,7 +79,9 @@ def _refuse_doubtful_header(head: Sequence[Record], at: int, source: str, headin
         return
     apart = [n for n in range(at, len(head)) if _follows_gap(head, n) and headings.is_certain(head[n].cells)]
     above = [record for record in head[:at] if not record.cells[0].startswith(("#", "sep="))]
-    if at not in apart and any(record.width >= header.width for record in above):
+    is_weak = header.width == 1 or not headings.is_certain(header.cells)
+    is_long = len(above) > 1 and len(above) >= min(len(head) - at - 1, MAX_TITLE_ROWS + 1)
+    if (is_weak and is_long) or (at not in apart and any(each.width >= header.width for each in above)):
         rival = above[0]
     elif apart and not headings.is_certain(header.cells) and head[apart[0]].width >= header.width:
         rival = head[apart[0]]

@@ -54,6 +54,8 @@ class Row:
     def number(self, role: str) -> float:
         """A cell as a number, with either decimal mark and any mark between thousands. 1,200 is 1200."""
         text = digits = self.text(role)
+        if text.isdecimal() and len(text) < 30:
+            return float(text)
         if type(self.cells.get(role)) is str and (grouped := GROUPED_DIGITS.match(text)):
             if re.fullmatch(r"[+-]?\d+\.\d+", text):
                 raise self.refusal(f"{role} is {text}; write {text}0, or a whole number without the '.'")

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 import zlib
 from typing import Any
 
@@ -37,6 +36,8 @@ def rows(content: bytes, name: str, headings: Headings) -> list[Row]:
 
 
 def _sheets(content: bytes, name: str) -> dict[str, list[Record]]:
+    from zipfile import BadZipFile
+
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
@@ -48,7 +49,7 @@ def _sheets(content: bytes, name: str) -> dict[str, list[Record]]:
         }
     except (
         CalamineError,
-        zipfile.BadZipFile,
+        BadZipFile,
         zlib.error,
         EOFError,
         RuntimeError,
@@ -65,7 +66,9 @@ def _sheets(content: bytes, name: str) -> dict[str, list[Record]]:
 
 def _check_size(content: bytes) -> None:
     """The library allocates every cell up to a sheet's far corner, and ends the process if it cannot."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    from zipfile import ZipFile
+
+    with ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes")
         height = width = 0

@@ -113,10 +113,19 @@ def test_a_row_that_looks_like_a_header_is_a_row(tmp_path, above, trap):
     assert labels(tmp_path, "a.csv", table) == ["Profile", "Members", trap]
 
 
-@pytest.mark.parametrize("content", ["item,type\nProfile,page\nName,text\nAge,int", "Open\nLabel\nExit"])
+@pytest.mark.parametrize(
+    "content",
+    ["item,type\nProfile,page\nName,text\nAge,int", "Open\nLabel\nExit", "Open\nSave\n\nLabel\nExit"],
+)
 def test_rows_above_a_doubtful_header_are_not_dropped(tmp_path, content):
     with pytest.raises(InputError, match="may be the header, but so may line 1"):
         labels(tmp_path, "a.csv", content)
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_cell_may_hold_a_line_break(tmp_path, separator):
+    table = 'id,label,text\n1,"Open\nfile","func A() {\n\treturn\n}"\n2,"Save\nas",x'.replace(",", separator)
+    assert labels(tmp_path, "a.csv", table) == ["Open\nfile", "Save\nas"]
 
 
 def test_a_line_of_a_list_may_hold_commas(tmp_path):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice, product
 from pathlib import Path
 
 from formats.errors import InputError, brief
@@ -14,21 +15,19 @@ from runtime.tables.rows import plain
 from trainer.ngram.corpus import read_files, read_start
 from trainer.ngram.query_log import as_text
 
-_PEOPLE = (
-    *("user", "end user", "account", "customer", "visitor", "member", "person", "employee", "student"),
-    *("patient", "author", "actor", "client"),
-)
+_PEOPLE = ("user", "end user", "account", "customer", "member", "person", "employee", "student", "patient")
+_TRACES = ("session", "device", "cookie", "client", "visitor", "anonymous", "distinct", "author", "actor")
 _IDENTIFIERS = ("", "id", "ids", "uuid", "guid", "pseudo id", "key", "number", "name", "email", "hash")
 QUERY = {"query": ("queries", "search query", "search term", "search", "term", "keyword", "top queries")}
 DETAILS = {
     "count": ("counts", "frequency", "freq", "searches", "search count", "query count"),
     "user": Every(
         [who + ending for who in _PEOPLE for ending in _IDENTIFIERS]
-        + ["who", "uid", "email", "login", "anon id", "anonymous id", "distinct id"]
+        + ["who", "uid", "email", "login", "anon id"]
     ),
-    # One person has many of these, so they can lower a number of people, but never vouch for it.
+    # One person may have many of these, so they can lower a number of people, but never vouch for it.
     "trace": Every(
-        [what + ending for what in ("session", "device", "cookie") for ending in _IDENTIFIERS]
+        [what + ending for what in _TRACES for ending in _IDENTIFIERS]
         + [who + "ip" for who in ("", "remote", *_PEOPLE)]
         + ["ip address", "remote addr", "email address", "user email address", "properties.distinct_id"]
     ),
@@ -37,7 +36,11 @@ DETAILS = {
 }
 ROLES = ("query", "count", "user", "user count")
 UNTYPABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
+QUERY_FIELD = re.compile(r'(?i)(^|[\s?&{,])"?(q|query|search.?(query|term))("\s*:|=)')
 MAX_COUNT = 10**15
+
+# For the role and heading of a column that identifies someone, its name in any spelling.
+Columns = dict[tuple[str, str], str]
 
 
 def read_log(
@@ -58,8 +61,8 @@ def read_log(
                 "name that column with --column user=HEADING, or accept counts alone with --no-users"
             )
         for query, row in _searches(rows):
-            counts[query] += _count(row)
-            if min_count > 1 and (says_who or columns):
+            counts[query] += (count := _count(row))
+            if count and min_count > 1 and (says_who or columns):
                 people[query.lower()].add(row, columns, min_count)
     if not counts:
         raise InputError("the log holds no queries; expected one a line, or a table with a 'query' column")
@@ -89,7 +92,7 @@ def refuse_log_as_text(path: Path) -> None:
     """Counted as plain text, a log would put its every query and user into the model."""
     start = read_start(path, delimited.HEAD_CHARACTERS) if path.is_file() else b""
     text = tables.decode(start, str(path), errors="replace")
-    if _name(path).lower().endswith(tables.TABLE_ENDINGS) or _has_columns(text):
+    if any(ending.lower() in tables.TABLE_ENDINGS for ending in path.suffixes) or _has_columns(text):
         raise InputError(
             f"{path} looks like a table or a query log, and plain text has no privacy floor; add --log, "
             "or --no-log to count all of it as text"
@@ -100,15 +103,15 @@ class _People:
     """How many searched for one query: the least that any column allows."""
 
     def __init__(self) -> None:
-        self._ids: dict[str, set[str]] = {}
+        self._ids: defaultdict[str, set[str]] = defaultdict(set)
         self._counted: int | None = None
 
-    def add(self, row: Row, columns: set[tuple[str, str]], enough: int) -> None:
+    def add(self, row: Row, columns: Columns, enough: int) -> None:
         if "user count" in row.cells:  # rows may share people, so their numbers cannot be added
             self._counted = max(self._counted or 0, _whole_number(row, "user count"))
-        for role, heading in columns:
-            ids = self._ids.setdefault(plain(heading), set())
-            if len(ids) < enough and _count(row) and (who := _identity(row, role, heading)):
+        for (role, heading), name in columns.items():
+            ids = self._ids[name]
+            if len(ids) < enough and (who := _identity(row, role, heading)):
                 ids.add(who)
 
     @property
@@ -118,7 +121,7 @@ class _People:
 
 
 def _rows(path: Path, options: TableOptions) -> list[Row]:
-    name = _name(path)
+    name = str(path.with_suffix("") if path.suffix.lower() == ".zst" else path)
     content = read_start(path, tables.MAX_FILE_BYTES + 1)
     if len(content) > tables.MAX_FILE_BYTES:
         raise InputError(f"{path} is above the limit of {tables.MAX_FILE_BYTES:,} bytes")
@@ -136,13 +139,10 @@ def _rows(path: Path, options: TableOptions) -> list[Row]:
     return rows
 
 
-def _name(path: Path) -> str:
-    return str(path.with_suffix("") if path.suffix.lower() == ".zst" else path)
-
-
 def _has_columns(text: str) -> bool:
     """Whether a text holds records. Prose has spaces after its commas, so there it takes a heading too."""
-    if tables.STARTS_WITH_JSON_RECORD.match(text):
+    has_field = [bool(QUERY_FIELD.search(line)) for _, line in islice(delimited.lines(text), 50)]
+    if tables.STARTS_WITH_JSON_RECORD.match(text) or sum(has_field) > len(has_field) / 2:
         return True
     if not (separator := delimited.separator_of(text)):
         return False
@@ -173,15 +173,14 @@ def _name_users_column(rows: list[Row]) -> None:
             row.cells.setdefault("user count", row.cells["users"])
 
 
-def _identifying_columns(rows: list[Row]) -> set[tuple[str, str]]:
-    """The role and heading of each that is filled anywhere. Its blank and missing cells count as nobody."""
-    return {
-        (role, heading)
-        for row in rows
-        for role in ("user", "trace")
-        for heading in row.cells.get(role, ())
-        if _identity(row, role, heading)
-    }
+def _identifying_columns(rows: list[Row]) -> Columns:
+    """Those that are filled anywhere. Their blank and missing cells count as nobody."""
+    found: Columns = {}
+    for role, row in product(("user", "trace"), rows):
+        for heading in row.cells.get(role, ()):
+            if (role, heading) not in found and _identity(row, role, heading):
+                found[role, heading] = plain(heading)
+    return found
 
 
 def _identity(row: Row, role: str, heading: str) -> str:
@@ -194,8 +193,8 @@ def _identity(row: Row, role: str, heading: str) -> str:
 
 
 def _count(row: Row) -> int:
-    role = next((role for role in ("count", "user count") if role in row.cells), None)
-    return _whole_number(row, role) if role else 1
+    role = "count" if "count" in row.cells else "user count"
+    return _whole_number(row, role) if role in row.cells else 1
 
 
 def _whole_number(row: Row, role: str) -> int:

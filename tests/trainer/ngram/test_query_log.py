@@ -78,6 +78,8 @@ def test_logs_as_they_are_saved(read, content, suffix):
         ("query,count\na,-9\n", ".csv", "whole number"),
         ("query,count,users\na,9,1042\n", ".csv", "ids or numbers"),
         ("secret\talice\n" * 9, ".log", "several columns"),
+        ("level=info query=secret user=alice\n" * 9, ".log", "several columns"),
+        ('INFO {"query": "secret", "user": "alice"}\n' * 9, ".log", "several columns"),
         ("검색어,이메일\n" + "secret,alice\n" * 9, ".txt", "several columns"),
         ('{"q": "secret", "user": "alice"}\n' * 9, ".log", "--column"),
         ('{"query": "secret", "user": {"id": 1}}\n' * 9, ".jsonl", "--column user=user.id"),
