@@ -15,9 +15,14 @@ MAX_CURVE = 512
 UNIT_WEIGHT = 64
 # Keeps every product of factors inside the range of 32-bit floats.
 FACTOR_RANGE = (1e-6, 1e3)
+MAX_CUTOFFS = 16
+POLARITY_WIDTH = 32
+POLARITY_STEP = 1 / 512
 
 _FACTORS = ("word_step", "gram_norm", "unknown_document_weight", "unknown_query_weight")
 _CUTOFFS = ("cutoff", "cutoff_growth")
+# Optional fields, each with the value that its absence stands for.
+_DEFAULTS = {"fits_menu": False, "meaning_gain": 1.0, "overrule_margin": 0.0}
 _TENSORS = (
     "hashes",
     "words",
@@ -29,6 +34,20 @@ _TENSORS = (
     "positions",
     "repeats",
 )
+
+
+class PolaritySchema:
+    """Which side of a pair of opposites each known word takes: `rows[row] * scales[row] * POLARITY_STEP`.
+
+    :ivar negation: a word negates those after it as far as it points this way.
+    """
+
+    def __init__(self, fields: Fields, words: int) -> None:
+        self.rows = fields.tensor("rows", PRECISIONS, [words, POLARITY_WIDTH])
+        self.scales = fields.tensor("scales", "uint8", [words])
+        self.negation = fields.tensor("negation", "fp32", [POLARITY_WIDTH])
+        if not all(-10 <= value <= 10 for value in self.negation.view()):
+            raise fields.refusal("negation", "out of range", "values from -10 to 10")
 
 
 class EncoderSchema:
@@ -44,7 +63,9 @@ class EncoderSchema:
     :ivar positions: the weight of a document's first, second... distinct word; the last holds onward.
     :ivar repeats: the weight of a word that occurs once, twice...; the last holds onward.
     :ivar cutoff: a suggestion among n items needs a cosine of `1 - (1 - cutoff) / n ** cutoff_growth`.
+    :ivar short_cutoffs: a `cutoff` and a `cutoff_growth` for queries of one word, of two words and so on.
     :ivar fits_menu: its whole texts were fitted to one menu, so a search should trust their cosines alone.
+    :ivar overrule_margin: the lead in cosine that puts a label before a better match of letters; 0 is never.
     :ivar meaning_gain: what label search, which matches letters by itself, multiplies every meaning by.
     """
 
@@ -69,6 +90,11 @@ class EncoderSchema:
         self.cutoff_growth = fields.number("cutoff_growth", 0.0, 1.0)
         self.fits_menu = "fits_menu" in fields and fields.flag("fits_menu")
         self.meaning_gain = fields.number("meaning_gain", 0.1, 10.0) if "meaning_gain" in fields else 1.0
+        self.overrule_margin = (
+            fields.number("overrule_margin", 0.0, 2.0) if "overrule_margin" in fields else 0.0
+        )
+        self.short_cutoffs = _short_cutoffs(fields) if "short_cutoffs" in fields else None
+        self.polarity = PolaritySchema(fields.map("polarity"), size) if "polarity" in fields else None
         self.width = self.meaning_width + self.sketch_width
         if not 0 < self.width <= MAX_WIDTH or self.width % WIDTH_STEP:
             raise fields.refusal(
@@ -80,17 +106,36 @@ class EncoderSchema:
     @property
     def nbytes(self) -> int:
         """Every learned byte: tables, vocabulary, scales, weights, and four for each number."""
+        tensors = [*self._tensors().values(), *(vars(self.polarity).values() if self.polarity else ())]
         numbers = len(_FACTORS + _CUTOFFS) + (self.meaning_gain != 1)
-        return sum(len(getattr(self, name).data) for name in _TENSORS) + 4 * numbers
+        return sum(len(tensor.data) for tensor in tensors) + 4 * numbers
 
     def to_map(self) -> dict[str, object]:
-        tensors = {name: getattr(self, name).to_map() for name in _TENSORS}
-        numbers = {name: getattr(self, name) for name in ("sketch_width", *_FACTORS, *_CUTOFFS)}
-        if self.fits_menu:
-            numbers["fits_menu"] = True
-        if self.meaning_gain != 1:
-            numbers["meaning_gain"] = self.meaning_gain
-        return tensors | numbers
+        body: dict[str, object] = {name: tensor.to_map() for name, tensor in self._tensors().items()}
+        body |= {name: getattr(self, name) for name in ("sketch_width", *_FACTORS, *_CUTOFFS)}
+        body |= {
+            name: getattr(self, name) for name, absent in _DEFAULTS.items() if getattr(self, name) != absent
+        }
+        if self.polarity:
+            body["polarity"] = {name: tensor.to_map() for name, tensor in vars(self.polarity).items()}
+        return body
+
+    def _tensors(self) -> dict[str, Tensor]:
+        return {name: tensor for name in (*_TENSORS, "short_cutoffs") if (tensor := getattr(self, name))}
+
+
+def _short_cutoffs(fields: Fields) -> Tensor:
+    cutoffs = fields.tensor("short_cutoffs", "fp32", [None, 2])
+    values = cutoffs.view()
+    if (
+        len(values) > 2 * MAX_CUTOFFS
+        or any(abs(value) > 1 for value in values)
+        or any(growth < 0 for growth in values[1::2])
+    ):
+        raise fields.refusal(
+            "short_cutoffs", "out of range", f"up to {MAX_CUTOFFS} cutoffs and their growths"
+        )
+    return cutoffs
 
 
 def _weights(fields: Fields, key: str, size: int) -> Tensor:

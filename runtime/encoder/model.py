@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from formats.encoder import EncoderSchema
 from formats.errors import InputError, brief
+from runtime.encoder.polarity_kernel import Polarity
 from runtime.encoder.text_kernel import TextVector
 from runtime.encoder.words_kernel import WordTable
 from runtime.model import Model
@@ -25,6 +26,7 @@ class Encoder(Model):
     :ivar nbytes: every learned byte, vocabulary included.
     :ivar table: what the kernels read.
     :ivar label_table: the same for label search, where meaning may count for more.
+    :ivar polarity: what tells a text from its opposite, if the model has that.
     """
 
     kind = "encoder"
@@ -34,8 +36,11 @@ class Encoder(Model):
         self.table = WordTable(self.schema)
         gain = self.schema.meaning_gain
         self.label_table = self.table if gain == 1 else WordTable(self.schema, gain)
+        self.polarity = Polarity(self.schema.polarity, self.table) if self.schema.polarity else None
         self.width = self.schema.width
         self.nbytes = self.schema.nbytes
+        short = self.schema.short_cutoffs.view() if self.schema.short_cutoffs else ()
+        self._cutoffs = dict(enumerate(zip(short[::2], short[1::2], strict=True), 1))
 
     def encode(self, texts: Iterable[str], *, query: bool = False) -> NDArray[float32]:
         """One float32 row of length 1 for each text; a text without words gives zeros.
@@ -50,9 +55,13 @@ class Encoder(Model):
         norms = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
         return np.divide(rows, norms, out=rows, where=norms > 0)
 
-    def cutoff(self, items: int) -> float:
-        """The calibrated cosine below which the nearest of this many items is probably unrelated."""
-        return 1 - (1 - self.schema.cutoff) / max(items, 1) ** self.schema.cutoff_growth
+    def cutoff(self, items: int, words: int = 0) -> float:
+        """The calibrated score below which the nearest of this many items is probably unrelated.
+
+        :param words: the query's length. A label model has a cutoff for each short one.
+        """
+        cutoff, growth = self._cutoffs.get(words) or (self.schema.cutoff, self.schema.cutoff_growth)
+        return float(1 - (1 - cutoff) / max(items, 1) ** growth)
 
     def to_map(self) -> dict[str, object]:
         return self.schema.to_map()

@@ -1,0 +1,94 @@
+"""Which side of a pair of opposites a text takes. Meaning cannot tell, as opposites have like meanings."""
+
+from __future__ import annotations
+
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.runtime.encoder.words_kernel import Rows, WordTable, dot
+from cython.cimports.runtime.text.hashing_kernel import hash_word
+
+from formats.encoder import POLARITY_STEP, POLARITY_WIDTH, PolaritySchema
+from runtime.kernels.buffers import Pointer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Letters = Any  # a pointer, or bytes in its place
+
+WIDTH, STEP = POLARITY_WIDTH, POLARITY_STEP
+# Added to a text's squared length, so that words which hardly take a side leave its vector short.
+NEUTRAL_SQUARE = 0.25
+PREFIX_NEGATION = 0.8
+MAX_WORDS, MIN_PREFIX, MAX_PREFIX = 16, 2, 3
+
+
+class Polarity:
+    """A vector for each word or phrasal verb of an encoder. It never changes, so threads share it."""
+
+    def __init__(self, schema: PolaritySchema, table: WordTable) -> None:
+        self.table, self.rows = table, Rows(schema.rows, schema.scales)
+        self.negation = schema.negation.view()
+
+    def read(self, text: Letters, size: int, out: Pointer[int]) -> None:
+        """Add up a normalised text's words. One that negates, as `stop` does, turns round those after it."""
+        sums, sign, start = [0.0] * 32, 1.0, 0
+        for _ in range(MAX_WORDS):
+            if start >= size:
+                break
+            end = _word_end(text, start, size)
+            second_end = _word_end(text, end + 1, size)
+            if end < size and (row := self._find(text + start, second_end - start)) >= 0:
+                end = second_end
+            elif (row := self._find(text + start, end - start)) < 0 and (
+                prefix := self._prefix_length(text + start, end - start)
+            ):
+                sign *= 1 - 2 * self._add(self._find(text + start, prefix), sign, sums)
+                row = self._find(text + start + prefix, end - start - prefix)
+            sign *= 1 - 2 * self._add(row, sign, sums)
+            start = end + 1
+        square = NEUTRAL_SQUARE
+        for column in range(WIDTH):
+            square += sums[column] * sums[column]
+        for column in range(WIDTH):
+            out[column] = int(sums[column] * (127 / sqrtf(square)))
+
+    def agreement_of(self, query: bytes, name: bytes) -> float:
+        ours, theirs = [0] * 32, [0] * 32
+        self.read(query, len(query), ours)
+        self.read(name, len(name), theirs)
+        return agreement(ours, theirs)
+
+    def _find(self, text: Pointer[int], length: int) -> int:
+        return self.table.find(hash_word(text, length))
+
+    def _prefix_length(self, word: Pointer[int], length: int) -> int:
+        """Of a negating prefix that leaves a known word, as in `unbookmark`, or 0."""
+        sums = [0.0] * 32
+        for prefix in range(MIN_PREFIX, min(MAX_PREFIX + 1, length - 2)):
+            negation = self._add(self._find(word, prefix), 0, sums)
+            if negation >= PREFIX_NEGATION and self._find(word + prefix, length - prefix) >= 0:
+                return prefix
+        return 0
+
+    def _add(self, row: int, sign: float, sums: Pointer[float]) -> float:
+        """Add a row to `sums`, and say from 0 to 1 how much it negates."""
+        if row < 0:
+            return 0
+        codes = [0] * 40  # with room for unpacking
+        self.rows.unpack(row, codes)
+        step, negation = self.rows.scales[row] * STEP, 0.0
+        for column in range(WIDTH):
+            sums[column] += sign * step * codes[column]
+            negation += step * codes[column] * self.negation[column]
+        return min(max(negation, 0), 1)
+
+
+def agreement(query: Pointer[int], name: Pointer[int]) -> float:
+    """From -1, where a query asks for the reverse of a name, to 1, where they take the same side."""
+    return dot(query, name, WIDTH) / (127.0 * 127.0)
+
+
+def _word_end(text: Pointer[int], start: int, size: int) -> int:
+    while start < size and text[start] != ord(" "):
+        start += 1
+    return start
