@@ -14,6 +14,7 @@ import runtime
 # Opset 18 is the first with bitwise operators. The library's defaults are newer than runtimes accept.
 IR_VERSION = 8
 OPSET = 18
+BATCH_ROWS = 32
 
 Shape = Sequence[int | str]
 
@@ -76,8 +77,19 @@ class Value:
     def sum(self) -> Value:
         return self.graph.op("ReduceSum", self, [-1], keepdims=0)
 
+    def max(self, axis: int) -> Value:
+        return self.graph.op("ReduceMax", self, [axis], keepdims=0)
+
     def cumsum(self) -> Value:
         return self.graph.op("CumSum", self, -1)
+
+    def all_so_far(self) -> Value:
+        """Whether each item and all before it in its row are true."""
+        return (~self).to(np.int32).cumsum().equals(np.int32(0))
+
+    def pick(self, columns: Value) -> Value:
+        """From each row, the items that the same row of `columns` names."""
+        return self.graph.op("GatherElements", self, columns, axis=-1)
 
     def nonzero(self) -> Value:
         """The flat positions of the true items."""
@@ -94,6 +106,7 @@ class Graph:
     def __init__(self) -> None:
         self.notes: dict[str, str] = {}
         self._graph = onnx.GraphProto(name="riido")
+        self._nodes = self._graph.node
         self._constants: dict[object, Value] = {}
         self._count = 0
 
@@ -119,17 +132,41 @@ class Graph:
     def op_with_outputs(self, name: str, count: int, *inputs: Any, **attributes: Any) -> list[Value]:
         names = [(item if isinstance(item, Value) else self.constant(item)).name for item in inputs]
         outputs = [self._new_value() for _ in range(count)]
-        self._graph.node.append(helper.make_node(name, names, [out.name for out in outputs], **attributes))
+        self._nodes.append(helper.make_node(name, names, [out.name for out in outputs], **attributes))
         return outputs
 
     def concat(self, parts: Sequence[Any], axis: int = -1) -> Value:
         return self.op("Concat", *parts, axis=axis)
 
-    def scatter_sum(self, rows: Value, columns: int, indices: Value, updates: Value, axis: int) -> Value:
-        """A float matrix of zeros, with each update added at its index along `axis`."""
-        zeros = self.op("ConstantOfShape", self.concat([rows, [columns]]))
+    def count_to(self, size: Value) -> Value:
+        return self.op("Range", 0, size[0], 1)
+
+    def scatter_sum(self, shape: Sequence[Any], indices: Value, updates: Value, axis: int) -> Value:
+        """Float zeros, with each update added at its index along `axis`. `shape` is in pieces to join."""
+        zeros = self.op("ConstantOfShape", self.concat(shape))
         spread = self.op("Expand", indices, self.op("Shape", updates))
         return self.op("ScatterElements", zeros, spread, updates, axis=axis, reduction="add")
+
+    def in_batches(self, compute: Callable[..., Value], *tables: Value) -> Value:
+        """`compute`, which gives a float row for each row of `tables`, on a few rows at a time.
+
+        That bounds its memory. The tables are matrices, and reach it with a column of zeros added.
+        """
+        rows = tables[0].size(0)
+        size = rows.at_least(1).at_most(BATCH_ROWS)
+        count = (rows.at_least(1) + size - 1) // size
+        padding = self.concat([[0, 0], count * size - rows, [1]])
+        batches = [
+            self.op("Pad", table, padding).reshape(self.concat([count, size, [-1]])) for table in tables
+        ]
+        body, batch = onnx.GraphProto(name="batch"), [self._new_value() for _ in tables]
+        self._nodes = body.node
+        result = compute(*batch)
+        self._nodes = self._graph.node
+        body.input.extend(onnx.ValueInfoProto(name=value.name) for value in batch)
+        body.output.add(name=result.name)
+        results = self.op("Scan", *batches, body=body, num_scan_inputs=len(tables))
+        return self.op("Slice", self.op("Flatten", results, axis=2), [0], rows, [0])
 
     def to_bytes(self, identity: dict[str, str]) -> bytes:
         model = helper.make_model(

@@ -1,5 +1,7 @@
 """An encoder as a graph: normalised bytes in, unit vectors out. Its tables stay packed."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from formats.encoder import UNIT_WEIGHT, EncoderSchema
@@ -11,24 +13,45 @@ from runtime.onnx_graph import Graph, Value, last_at_most
 _TINY = 1e-30
 
 
+class Embedding(NamedTuple):
+    """A text's vector is the sum of its words' `vectors`, each times its entry in `weights`."""
+
+    vectors: Value  # a row for each distinct word
+    weights: Value  # a row for each text, and a column for each distinct word
+
+    @property
+    def texts(self) -> Value:
+        return unit(self.weights @ self.vectors)
+
+
 def build(encoder: Encoder) -> Graph:
-    schema, graph = encoder.schema, Graph()
+    graph = Graph()
     texts = graph.input("text", np.uint8, ["batch", "bytes"])
-    is_query = graph.input("query", np.bool_, ["batch"])
-    words = split_words(texts)
+    is_query = graph.input("query", np.bool_, ["batch"]).to(np.int32).unsqueeze([1])
+
+    def encode(texts: Value, is_query: Value) -> Value:
+        return embed(encoder.schema, split_words(texts), is_query.take_columns(0).to(np.bool_)).texts
+
+    graph.output("vectors", graph.in_batches(encode, texts, is_query), np.float32, ["batch", encoder.width])
+    return graph
+
+
+def embed(schema: EncoderSchema, words: Words, is_query: Value) -> Embedding:
+    graph = is_query.graph
     row, known = _look_up(schema, words.hash)
     parts = [_meaning(schema, words, row, known)] if schema.meaning_width else []
-    parts += [_sketch(schema.sketch_width, words)] if schema.sketch_width else []
+    parts += [sketch(schema.sketch_width, words)] if schema.sketch_width else []
+    as_query = _word_weight(schema.query_weights, schema.unknown_query_weight, row, known)
+    as_document = _word_weight(schema.document_weights, schema.unknown_document_weight, row, known)
 
-    in_query = _word_weight(schema.query_weights, schema.unknown_query_weight, row, known)
-    in_document = _word_weight(schema.document_weights, schema.unknown_document_weight, row, known)
-    weight = is_query[words.text].where(in_query, in_document * _curve(schema.positions, words.place))
-    weight = words.is_real.where(weight * _curve(schema.repeats, words.occurrences - 1), 0.0)
-
-    weighted = graph.concat(parts) * weight.unsqueeze([1])
-    sums = graph.scatter_sum(texts.size(0), schema.width, words.text.unsqueeze([1]), weighted, axis=0)
-    graph.output("vectors", _unit(sums), np.float32, ["batch", schema.width])
-    return graph
+    # A word weighs once in a text, by its place among that text's distinct words and by its repeats.
+    pairs = words.text * words.hash.size(0) + words.word
+    _, firsts, pair, repeats = graph.op_with_outputs("Unique", 4, pairs, sorted=0)
+    text, word = words.text[firsts], words.word[firsts]
+    place = graph.count_to(firsts.size(0)) - pair[words.starts][text]
+    weight = is_query[text].where(as_query[word], as_document[word] * _curve(schema.positions, place))
+    weight = words.is_real[word].where(weight * _curve(schema.repeats, repeats - 1), 0.0)
+    return Embedding(graph.concat(parts), words.by_text(text, word, weight))
 
 
 def _look_up(schema: EncoderSchema, hashes: Value) -> tuple[Value, Value]:
@@ -49,20 +72,20 @@ def _meaning(schema: EncoderSchema, words: Words, row: Value, known: Value) -> V
         needed = (present & ~known).nonzero()
         rows = _scaled_rows(schema.grams, schema.gram_scales, bucket(codes.reshape([-1])[needed], buckets))
         owners = (needed // codes.size(1)).unsqueeze([1])
-        sums = graph.scatter_sum(row.size(0), schema.meaning_width, owners, rows, axis=0)
+        sums = graph.scatter_sum([row.size(0), [schema.meaning_width]], owners, rows, axis=0)
         # The runtime keeps each word as int8 codes, so the graph drops the same fractions.
         peak = graph.op("ReduceMax", graph.op("Abs", sums), [1]).at_least(1.0)
-        meaning = _unit((sums * (127.0 / peak)).to(np.int32).to(np.float32)) * schema.gram_norm
+        meaning = unit((sums * (127.0 / peak)).to(np.int32).to(np.float32)) * schema.gram_norm
     if schema.words.shape[0]:
         meaning = known.where(_scaled_rows(schema.words, schema.word_scales, row) * schema.word_step, meaning)
     return meaning
 
 
-def _sketch(width: int, words: Words) -> Value:
+def sketch(width: int, words: Words) -> Value:
     codes, present = grams(words.padded, [(0, 1), (0, 2)])
     buckets = bucket(codes, 2 * width)
     signs = present.where(1 - 2 * (buckets % 2), 0).to(np.float32)
-    return _unit(codes.graph.scatter_sum(codes.size(0), width, buckets // 2, signs, axis=1))
+    return unit(codes.graph.scatter_sum([codes.size(0), [width]], buckets // 2, signs, axis=1))
 
 
 def _scaled_rows(table: Tensor, scales: Tensor, rows: Value) -> Value:
@@ -89,5 +112,5 @@ def _bytes_at(tensor: Tensor, index: Value) -> Value:
     return index.graph.constant(tensor.to_array())[index].to(np.float32)
 
 
-def _unit(rows: Value) -> Value:
+def unit(rows: Value) -> Value:
     return rows / rows.graph.op("ReduceL2", rows, [1]).at_least(_TINY)

@@ -22,8 +22,7 @@ def build(gate: Gate) -> Graph:
 
     node = graph.op("Expand", 0, graph.concat([features.size(0), [1]]))
     for _ in range(tree.depth):
-        tested = graph.op("GatherElements", features, columns[node], axis=1)
-        node = (tested <= cuts[node]).where(left[node], right[node])
+        node = (features.pick(columns[node]) <= cuts[node]).where(left[node], right[node])
     leaf = node.reshape([-1])
     graph.output(
         "call", graph.constant(gains.astype(np.float64) >= gate.threshold)[leaf], np.bool_, ["batch"]

@@ -67,7 +67,7 @@ def build(model: NgramModel) -> Graph:
     factors = _factors(model, contexts.degree, counts.sum(), recent)
     concentration, odds = factors.columns(0, 1), factors.columns(1, 4)
     discounts = graph.concat([concentration * 0.0, odds / (odds + 1.0) * np.array([1, 2, 3], np.float32)])
-    discount = graph.op("GatherElements", discounts, counts.at_most(3), axis=2)
+    discount = discounts.pick(counts.at_most(3))
 
     scale = 1.0 / (counts.sum().to(np.float32).unsqueeze([2]) + concentration)
     evidence = (counts.to(np.float32) - discount) * scale
@@ -79,7 +79,7 @@ def build(model: NgramModel) -> Graph:
 
     flat = [-1, ORDER * BYTES]
     symbols, weighted = trie.symbols[entries].to(np.int64), evidence * graph.concat(shares[1:], axis=1)
-    counted = graph.scatter_sum(recent.size(0), BYTES, symbols.reshape(flat), weighted.reshape(flat), axis=1)
+    counted = graph.scatter_sum([recent.size(0), [BYTES]], symbols.reshape(flat), weighted.reshape(flat), 1)
     evenly = (shares[0].reshape([-1, 1]) + UNIFORM_SHARE) / float(BYTES)
     graph.output("probabilities", counted + evenly, np.float32, ["batch", BYTES])
     return graph
@@ -88,8 +88,7 @@ def build(model: NgramModel) -> Graph:
 def _recent_bytes(context: Value, length: Value) -> Value:
     """The bytes that the longest context spans. A text follows a newline, and -1 stands before that."""
     places = length.unsqueeze([1]) + np.arange(1 - ORDER, 0)
-    padded = context.to(np.int64).pad_columns(0, 1)
-    found = context.graph.op("GatherElements", padded, places.at_least(0), axis=1)
+    found = context.to(np.int64).pad_columns(0, 1).pick(places.at_least(0))
     return (places >= 0).where(found, places.equals(-1).where(ord("\n"), -1))
 
 
@@ -104,7 +103,7 @@ def _follow(trie: _Trie, recent: Value) -> _Contexts:
         entry = last_at_most(trie.symbols, byte, contexts.first, last, BYTES).at_most(trie.last_entry)
         first, degree = trie.successors(entry)
         extends = (contexts.degree > 0) & trie.symbols[entry].to(np.int64).equals(byte) & (degree > 0)
-        is_known = (~extends).to(np.int64).cumsum().equals(0)
+        is_known = extends.all_so_far()
         contexts = _Contexts(
             graph.concat([root.first, is_known.where(first, 0)]),
             graph.concat([root.degree, is_known.where(degree, 0)]),
@@ -128,7 +127,7 @@ def _factors(model: NgramModel, degree: Value, total: Value, recent: Value) -> V
     longer_contexts = ((degree > 0).to(np.int64).sum().unsqueeze([1]) - 1 - length).at_least(0)
     longer_breadth = (longer_contexts > 0).where(breadth.columns(1, ORDER).pad_columns(0, 1), breadth)
     classes = graph.constant(BYTE_CLASSES)[recent.take_columns(np.arange(ORDER - 1)[::-1])]
-    in_word = (classes.columns(0, 7) >= WORD_CLASSES).to(np.int64).cumsum().equals(0)
+    in_word = (classes.columns(0, 7) < WORD_CLASSES).all_so_far()
     word_length = in_word.to(np.int64).sum().unsqueeze([1])
     oldest_class = classes.take_columns([0, *range(ORDER - 1)])
     return (

@@ -14,17 +14,31 @@ _MODULUS = 2**32
 
 
 class Words(NamedTuple):
-    """The distinct words of a batch of texts, one a row, in order of first appearance.
+    """The words of a batch of texts: every mention of one, in order, and each distinct word once.
 
-    Each text ends with an empty word, which marks its end and keeps every tensor from being empty.
+    Each text ends with a mention of the empty word, which keeps every tensor from being empty.
     """
 
-    text: Value  # which text has it
-    place: Value  # how many distinct words come before it there
-    occurrences: Value
+    text: Value  # for each mention: which text has it
+    word: Value  # and which distinct word it is
+    ends: Value  # for each text: its last mention
+    hash: Value  # for each distinct word
     is_real: Value
-    hash: Value
     padded: Value  # " word ", then zeros
+
+    @property
+    def starts(self) -> Value:
+        return self.ends.graph.concat([[0], self.ends.columns(0, -1) + 1])
+
+    def openings(self, length: int) -> Value:
+        """A row for each text: its first words, filled out with the empty one."""
+        return self.word[(self.starts.unsqueeze([1]) + np.arange(length)).at_most(self.ends.unsqueeze([1]))]
+
+    def by_text(self, text: Value, word: Value, amounts: Value) -> Value:
+        """The sums of `amounts`, with a row for each text and a column for each distinct word."""
+        graph, rows, columns = text.graph, self.ends.size(0), self.hash.size(0)
+        sums = graph.scatter_sum([rows * columns], text * columns + word, amounts, axis=0)
+        return sums.reshape(graph.concat([rows, columns]))
 
 
 def split_words(texts: Value) -> Words:
@@ -35,23 +49,19 @@ def split_words(texts: Value) -> Words:
     begins = is_letter.columns(1, -MAX_WORD_BYTES) & ~is_letter.columns(0, -MAX_WORD_BYTES - 1)
     begins = begins & (begins.to(np.int32).cumsum() <= np.int32(MAX_TEXT_WORDS))
     width = begins.size(1)
-    is_end = graph.op("Range", 0, width[0], 1).equals(width - 1)
-    starts = (begins | is_end).nonzero()
+    starts = (begins | graph.count_to(width).equals(width - 1)).nonzero()
     text = starts // width
 
     first_byte = starts + text * (MAX_WORD_BYTES + 1) + 1
-    window = rows.reshape([-1])[first_byte.unsqueeze([1]) + np.arange(MAX_WORD_BYTES)].to(np.int64)
-    letters = (window <= SPACE).to(np.int64).cumsum().equals(0).where(window, 0)
+    window = rows.reshape([-1])[first_byte.unsqueeze([1]) + np.arange(MAX_WORD_BYTES)]
+    letters = (window > np.int32(SPACE)).all_so_far().where(window, np.int32(0)).to(np.int64)
     powers = [pow(WORD_MULTIPLIER, place + 1, _MODULUS) for place in range(MAX_WORD_BYTES)]
     hashes = (letters * powers).sum() % _MODULUS
     is_real = letters.take_columns(0) > 0
 
-    keys = text * (2 * _MODULUS) + is_real.where(hashes, _MODULUS)
-    _, firsts, _, occurrences = graph.op_with_outputs("Unique", 4, keys, sorted=0)
-    text, is_real = text[firsts], is_real[firsts]
-    text_starts = graph.concat([[0], (~is_real).nonzero() + 1])
-    place = graph.op("Range", 0, firsts.size(0)[0], 1) - text_starts[text]
-    return Words(text, place, occurrences, is_real, hashes[firsts], _between_spaces(letters[firsts]))
+    _, firsts, word = graph.op_with_outputs("Unique", 3, is_real.where(hashes, _MODULUS))
+    padded = _between_spaces(letters[firsts])
+    return Words(text, word, (~is_real).nonzero(), hashes[firsts], is_real[firsts], padded)
 
 
 def _between_spaces(letters: Value) -> Value:

@@ -1,7 +1,5 @@
 """The optional neural base: a small transformer, run by onnxruntime, under the lowest order."""
 
-import os
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -9,11 +7,9 @@ from numpy.typing import NDArray
 from formats.errors import missing_extra
 from formats.ngram import HEADS, LAYERS, WIDTH, WINDOW, NeuralBase
 
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 try:
-    import onnxruntime
-
     from runtime.onnx_graph import Graph, Value
+    from runtime.onnx_session import one_thread_session
 except ModuleNotFoundError as error:
     raise missing_extra("onnx", error) from None
 
@@ -26,9 +22,7 @@ WINDOWS_AT_ONCE = 16
 
 class Network:
     def __init__(self, base: NeuralBase) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(_graph(base).to_bytes({}), options)
+        self._session = one_thread_session(_graph(base).to_bytes({}))
 
     def probabilities_of(self, text: bytes) -> Floats:
         """Each byte's probability, given those before it."""
@@ -62,7 +56,7 @@ def _graph(base: NeuralBase) -> Graph:
     }
 
     def normalised(states: Value) -> Value:
-        return graph.op("LayerNormalization", states, np.ones(WIDTH, np.float32))
+        return graph.op("LayerNormalization", states, np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32))
 
     def by_head(states: Value, order: list[int]) -> Value:
         return graph.op("Transpose", states.reshape([0, 0, HEADS, -1]), perm=order)

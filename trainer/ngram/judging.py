@@ -12,21 +12,11 @@ from runtime.ngram.model import NgramModel, factor_values
 from runtime.ngram.reader_kernel import Reader
 from runtime.ngram.table_kernel import Table, table_memory
 from trainer.job.task import Scores
-from trainer.ngram import query_log
-from trainer.ngram.corpus import read_files
 from trainer.ngram.fitting import constant_factors
-from trainer.ngram.log_reading import read_log
 
 CONTROL_CONCENTRATION = 5.0
 ROW_BYTES = 1000
 ROWS_PER_GROUP = 8
-
-
-def read_texts(paths: Sequence[Path], *, log: bool) -> list[bytes]:
-    """Each file's text or, for a query log, its queries one a line."""
-    if log:
-        return [b"".join(query_log.as_text(read_log([path], 1)))[1:] for path in paths]
-    return [b"".join(read_files([path])) for path in paths]
 
 
 def digests(paths: Sequence[Path], texts: Sequence[bytes]) -> dict[str, str]:

@@ -1,16 +1,13 @@
-import os
-
 import onnx
 import pytest
 
 import runtime
+from runtime.onnx_session import one_thread_session
 
 
 @pytest.fixture(scope="session")
 def session_of(tmp_path_factory):
     """Export a model, check the file against the standard, and open it in onnxruntime."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
 
     def export(model, **options):
         path = tmp_path_factory.mktemp("onnx") / "model.onnx"
@@ -21,9 +18,7 @@ def session_of(tmp_path_factory):
             8,
             [("", 18)],
         )
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = 1
-        session = onnxruntime.InferenceSession(path, settings)
+        session = one_thread_session(path)
         assert session.get_modelmeta().custom_metadata_map["riido.sha256"] == model.digest
         return session
 

@@ -1,0 +1,161 @@
+"""A ranker that reads text: a query and its candidates in, as normalised bytes, and their scores out.
+
+A graph has no index, stemmer or parser, so it has features of its own, and the trainer fits a second set
+of coefficients by running it. A document's score does not depend on the other candidates.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runtime.encoder.model import Encoder
+from runtime.export.encoder import Embedding, embed, sketch, unit
+from runtime.export.words import SPACE, Words, split_words
+from runtime.hints.ranker import Ranker
+from runtime.onnx_graph import Graph, Value
+
+QUERY_WORDS = 32
+OPENING_WORDS = 40
+# A word at position p counts 1 / (1 + p * FADING).
+FADING = 0.015
+# Where a declared name is expected: it starts among this many words, and has at most as many.
+HEAD_WORDS = 8
+SKETCH_WIDTH = 128
+
+FEATURES = (
+    "cosine",
+    "coverage",
+    "word_pairs",
+    "length",
+    "shortness",
+    "query_spelt_in_opening",
+    "query_meant_in_opening",
+    "head_meant_in_query",
+    *(f"lead_of_{words}" for words in range(1, 5)),
+    *(f"subject_of_{words}" for words in range(1, 5)),
+    *(f"name_at_{place}" for place in range(HEAD_WORDS)),
+    "name_after_short_word",
+    "name_before_repeated_word",
+    "name_before_query_word",
+)
+
+
+def build(ranker: Ranker) -> Graph:
+    # A ranker that was trained before it had a set for the graph lends those of the same names.
+    coefficients = getattr(ranker, "graph_coefficients", None) or ranker.coefficients
+    column = np.array([[coefficients.get(name, 0)] for name in FEATURES], np.float32)
+    graph = Graph()
+    scores = _for_each_document(graph, lambda words: _features(ranker.encoder, words) @ column)
+    graph.output("scores", scores.reshape([-1]), np.float32, ["n"])
+    return graph
+
+
+def build_features(encoder: Encoder | None) -> Graph:
+    """The same graph, ending in each document's `FEATURES`."""
+    graph = Graph()
+    features = _for_each_document(graph, lambda words: _features(encoder, words))
+    graph.output("features", features, np.float32, ["n", len(FEATURES)])
+    return graph
+
+
+def inputs(ranker: Ranker, query: str, documents: Sequence[str]) -> dict[str, NDArray[np.uint8]]:
+    normalise = ranker.analyser.normalise
+    rows = np.array([normalise(document) for document in documents], np.bytes_)  # filled out with zeros
+    return {"query": np.frombuffer(normalise(query), np.uint8), "documents": rows[:, None].view(np.uint8)}
+
+
+def _for_each_document(graph: Graph, compute: Callable[[Words], Value]) -> Value:
+    """`compute` is given the query as text 0, with a batch of documents after it."""
+    query = graph.input("query", np.uint8, ["query_bytes"]).unsqueeze([0])
+
+    def with_query(documents: Value) -> Value:
+        width = documents.size(1).at_least(query.size(1))
+        texts = [
+            graph.op("Pad", rows, graph.concat([[0, 0, 0], width - rows.size(1)]))
+            for rows in (query, documents)
+        ]
+        rows = compute(split_words(graph.concat(texts, axis=0)))
+        return graph.op("Slice", rows, [1], rows.size(0), [0])
+
+    return graph.in_batches(with_query, graph.input("documents", np.uint8, ["n", "bytes"]))
+
+
+def _features(encoder: Encoder | None, words: Words) -> Value:
+    """A row for each text. Text 0 is the query."""
+    graph = words.text.graph
+    counts = words.by_text(words.text, words.word, words.is_real[words.word].to(np.float32))
+    if encoder:
+        embedding = embed(encoder.schema, words, graph.count_to(counts.size(0)).equals(0))
+    else:  # spelling stands in for meaning, and length for rarity
+        embedding = Embedding(
+            sketch(SKETCH_WIDTH, words), counts.at_most(1.0) * _letters(words).to(np.float32)
+        )
+    opening = words.openings(OPENING_WORDS)
+    asked = opening[0].columns(0, QUERY_WORDS)
+    weights = embedding.weights * graph.op("ReduceL2", embedding.vectors, [1], keepdims=0)
+    shares = _shares((weights / counts.at_least(1.0))[0][asked])
+
+    # These two have an entry for each text, each word of its opening, and each word of the query.
+    same = opening.unsqueeze([2]).equals(asked) & words.is_real[asked]
+    cosines = unit(embedding.vectors) @ graph.op("Transpose", unit(embedding.vectors[asked]))
+    likeness = graph.op("Sqrt", cosines.at_least(0.0) * words.is_real[asked].to(np.float32))[opening]
+
+    fading = 1 / (1 + FADING * np.arange(OPENING_WORDS, dtype=np.float32)[:, None])
+    pairs = _window(same, 0, OPENING_WORDS - 1).columns(0, -1) & _window(same, 1, OPENING_WORDS).columns(
+        1, QUERY_WORDS
+    )
+    texts, length = embedding.texts, counts.sum()
+    head_shares = _shares(weights.pick(opening.columns(0, HEAD_WORDS)))
+    columns = [
+        texts @ texts[0],
+        counts.take_columns(asked).at_most(1.0) @ shares,
+        pairs.to(np.float32).max(1).sum() / (length[0].at_most(float(QUERY_WORDS)) - 1.0).at_least(1.0),
+        graph.op("Log", length + 1.0) / 8.0,
+        12.0 / (length + 12.0),
+        (same.to(np.float32) * fading).max(1) @ shares,
+        (likeness * fading).max(1) @ shares,
+        (_window(likeness, 0, HEAD_WORDS).max(2) * head_shares).sum(),
+    ]
+    return graph.concat(
+        [*(column.unsqueeze([1]) for column in columns), _name_features(words, opening, same, counts)]
+    )
+
+
+def _name_features(words: Words, opening: Value, same: Value, counts: Value) -> Value:
+    """Signs that the query starts with the text's declared name, whose bounds normalising has erased.
+
+    The *lead* is the longest start of the query that also begins in the text's head. It is a *subject* if
+    the query goes on with a word in -s ("close stops..."), and taken for the *name* if so, or if it is long.
+    """
+    graph = opening.graph
+    diagonals = [_window(same, at, at + HEAD_WORDS).columns(at, at + 1) for at in range(HEAD_WORDS)]
+    runs = graph.concat(diagonals).all_so_far().to(np.int64).sum()
+    start = graph.op("ArgMax", runs, axis=1)
+    lead = runs.pick(start)
+    letters = _letters(words)
+    ends_in_s = words.padded.pick(letters.unsqueeze([1])).reshape([-1]).equals(ord("s"))
+    is_subject = (lead > 0) & ends_in_s[opening[0][lead]]
+    is_name = is_subject | (lead > 1)
+    of_length, following = lead.at_most(4).equals(np.arange(1, 5)), opening.pick(start + lead)
+    flags = [
+        of_length,
+        is_subject & of_length,
+        is_name & start.equals(np.arange(HEAD_WORDS)),
+        is_name & (start > 2) & (letters[opening.columns(1, 2)] <= 3),  # as a method follows `(r *Reader)`
+        is_name & (counts.pick(following) > 1.0),  # as a parameter does
+        is_name & (counts[0][following] > 0.0),
+    ]
+    return graph.concat(flags).to(np.float32)
+
+
+def _letters(words: Words) -> Value:
+    return (words.padded > SPACE).to(np.int64).sum()
+
+
+def _window(by_position: Value, start: int, stop: int) -> Value:
+    return by_position.graph.op("Slice", by_position, [start], [stop], [1])
+
+
+def _shares(weights: Value) -> Value:
+    return weights / weights.sum().unsqueeze([-1]).at_least(1e-30)

@@ -1,0 +1,122 @@
+import math
+from itertools import pairwise, takewhile
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import runtime
+from runtime.export.text_ranker import FEATURES, build_features, inputs
+from runtime.onnx_session import one_thread_session
+from tests.runtime.encoder.test_encoder import KNOWN, random_body
+from tests.runtime.export.test_ranker_graph import ranker_of
+
+WORDS = st.sampled_from([*KNOWN[:4], "func", "r", "close", "stops", "files", "설정"])
+TEXTS = st.lists(WORDS, max_size=50).map(" ".join)
+CATALOG = [
+    "func (s *Server) Shutdown(ctx context.Context) error { return s.listener.Close() }",
+    "def read_config(path):\n    return tomllib.load(open(path))",
+    "func (s *Server) ShutdownLater(delay time.Duration) { time.AfterFunc(delay, s.stop) }",
+    "def send_welcome(user):\n    smtp.send(user.email)",
+]
+
+
+@pytest.fixture(scope="module")
+def described():
+    ranker = ranker_of(["cosine"], encoder=random_body())
+    session = one_thread_session(build_features(ranker.encoder).to_bytes({}))
+
+    def describe(query, documents):
+        [rows] = session.run(None, inputs(ranker, query, documents))
+        return [dict(zip(FEATURES, row.tolist(), strict=True)) for row in rows]
+
+    return ranker, describe
+
+
+@pytest.fixture(scope="module")
+def bundled(session_of):
+    ranker = runtime.load("code")
+    session = session_of(ranker, text=True)
+    return lambda query, documents: session.run(["scores"], inputs(ranker, query, documents))[0]
+
+
+def naive_name_features(asked, words):
+    def run_at(start):
+        pairs = zip(asked[:8], words[start:], strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+    start = max(range(8), key=run_at)
+    lead = run_at(start)
+    if not lead:
+        return set()
+    found = {f"lead_of_{min(lead, 4)}"}
+    if is_subject := b"".join(asked[lead : lead + 1]).endswith(b"s"):
+        found.add(f"subject_of_{min(lead, 4)}")
+    if is_subject or lead > 1:
+        following = b"".join(words[start + lead : start + lead + 1])
+        signs = {
+            f"name_at_{start}": True,
+            "name_after_short_word": start > 2 and len(words[1]) <= 3,
+            "name_before_repeated_word": words.count(following) > 1,
+            "name_before_query_word": following in asked,
+        }
+        found |= {name for name, holds in signs.items() if holds}
+    return found
+
+
+@settings(max_examples=60)
+@given(TEXTS, st.lists(TEXTS, min_size=1, max_size=3))
+@example("close files stops", ["func r close files r", "func r func close files stops"])
+def test_features_equal_plain_versions(described, query, documents):
+    ranker, describe = described
+    encode, normalise = ranker.encoder.encode, ranker.analyser.normalise
+    asked = normalise(query).split()
+    for document, found in zip(documents, describe(query, documents), strict=True):
+        words = normalise(document).split()
+        held = set(pairwise(words[:40]))
+        expected = {
+            "cosine": encode([query], query=True)[0] @ encode([document])[0],
+            "word_pairs": sum(pair in held for pair in pairwise(asked[:32])) / max(len(asked[:32]) - 1, 1),
+            "length": math.log(1 + len(words)) / 8,
+            "shortness": 12 / (12 + len(words)),
+        }
+        assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-5)
+        assert {name for name in FEATURES[8:] if found[name]} == naive_name_features(asked, words)
+
+
+def test_a_word_counts_less_the_later_it_stands_and_not_at_all_past_the_opening(described):
+    rows = described[1]("close", [". " + "func " * place + "close" for place in (0, 20, 40)] + ["func"])
+    assert [row["coverage"] for row in rows] == pytest.approx([1, 1, 1, 0])
+    assert [row["query_spelt_in_opening"] for row in rows] == pytest.approx([1, 1 / 1.3, 0, 0])
+    assert rows[0]["query_meant_in_opening"] == rows[0]["head_meant_in_query"] == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [("load settings from a file", 1), ("Shutdown stops the server", 0), ("greet by mail", 3)],
+)
+def test_the_bundled_ranker_puts_the_answer_first(bundled, query, first):
+    assert bundled(query, CATALOG).argmax() == first
+
+
+def test_a_score_does_not_depend_on_the_other_candidates(bundled):
+    documents = [*CATALOG, "", "word " * 3000] * 12
+    alone = [bundled("stop the server", [document])[0] for document in documents[:6]]
+    np.testing.assert_allclose(bundled("stop the server", documents), alone * 12, atol=1e-3)
+
+
+def test_no_documents_and_no_words_are_scored(bundled):
+    assert bundled("stop", []).shape == (0,)
+    assert np.isfinite(bundled("", ["", "?", "stop"])).all()
+
+
+def test_a_ranker_with_no_encoder_and_no_second_set_still_exports(session_of):
+    ranker = ranker_of(["coverage"])
+    [scores] = session_of(ranker, text=True).run(None, inputs(ranker, "read config", CATALOG))
+    assert scores.tolist() == pytest.approx([0, 0.5, 0, 0])
+
+
+def test_the_command_names_its_file_and_takes_rankers_only(run, tmp_path):
+    assert run("riido", "export-onnx", "code", "--text", cwd=tmp_path).stdout.startswith("code-text.onnx: ")
+    assert "ranker" in run("riido", "export-onnx", "labels-32k", "--text", cwd=tmp_path).stderr
