@@ -5,10 +5,10 @@ import tarfile
 
 import numpy as np
 import pytest
-from trainer.recipes.label_lessons import prepare
 
 from formats.errors import InputError
 from trainer.recipes import label_sources
+from trainer.recipes.label_corpus import prepare
 from trainer.recipes.label_sources.readers import MANUALS, READERS, Entry
 
 
@@ -64,7 +64,7 @@ def test_a_manual_gives_its_prose_without_markup():
     assert sentences == ["Sets the pointer speed of a device."]
 
 
-def test_a_slip_in_the_sources_gets_no_row():
+def test_a_typo_in_the_sources_gets_no_row():
     class RandomTeacher:
         def whole_words(self):
             return ["navigation"]
