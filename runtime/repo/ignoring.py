@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 RULE_FILES = (".gitignore", ".ignore")
 MAX_RULE_FILE_BYTES = 1_000_000
-# Both matchers take time exponential in a pattern's wildcards, so one with seven or more is passed over.
-_COSTLY_PATTERN = re.compile(r"^(?!#)(?:[^*\n]*+\*++){7}", re.MULTILINE)
+# Both matchers take time exponential in the wildcards of one name, or in `**`; seven are past any real use.
+_COSTLY_PATTERN = re.compile(r"^(?!#)(?:(?:.*/)?(?:[^*/\n]*+\*++){7}|(?>.*?\*\*){7})", re.MULTILINE)
 
 
 class WorkTree:
@@ -47,18 +47,20 @@ class WorkTree:
         return {self._prefix + name[2:] for name in os.fsdecode(found).split("\0")}
 
     def exclude_files(self) -> list[str]:
-        """The default places of rules that hold for the whole work tree."""
+        """The repository's rules for the whole work tree, then the user's. They need not exist."""
         settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-        return [os.path.join(settings, "git", "ignore"), os.path.join(self.shared_folder, "info", "exclude")]
+        users = self._config("--path", "core.excludesFile")[0] or os.path.join(settings, "git", "ignore")
+        return [os.path.join(self.shared_folder, "info", "exclude"), os.path.join(self.top, users)]
 
     def settings_files(self) -> set[str]:
         """The files, present or not, besides `.gitignore`, whose change can alter Git's answers."""
-        ask = functools.partial(git.run, self.top, self.git_folder, "config", "-z")
-        origins = os.fsdecode(ask("--list", "--show-origin") or b"").split("\0")
+        origins = self._config("--list", "--show-origin")
         files = [origin.removeprefix("file:") for origin in origins if origin.startswith("file:")]
-        files += [os.fsdecode(ask("--path", "core.excludesFile") or b"").rstrip("\0"), *self.exclude_files()]
         files += [os.path.expanduser("~/.gitconfig"), os.path.join(self.git_folder, "index")]
-        return {os.path.join(self.top, file) for file in files if file}
+        return {os.path.join(self.top, file) for file in [*files, *self.exclude_files()]}
+
+    def _config(self, *arguments: str) -> list[str]:
+        return os.fsdecode(git.run(self.top, self.git_folder, "config", "-z", *arguments) or b"").split("\0")
 
 
 @contextlib.contextmanager
@@ -113,9 +115,9 @@ class Rules(NamedTuple):
     def entering(self, folder: str, names: Collection[str]) -> "Rules":
         """The rules of a folder that holds these names. Git's stop at a nested repository."""
         tree, git_files, search_files = self
-        if ".git" in names:
+        if ".git" in names or folder == tree.top:
             tree = tree if folder == tree.top else WorkTree(folder)
-            files = filter(os.path.exists, reversed(tree.exclude_files()))
+            files = filter(os.path.exists, tree.exclude_files())
             git_files = tuple(RuleFile(folder, file) for file in files)
         if ".gitignore" in names:
             git_files = (RuleFile(folder, os.path.join(folder, ".gitignore")), *git_files)

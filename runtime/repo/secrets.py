@@ -1,20 +1,25 @@
 """Recognises files that usually hold secrets, so that no index or training set copies them."""
 
 import re
+from itertools import pairwise
 
 from runtime.repo.languages import language_of
 
 # Nothing in these is searched.
 FOLDERS = frozenset({".aws", ".azure", ".docker", ".envs", ".gnupg", ".kube", ".secrets", ".ssh"})
 
-# In these, only source code and manuals are.
+# In these, and in copies of those above, only source code and manuals are.
 _SECRET_FOLDER = re.compile(
-    r"(?:^|/)(?:(?:[^/]*[._-])?(?:secrets?|credentials?|creds)|\.env|\.?(?:passwords|private[_-]?keys))/"
+    r"""(?:^|/) (?: (?:[^/]*[._-])? (?:secrets?|credentials?|creds) | \.?(?:passwords|private[_-]?keys)
+        | \.(?:aws|azure|docker|envs?|gnupg|kube|ssh) | \.config/(?:gh|gcloud|rclone) )
+    (?: ~ | [._ -] (?:d|bak|backup|old|orig|copy|local|dev|staging|prod|production|\d+) )* /""",
+    re.VERBOSE,
 )
 # What editors, file managers and people add to the name of a copy.
 _COPY_MARK = re.compile(
-    r"""(?: [~\#] | [._ -]+ (?: bak|bk|bkp|backup|old|orig|save|saved|sw[a-p]|tmp|temp|copy|new|prev|\d+
-    | local|dev|development|stag(?:e|ing)|prod|production|live ) | [ ]?\(\d+\) )(?= (?:\.\w+)? $ )""",
+    r"""(?: [~\#] | [._ -]+ (?: bak|bk|bkp|backup|old|orig|saved?|sw[a-p]|un|tmp|temp|copy|new|prev|rej
+    | disabled|\d|local|dev|development|stag(?:e|ing)|prod|production|live ) \d*
+    | [ ]?\(\d+\) )(?= (?:\.\w+)? $ )""",
     re.VERBOSE,
 )
 _KEY_SUFFIX = re.compile(
@@ -23,7 +28,9 @@ _KEY_SUFFIX = re.compile(
 )
 _WHOLE_NAME = re.compile(
     r"""[.\#]?(?:
-      \.env(?:rc)?(?:[._ -].*)? | \.dev\.vars | \.flaskenv | local_settings\.py | wp-config\.php
+      \.env(?:rc)?(?:[._ -].*)? | \.dev\.vars | \.flaskenv | local_settings\.py | wp-config(?:\.\w+)?\.php
+    | env\.(?:local|dev|development|staging|prod|production) | auth\.json | local\.settings\.json
+    | key(?:store)?\.properties | (?:pgpass|rclone)\.conf | \.(?:authinfo|renviron|terraformrc)
     | [._]netrc | \.(?:npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|s3cfg|boto)
     | \.docker(?:cfg|configjson)
     | \.\w+_history | id_(?:rsa|dsa|ecdsa|ed25519).* | shadow | \.vault[_-]?(?:pass|token).*
@@ -38,28 +45,34 @@ _DATA_NAME = re.compile(
 _SECRET_WORDS = re.compile(
     r"""\b(?: secrets? | credentials? | creds | service[ ]?account | kube[ ]?config | adminsdk
         | tfvars | tfstate )\b
-    | (?: (?<!reset[ ]) (?<!forgot[ ]) (?<!change[ ]) \b pass(?:words?|wd|phrase)
+    | (?: (?<!reset[ ]) (?<!forgot[ ]) (?<!change[ ]) \b pass(?:words?|wd|phrase)?
         | \b (?:api|access|auth|oauth|refresh)? token | (?:^|\b(?:api|access|auth|oauth|refresh)[ ]?) tokens
-        | \b (?:api|access|private|secret|signing|master|encryption|license|ssh|deploy|sa) [ ]? keys? )$""",
+        | \b (?:api|access|private|secret|signing|master|encryption|license|ssh|deploy|sa) [ ]? keys?
+        | [ ] (?:key|pat) )$
+    | \b api [ ]? keys? \b
+    | ^ (?:password|token) [ ] (?:for|db|admin|root|git\w+|npm|pypi|slack|aws|api) \b""",
     re.VERBOSE,
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
-_PEM_HEADER = re.compile(rb"PRIVATE KEY(?: BLOCK)?[\s\"'`+,.]*+-{4}")
+_PEM_HEADER = re.compile(rb"PRIVATE(?:%20|\W{1,16})KEY(?: BLOCK)?[\s\"'`+,.]*+-{4}")
 _PEM_BODY_BYTES = 600
-# A body that follows with only quotes, escapes and comment markers between.
-_PEM_BODY = re.compile(rb"(?:\\+[rn]|[\W_])*+(?:[A-Za-z0-9+/]{40}|Proc-Type)")
+# A body that follows with only quotes, escapes and comment markers between its lines.
+_BREAK = rb"(?:\\+[rn]|%0[ADad]|[\W_])*+"
+_PEM_BODY = re.compile(rb"%b(?:[A-Za-z0-9+/]{40}|Proc-Type)|(?:%b[A-Za-z0-9+/]{12,}+){4}" % (_BREAK, _BREAK))
 _BASE64 = re.compile(rb"(?=[^\W_]*[a-z+/])[A-Za-z0-9+/]{24,}")
 _MIN_BODY_CHARACTERS = 48
 # How keys start in Base64, whatever became of their header: PKCS #1, PKCS #8 for RSA, elliptic curves and
 # Ed25519, SEC 1; OpenSSH; and a whole PEM file that is encoded again. Apart, each is found quickly.
 _KEY_STARTS = (
     re.compile(
-        rb"M(?:II...IBAAK[BC]|II...IBADANBgkqhkiG9w0BAQEFAAS|IGHAgEAMBMG|C4CAQAwBQYDK2VwBCIEI|HcCAQEEI)"
-        rb"[A-Za-z0-9+/]{16}"
+        rb"M(?:II...IBAAK[BC]|II...IBADANBgkqhkiG9w0BAQEFAAS|IG[H2]AgEAMB[AM]G|C4CAQAwBQYDK2VwBCIEI"
+        rb"|HcCAQEEI|IGkAgEBBD)[A-Za-z0-9+/]{16}"
     ),
     re.compile(rb"b3BlbnNzaC1rZXktdjEA[A-Za-z0-9+/]{16}"),
-    re.compile(rb"LS0tLS1CRUdJTiB\w{0,12}?(?:QUklWQVRFIEtF|UFJJVkFURSBL|BSSVZBVEUgS0)[A-Za-z0-9+/]{40}"),
+    re.compile(rb"LS0tLS1CRUdJTiB\w{0,16}?(?:QUklWQVRFIEtF|UFJJVkFURSBL|BSSVZBVEUgS0)[A-Za-z0-9+/]{16}"),
+    re.compile(rb"Private-Lines: \d+%b[A-Za-z0-9+/]{16}" % _BREAK),  # PuTTY
+    re.compile(rb"RW(?:QAAE|RTY0)Iy[A-Za-z0-9+/]{100}"),  # minisign, as our own keys are
 )
 
 
@@ -90,11 +103,10 @@ def _is_secret_name(name: str) -> bool:
 
 def holds_private_key(content: bytes) -> bool:
     """Whether the content has a private key in it, however quoted, as opposed to a mention of one."""
-    for header in _PEM_HEADER.finditer(content):
-        after = content[header.end() : header.end() + _PEM_BODY_BYTES]
-        is_footer = b"END " in content[max(header.start() - 16, 0) : header.start()]
-        encoded = sum(len(run) for run in _BASE64.findall(after) if _looks_random(run))
-        if not is_footer and (_PEM_BODY.match(after) or encoded >= _MIN_BODY_CHARACTERS):
+    for before, after in pairwise(_PEM_HEADER.split(content)):
+        body = after[:_PEM_BODY_BYTES]
+        encoded = sum(len(run) for run in _BASE64.findall(body) if _looks_random(run))
+        if b"END" not in before[-16:] and (_PEM_BODY.match(body) or encoded >= _MIN_BODY_CHARACTERS):
             return True
     return any(start.search(content) for start in _KEY_STARTS)
 

@@ -60,6 +60,13 @@ def test_gits_settings_apply(tree, tmp_path):
     assert {root, root / ".git/index", root / ".git/config", tmp_path / "excludes"} <= set(map(Path, watched))
 
 
+def test_the_users_rules_hold_in_a_plain_folder(tree, tmp_path, monkeypatch):
+    (tmp_path / "excludes").write_text("data/*/*/*/*/*/*/*.txt")
+    (tmp_path / "settings").write_text(f"[core]\nexcludesFile = {tmp_path}/excludes")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "settings"))
+    assert listed(tree({"a.py": "x", "data/1/2/3/4/5/6/7.txt": "x"})) == ["a.py"]
+
+
 def test_each_clone_submodule_and_work_tree_has_its_own_rules(tree, tmp_path):
     root = tree({"a.py": "x", "module/b.log": "x", ".gitignore": "*.log", ".ignore": "*.snap"})
     git(committed(root / "module"), "init", "--separate-git-dir", tmp_path / "module.git")
@@ -148,6 +155,8 @@ def test_rules_above_the_folder_apply_unless_they_hide_the_folder_itself(tree):
         "serviceAccountKey.json", "kubeconfig.yaml", "github_token.txt", "..env.swp", "#.env#",
         "server.key.old", "credentials (1).json", "apiKeys.prod.json", "db_password",
         "terraform.tfstate.1699.backup", "secrets.yml.2024-01-02", "local_settings.py.bak",
+        "credentials.json.bak2", "secrets.bak/db.txt", ".ssh.old/config", "token_github.txt",
+        "openai_key.txt",
     ],
 )  # fmt: skip
 def test_secrets_and_tool_folders_are_not_listed(tree, path):
