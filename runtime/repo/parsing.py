@@ -16,7 +16,6 @@ from typing import IO, Any
 
 from formats.errors import RiidoError, missing_extra
 from runtime.repo.declarations import Declaration
-from runtime.repo.languages import language_of
 
 # Ordinary source takes about a tenth of these.
 BASE_SECONDS = 0.5
@@ -27,22 +26,19 @@ _START = "import sys; sys.path += sys.argv[1:]; from runtime.repo.parsing import
 _idle = threading.local()
 
 
-class ParseError(RiidoError):
-    """A file is beyond the parser's limits."""
-
-
-def parse(path: str, source: bytes) -> list[Declaration]:
-    """A file's declarations in order, each before those inside it."""
-    language = language_of(path)
-    if not (language and language.grammar and source):
-        return []
+def parse(path: str, source: bytes) -> tuple[list[Declaration], str]:
+    """A file's declarations in order, each before those inside it, and why some may be missing."""
     # A helper is put back only after a whole answer, so that an interrupted one is never asked again.
     helper = vars(_idle).pop("helper", None)
     if helper is None or not helper.is_ready():
         helper = _Helper()
-    declarations = helper.parse(path, source)
+    try:
+        found, error_line = helper.ask(path, source)
+    except (EOFError, OSError):
+        return [], "the parser crashed, or passed its limit of time or memory"
     _idle.helper = helper
-    return declarations
+    failure = f"line {error_line} has syntax that the parser does not know" if error_line else ""
+    return list(map(Declaration._make, found)), failure
 
 
 class _Helper:
@@ -71,13 +67,10 @@ class _Helper:
     def is_ready(self) -> bool:
         return self._parent == os.getpid() and self._process.poll() is None
 
-    def parse(self, path: str, source: bytes) -> list[Declaration]:
+    def ask(self, path: str, source: bytes) -> Any:
         assert self._process.stdin
-        try:
-            _send(self._process.stdin, (path, source))
-            return list(map(Declaration._make, self._answer()))
-        except (EOFError, OSError):
-            raise ParseError("the parser crashed, or passed its limit of time or memory") from None
+        _send(self._process.stdin, (path, source))
+        return self._answer()
 
     def _answer(self) -> Any:
         assert self._process.stdout
@@ -122,9 +115,9 @@ def serve() -> None:
         while True:
             path, source = _receive(sys.stdin.buffer)
             _end_after(BASE_SECONDS + SECONDS_A_BYTE * len(source))
-            found = list(map(tuple, declarations_in(path, source)))
+            found, error_line = declarations_in(path, source)
             faulthandler.cancel_dump_traceback_later()
-            _send(sys.stdout.buffer, found)
+            _send(sys.stdout.buffer, (list(map(tuple, found)), error_line))
     except ImportError as error:
         _send(sys.stdout.buffer, str(error))
 

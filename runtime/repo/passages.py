@@ -1,20 +1,31 @@
-"""Cuts a file into the passages that a search returns: functions, and windows of lines elsewhere."""
+"""Cuts a file into the passages that a search returns: declarations, sections and windows of lines."""
 
 import re
 from array import array
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from runtime.repo import parsing
-from runtime.repo.declarations import FUNCTION_KINDS, Declaration
+from runtime.repo.declarations import FUNCTION_KINDS, VALUE_KINDS, Declaration
+from runtime.repo.languages import language_of
+from runtime.repo.sections import sections_in
 
+# Part of a cache's key: raise it when a change cuts or describes the same file differently.
+VERSION = 2
 WINDOW_LINES = 40
 STRIDE_LINES = 30
-# A function up to this long stays whole. The encoder reads only the first few hundred words of a text.
-MAX_FUNCTION_LINES = 80
+# A declaration up to this long stays whole. The encoder reads only the first few hundred words of a text.
+MAX_WHOLE_LINES = 80
+# Shorter constants and fields stay with their neighbours.
+MIN_VALUE_LINES = 5
 
+_NAMED_THROUGHOUT = (*FUNCTION_KINDS, "section")
 _WINDOW = re.compile(rb"((?:.*+\n?){%d})(?:.*+\n?){%d}" % (STRIDE_LINES, WINDOW_LINES - STRIDE_LINES))
-_WORD = re.compile(rb"[\w\x80-\xff]{2}")
+# What only closes or divides a block is no reason for a passage.
+_WORD = re.compile(
+    rb"\b(?!(?:end(?:if)?|fi|else|public|protected|private)[:(),]*(?:\n|\Z))\w\w|[\x80-\xff]{2}"
+)
 
 
 class Passage(NamedTuple):
@@ -26,7 +37,7 @@ class Passage(NamedTuple):
 
 
 class Split(NamedTuple):
-    """:ivar failure: why the file was cut into plain windows although its language is known, if it was."""
+    """:ivar failure: why the file's grammar could not read all of it, or an empty string."""
 
     passages: list[Passage]
     declarations: list[Declaration]
@@ -35,10 +46,12 @@ class Split(NamedTuple):
 
 def split(path: str, source: bytes, *, parse: bool = True) -> Split:
     """A file's passages and declarations, both in order."""
-    try:
-        declarations, failure = parsing.parse(path, source) if parse else [], ""
-    except parsing.ParseError as error:
-        declarations, failure = [], str(error)
+    language = language_of(path, source) if parse and source else None
+    declarations, failure = parsing.parse(path, source) if language and language.grammar else ([], "")
+    if language and language.sections:
+        declarations = sorted(
+            [*sections_in(source, language.sections), *declarations], key=attrgetter("start")
+        )
     return Split(list(_passages(source, declarations)), declarations, failure)
 
 
@@ -49,17 +62,48 @@ def find_bounds(path: str, source: bytes, *, by_function: bool) -> bytes:
 
 
 def _passages(source: bytes, declarations: list[Declaration]) -> Iterator[Passage]:
+    """A short function stays whole. Anything else is cut around the declarations inside it."""
     position = 0
+    around: list[int] = []
+
+    def cut(stop: int) -> Iterator[Passage]:
+        nonlocal position
+        start, position = position, max(position, stop)
+        owner = declarations[around[-1]] if around else None
+        # A type's name stands for its head, not for what lies between its methods.
+        if not owner or (owner.kind not in _NAMED_THROUGHOUT and start > owner.start):
+            yield from _windows(source, start, stop, -1)
+        elif source.count(b"\n", start, stop) >= MAX_WHOLE_LINES:
+            yield from _windows(source, start, stop, around[-1])
+        elif (word := _WORD.search(source, start, stop)) or (
+            start <= owner.start < stop and owner.kind != "section"
+        ):
+            if word and start > owner.start:
+                start = max(start, source.rfind(b"\n", start, word.start()) + 1)
+            yield Passage(start, start + len(source[start:stop].rstrip()), around[-1])
+
+    def close(before: int) -> Iterator[Passage]:
+        while around and declarations[around[-1]].end <= before:
+            yield from cut(declarations[around[-1]].end)
+            around.pop()
+
     for number, declared in enumerate(declarations):
-        if declared.kind in FUNCTION_KINDS:
-            start = min(declared.start, declared.doc_start)
-            yield from _windows(source, position, start, -1)
-            if source.count(b"\n", start, declared.end) < MAX_FUNCTION_LINES:
-                yield Passage(start, declared.end, number)
-            else:
-                yield from _windows(source, start, declared.end, number)
-            position = declared.end
-    yield from _windows(source, position, len(source), -1)
+        is_repeat = around and declarations[around[-1]].start == declared.start
+        if declared.start < position or is_repeat or not _stands_alone(declared):
+            continue
+        yield from close(declared.start)
+        yield from cut(min(declared.start, declared.doc_start))
+        around.append(number)
+        if declared.kind in FUNCTION_KINDS and source.count(b"\n", position, declared.end) < MAX_WHOLE_LINES:
+            yield from close(declared.end)
+    yield from close(len(source))
+    yield from cut(len(source))
+
+
+def _stands_alone(declared: Declaration) -> bool:
+    if declared.kind in VALUE_KINDS:
+        return declared.end_line - declared.line + 1 >= MIN_VALUE_LINES
+    return declared.kind not in ("module", "extension") or declared.doc_start < declared.doc_end
 
 
 def _windows(source: bytes, start: int, stop: int, declaration: int) -> Iterator[Passage]:

@@ -10,41 +10,49 @@ from itertools import accumulate
 import tree_sitter
 from tree_sitter import Node
 
-from runtime.repo.declarations import FUNCTION_KINDS, Declaration
-from runtime.repo.languages import Grammar, language_of
+from runtime.repo.declarations import FUNCTION_KINDS, VALUE_KINDS, Declaration
+from runtime.repo.grammar import Grammar
+from runtime.repo.languages import language_of
 
-_COMMENTS = frozenset({"comment", "line_comment", "block_comment"})
-_COMMENT_PARTS = frozenset({"doc_comment", "inner_doc_comment_marker", "outer_doc_comment_marker"})
-_CALLS = frozenset({"arguments", "parenthesized_expression"})
-# Without a body, these only mention a name.
-_MENTIONS = frozenset({"class_specifier", "struct_specifier", "mod_item"})
+# The fields in which grammars usually put a name.
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
-_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?:<.*>|\[.*\])", re.DOTALL)
-_QUALIFIER = re.compile(r"\s*(?:\.prototype\.|::|[.:\\])\s*")
+
+_KEYWORD = re.compile(rb"""(@?\w+)[\s(:]*("[^"\n]*|'[^'\n]*|[\w.?!-]*)""")
+# An import, or a short name for another module's member, repeats what is declared elsewhere.
+_IMPORT = re.compile(rb"(\w+) = (?:(?:await )?(?:require|@?import)\b|\w[\w.]*\.\1;?$)", re.MULTILINE)
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_MAY_NEST = re.compile(rb"def |function|fn |=>|class ")
+_VALUE_NAME = re.compile(r"(?!_$)[\w$#'\"][\w$.:'-]*")
+_NOT_IN_NAME = re.compile(r"(?<=\w)(?:<.*>|\[.*\])|\.prototype\b|^(?:module\.)?exports\b|^this\.", re.DOTALL)
+_QUALIFIER = re.compile(r"\s*(?:::|[.:\\])\s*(?=[\w$~#])")
 _MAX_CALLBACK_BYTES = 2000
 _MAX_GAP_BYTES = 400
 _MAX_NAME_BYTES = 200
-_MAX_DEPTH = 40
+_MAX_DEPTH = 60
 
 
 class _Found:
     """A declaration while its name and extent are still being settled. A bare block has no kind."""
 
-    def __init__(self, kind: str, node: Node) -> None:
+    def __init__(self, kind: str, node: Node, members: "list[_Found] | None" = None) -> None:
         self.kind = kind
         self.start, self.end = node.start_byte, node.end_byte
         self.name, self.name_start = "", self.start
-        self.members: list[_Found] = []
+        self.members = members or []
         self.docstring: Node | None = None
 
 
-def declarations_in(path: str, source: bytes) -> Iterator[Declaration]:
-    """Those inside a function stay part of it. Untrusted source belongs in `parsing.parse`."""
-    language = language_of(path)
+def declarations_in(path: str, source: bytes) -> tuple[list[Declaration], int]:
+    """Those found, and the line of the first syntax error or 0. Untrusted source belongs in `parsing`."""
+    language = language_of(path, source)
     assert language and language.grammar
-    root = _parser(language.grammar).parse(source).root_node
-    reader = _Reader(language.grammar, source, root)
-    return reader.flatten(reader.members(root, _MAX_DEPTH), [])
+    reader = _Reader(language.grammar, source)
+    return list(reader.flatten(reader.members(reader.root, _MAX_DEPTH), [])), reader.error_line()
+
+
+def _blanked(match: re.Match[bytes]) -> bytes:
+    start, end = (place - match.start() for place in match.span(match.lastindex or 0))
+    return match[0][:start] + match[0][start:end].translate(_BLANKS) + match[0][end:]
 
 
 @functools.cache
@@ -54,65 +62,134 @@ def _parser(grammar: Grammar) -> tree_sitter.Parser:
 
 
 class _Reader:
-    def __init__(self, grammar: Grammar, source: bytes, root: Node) -> None:
+    def __init__(self, grammar: Grammar, source: bytes) -> None:
         self._grammar = grammar
-        self._source = source
-        self._root = root
+        self._unmasked = source
+        self._source = re.sub(grammar.mask, _blanked, source) if grammar.mask else source
+        self.root = _parser(grammar).parse(self._source).root_node
         self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+        self._not_doc = re.compile(grammar.not_doc)
 
     def members(self, scope: Node, depth: int) -> list[_Found]:
         """What is declared directly inside a node."""
+        roles, by_keyword = self._grammar.roles, self._grammar.by_keyword
         found: list[_Found] = []
-        attributes: list[Node] = []
+        lead_start = doc = None
         for node in scope.named_children if depth else ():
-            role = self._grammar.roles.get(node.type)
-            if role == "attribute":
-                attributes.append(node)
+            key = node.type
+            role = roles.get(self._keyword_of(node) if key in by_keyword else key)
+            if role in ("attribute", "doc"):
+                lead_start = node.start_byte if lead_start is None else lead_start
+                doc = doc or (node if role == "doc" else None)
                 continue
-            if role:
-                declared = self._read(node, role, depth - 1)
-                if attributes and len(declared) == 1 and declared[0].start == node.start_byte:
-                    declared[0].start = attributes[0].start_byte
-                found += declared
-            attributes = []
+            if role and role != "ignored" and (declared := self._read(node, role, depth - 1)):
+                first = declared[0]
+                if lead_start is not None and first.start == node.start_byte:
+                    first.start, first.docstring = lead_start, doc
+                if role == "clause" and found and found[-1].name == first.name and not doc:
+                    found[-1].end = first.end
+                else:
+                    found += declared
+            if key not in self._grammar.comments:
+                lead_start = doc = None
         return found
 
+    def error_line(self) -> int:
+        node = self.root
+        while node.has_error and (
+            damaged := next((child for child in node.children if child.has_error), None)
+        ):
+            node = damaged
+        return bisect_right(self._line_starts, node.start_byte) if node.has_error else 0
+
+    def _keyword_of(self, node: Node) -> str:
+        """The entry of the roles that a node's first word has, or else its type."""
+        word = _KEYWORD.match(self._source, (node.child_by_field_name("declaration_kind") or node).start_byte)
+        key = f"={word[1].decode()}" if word else ""
+        return key if key in self._grammar.roles else node.type
+
     def _read(self, node: Node, role: str, depth: int) -> list[_Found]:
-        if role in FUNCTION_KINDS and not _is_module_body(node):
-            return [self._named(role, node)]
-        if node.type in _MENTIONS and not node.child_by_field_name("body"):
+        if role in ("function", "prototype", "clause"):
+            return self._function("prototype" if role == "prototype" else "function", node, depth)
+        if node.type in self._grammar.needs_body and not node.child_by_field_name("body"):
             return []
         members = self.members(node, depth)
-        if role == "scope" or role in FUNCTION_KINDS:
+        if role == "scope":
             return members
         if role == "block":
-            found = _Found("", node)
-            found.members = members
-            return [found] if members else []
+            return [_Found("", node, members)] if members else []
         if role == "wrapper":
             return _widened(members, node)
+        if role == "enumeration":
+            names = [self._called("constant", name, name) for name in node.children_by_field_name("name")]
+            return sorted(members + names, key=lambda found: found.start)
+        if role in (*VALUE_KINDS, "binding"):
+            return self._binding(role, node, members)
         found = self._named(role, node)
-        if role != "binding":
-            found.members = members
-            return [found]
-        # A name that is bound to one function or nameless type is that function's or type's.
-        if len(members) == 1 and (
-            members[0].kind in FUNCTION_KINDS or (members[0].kind and not members[0].name)
+        found.members = members
+        return [found]
+
+    def _function(self, kind: str, node: Node, depth: int) -> list[_Found]:
+        found = self._named(kind, node)
+        body = node.child_by_field_name("body")
+        if not (
+            body and body.type in self._grammar.roles and _MAY_NEST.search(self._source, *body.byte_range)
         ):
+            return [found]
+        inner = self.members(body, depth)
+        caller = node.parent
+        if caller and caller.type in self._grammar.calls and _is_module_body(found, inner, caller):
+            return [_Found("", node, inner if caller.type != "arguments" else _without_locals(inner))]
+        found.members = [member for member in _without_locals(inner) if member.name or member.members]
+        return [found]
+
+    def _binding(self, role: str, node: Node, members: list[_Found]) -> list[_Found]:
+        found = self._named("constant" if role == "constant" else "variable", node)
+        if node.type == "type_definition":
+            found.kind = "type"
+        only = members[0] if len(members) == 1 else None
+        if only and only.kind in ("function", "prototype", "type"):
+            _widened(members, node)
+            if only.kind == "type" and only.name and found.name not in ("", only.name):
+                return [only, found]  # `typedef struct tag {...} name`
             if found.name:
-                members[0].name, members[0].name_start = found.name, found.name_start
-            return _widened(members, node)
-        return members
+                only.name, only.name_start = found.name, found.name_start
+            only.kind = "type" if found.kind == "type" else only.kind
+            return members
+        if not _VALUE_NAME.fullmatch(found.name) or (role == "binding" and not members):
+            return members
+        if _IMPORT.match(self._source, found.name_start):
+            return []
+        found.members = members
+        others = [*node.children_by_field_name("name"), *node.children_by_field_name("declarator")][1:]
+        return [found, *(self._called(found.kind, node, name) for name in others if name.type != "user_type")]
 
     def _named(self, kind: str, node: Node) -> _Found:
-        found = _Found(kind, node)
-        if name := _name_of(node, self._grammar.name_fields.get(node.type, _NAME_FIELDS)):
-            found.name, found.name_start = self._text(name), name.start_byte
-        if receiver := node.child_by_field_name("receiver"):
-            owner = _TYPE_ARGUMENTS.sub("", self._text(receiver)).strip("()").replace("*", " ").split()
+        key = self._keyword_of(node) if node.type in self._grammar.by_keyword else node.type
+        path = self._grammar.name_paths.get(key)
+        name = (
+            _follow(node, path)
+            if path
+            else next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
+        )
+        found = self._called(kind, node, name)
+        word = _KEYWORD.match(self._source, node.start_byte) if key != node.type else None
+        if word and not node.child_by_field_name("declaration_kind"):
+            found.name, found.name_start = word[2].decode(errors="replace"), word.start(2)
+        elif kind == "function" and (receiver := node.child_by_field_name("receiver")):
+            owner = _NOT_IN_NAME.sub("", self._text(receiver)).strip("()").replace("*", " ").split()
             found.name = ".".join([*owner[-1:], found.name])
         if self._grammar.docstring:
             found.docstring = _docstring_in(node, self._grammar.docstring)
+        return found
+
+    def _called(self, kind: str, node: Node, name: Node | None) -> _Found:
+        found = _Found(kind, node)
+        # In C, a name lies at the bottom of its pointers, arrays and parameter lists.
+        while name and name.type.endswith("_declarator") and name.named_child_count:
+            name = name.child_by_field_name("declarator") or name.named_children[-1]
+        if name:
+            found.name, found.name_start = self._text(name), name.start_byte
         return found
 
     def _text(self, node: Node) -> str:
@@ -121,20 +198,31 @@ class _Reader:
 
     def flatten(self, members: list[_Found], outer: list[str]) -> Iterator[Declaration]:
         for found in members:
-            name = _TYPE_ARGUMENTS.sub("", found.name).strip("'\"`")
-            names = [*outer, *filter(None, _QUALIFIER.split(name))]
-            if name or found.kind in FUNCTION_KINDS:
+            own = _parts_of(found.name)
+            if own or found.kind in FUNCTION_KINDS:
+                name = own[-1] if own else ""
+                end = found.end - self._source.endswith(b"\n", found.start, found.end)
                 yield Declaration(
-                    names[-1] if len(names) > len(outer) else "",
-                    found.kind,
-                    ".".join(names[: max(len(names) - 1, len(outer))]),
+                    name,
+                    "constant" if found.kind == "variable" and name.isupper() else found.kind,
+                    ".".join(outer + own[:-1]),
                     bisect_right(self._line_starts, found.name_start),
-                    bisect_right(self._line_starts, found.end - 1),
-                    found.start,
-                    found.end,
+                    bisect_right(self._line_starts, end - 1),
+                    self._with_masked_lead(found.start),
+                    end,
                     *self._doc_range(found),
                 )
-            yield from self.flatten(found.members, names)
+            if found.members:
+                yield from self.flatten(found.members, outer + own)
+
+    def _with_masked_lead(self, start: int) -> int:
+        """A macro that was masked at the start of a declaration's line belongs to it."""
+        if self._source is self._unmasked:
+            return start
+        line_start = self._line_starts[bisect_right(self._line_starts, start) - 1]
+        if start - line_start > _MAX_GAP_BYTES or self._source[line_start:start].strip():
+            return start
+        return start - len(self._unmasked[line_start:start].lstrip())
 
     def _doc_range(self, found: _Found) -> tuple[int, int]:
         if found.docstring:
@@ -144,22 +232,31 @@ class _Reader:
             start = comment
             if self._source.startswith(b"/*", start):
                 break
-        return start, found.start
+        end = self._with_masked_lead(found.start)
+        return min(start, end), end
 
     def _comment_above(self, position: int) -> int | None:
         """The start of a comment that begins a line, and ends directly above this position."""
+        comments = self._grammar.comments
         first = max(position - _MAX_GAP_BYTES, 0)
         end = first + len(self._source[first:position].rstrip())
         # Grammars hang comments on various nodes, so they are looked up by place.
-        node = self._root.named_descendant_for_byte_range(end - 1, end) if end else None
-        while node and node.type in _COMMENT_PARTS:
+        node = self.root.named_descendant_for_byte_range(end - 1, end) if end else None
+        if node and node.type not in comments and "comment" in node.type:  # a part of one, such as its text
             node = node.parent
-        if node is None or node.type not in _COMMENTS or node.start_byte >= position:
+        if node is None or node.type not in comments or self._not_doc.match(self._source, node.start_byte):
             return None
         start = node.start_byte
         line_start = self._line_starts[bisect_right(self._line_starts, start) - 1]
         is_near = self._source.count(b"\n", end, position) <= 1 + self._source.startswith(b"/**", start)
         return start if is_near and not self._source[line_start:start].strip() else None
+
+
+def _parts_of(name: str) -> list[str]:
+    """`Cache<T>::evict` is `Cache` and `evict`. A quoted name, as a test may have, stays whole."""
+    if name.startswith(("'", '"', "`")):
+        return [name.strip("'\"`")]
+    return [part for part in _QUALIFIER.split(" ".join(_NOT_IN_NAME.sub("", name).split())) if part]
 
 
 def _widened(members: list[_Found], wrapper: Node) -> list[_Found]:
@@ -169,18 +266,29 @@ def _widened(members: list[_Found], wrapper: Node) -> list[_Found]:
     return members
 
 
-def _name_of(node: Node, fields: tuple[str, ...]) -> Node | None:
-    name = next(filter(None, map(node.child_by_field_name, fields)), None)
-    # In C, a name lies at the bottom of its pointers, arrays and parameter lists.
-    while name and name.type.endswith("_declarator") and name.named_child_count:
-        name = name.child_by_field_name("declarator") or name.named_children[-1]
-    return name
+def _without_locals(members: list[_Found]) -> list[_Found]:
+    for member in members:
+        member.members = member.members if member.kind == "type" else _without_locals(member.members)
+    return [member for member in members if member.members or member.kind not in ("", *VALUE_KINDS)]
 
 
-def _is_module_body(function: Node) -> bool:
-    """Whether this is a long anonymous function passed to a call, as JavaScript modules are wrapped."""
-    is_long = function.end_byte - function.start_byte > _MAX_CALLBACK_BYTES
-    return is_long and function.parent is not None and function.parent.type in _CALLS
+def _is_module_body(function: _Found, inner: list[_Found], caller: Node) -> bool:
+    """Whether a function in a call only wraps other functions, as it does around a JavaScript module."""
+    functions = _without_locals([member for member in inner if member.kind not in VALUE_KINDS])
+    if caller.type != "arguments" or function.end - function.start > _MAX_CALLBACK_BYTES:
+        return bool(functions)
+    return sum(bool(member.name or member.members) for member in functions) > 1
+
+
+def _follow(node: Node, path: list[str]) -> Node | None:
+    for step in path:
+        child = node.child_by_field_name(step) or next(
+            (each for each in node.children if each.type == step), None
+        )
+        if child is None:
+            return None
+        node = child
+    return node
 
 
 def _docstring_in(node: Node, string: str) -> Node | None:

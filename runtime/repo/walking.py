@@ -9,26 +9,25 @@ from typing import NamedTuple
 
 from formats.errors import InputError
 from runtime.repo import git, ignoring, secrets
+from runtime.repo.kinds import is_generated as is_generated
+from runtime.repo.kinds import is_test as is_test
+from runtime.repo.sections import notebook_text
 
 MAX_FILE_BYTES = 1_000_000
+MAX_NOTEBOOK_BYTES = 50_000_000  # Most of one is outputs, which are dropped.
 MAX_DEPTH = 100
 RULE_FILES = ignoring.RULE_FILES
 
 Watch = Callable[[str, bool], object]
 
-_SKIPPED_NAMES = secrets.FOLDERS | {".git", ".hg", ".svn", "__pycache__", "node_modules"}
-_TEST_PATH = re.compile(
-    r"(?:^|/)(?:tests?|testdata|__tests__|specs?|fixtures)/|(?:^|/)(?:test_|conftest\.|tests?\.)[^/]*$"
-    r"|(?:[._-](?:test|spec|unittest)|[a-z]Tests?)\.\w+$"
-)
-_GENERATED_PATH = re.compile(
-    r"(?:^|/)_?(?:vendor|vendored|third_party)/|(?:\.min\.\w+|\.pb\.\w+|_pb2\.py|[.-]lock(?:\.\w+)?|go\.sum)$"
-)
-_GENERATED_MARK = re.compile(
-    rb"DO NOT EDIT|@generated|(?i:auto-?generated (?:by|file|from)|(?:file|code) (?:is|was) "
-    rb"(?:auto(?:matically)?[ -]?)?generated)"
-)
-_HEADER_BYTES = 1500
+_SKIPPED_NAMES = secrets.FOLDERS | {
+    ".git",
+    ".hg",
+    ".svn",
+    "__pycache__",
+    "node_modules",
+    ".ipynb_checkpoints",
+}
 _MAX_INDENT_BYTES = 200
 _NAME_SURROGATE = 0x20000000  # Set in the tag of a Windows reparse point that leads elsewhere.
 
@@ -96,7 +95,7 @@ def walk(
                 if entry.is_dir():
                     is_whole = folder.is_whole or path in (only or ())
                     level.append(_Folder(entry.path, f"{path}/", folder.rules, is_whole))
-                elif 0 < status.st_size <= MAX_FILE_BYTES and not secrets.has_secret_path(path):
+                elif 0 < status.st_size <= _max_bytes(path) and not secrets.has_secret_path(path):
                     yield path, status
 
 
@@ -130,28 +129,30 @@ def _is_foreign(folder: _Folder, names: Collection[str], root: str) -> bool:
 
 
 def read_source(root: str, path: str) -> bytes:
-    """A listed file with plain line ends; empty if it is binary, holds a key or has gone."""
+    """A listed file's text in UTF-8 with plain line ends; empty if it is binary, holds a key or has gone."""
     try:
         with open(os.path.join(root, path), "rb") as stream:
-            content = stream.read(MAX_FILE_BYTES)
+            content = stream.read(min(os.fstat(stream.fileno()).st_size, _max_bytes(path)))
     except OSError:
         return b""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", errors="replace").encode()
+    if _is_notebook(path):
+        content = notebook_text(content)[:MAX_FILE_BYTES]
     if b"\0" in content or secrets.holds_private_key(content):
         return b""
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _is_notebook(path: str) -> bool:
+    return path[-6:].lower() == ".ipynb"
+
+
+def _max_bytes(path: str) -> int:
+    return MAX_NOTEBOOK_BYTES if _is_notebook(path) else MAX_FILE_BYTES
 
 
 def indent_before(source: bytes, position: int) -> bytes | None:
     """The blank start of a line up to `position`, or None if other text stands there."""
     before = source[max(position - _MAX_INDENT_BYTES, 0) : position].rpartition(b"\n")[2]
     return None if before.strip() else before
-
-
-def is_test(path: str) -> bool:
-    """Whether the path follows one of the usual conventions for tests."""
-    return _TEST_PATH.search(path) is not None
-
-
-def is_generated(path: str, source: bytes) -> bool:
-    """Whether a tool wrote the file or copied it in from another project."""
-    return bool(_GENERATED_PATH.search(path) or _GENERATED_MARK.search(source, 0, _HEADER_BYTES))

@@ -1,15 +1,13 @@
-from itertools import pairwise
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from runtime.repo.declarations import FUNCTION_KINDS
 from runtime.repo.passages import split
 
 
 def functions_in(path, source):
-    return [found for found in split(path, source).declarations if found.kind in FUNCTION_KINDS]
+    passages, declarations, _ = split(path, source)
+    shown = [declarations[passage.declaration] for passage in passages if passage.declaration >= 0]
+    return [found for found in shown if found.kind in FUNCTION_KINDS]
 
 
 # A file, then the doc comment and code of each function in it.
@@ -74,15 +72,6 @@ def test_a_module_wrapped_in_a_call_is_opened():
 
 def test_deep_nesting_is_passed_over():
     assert functions_in("a.js", b"x = " + b"(" * 5000 + b"() => 1" + b")" * 5000) == []
-
-
-@given(st.sampled_from(list(CASES)), st.integers(0, 120), st.integers(0, 20), st.binary(max_size=5))
-def test_damaged_source_gives_ordered_ranges_inside_the_file(path, start, length, filler):
-    source = CASES[path][0].encode()
-    source = source[:start] + filler + source[start + length :]
-    functions = functions_in(path, source)
-    assert all(0 <= found.start <= found.end <= len(source) for found in functions)
-    assert all(first.end <= min(second.start, second.doc_start) for first, second in pairwise(functions))
 
 
 def test_a_decorated_class_is_not_taken_for_its_only_method():

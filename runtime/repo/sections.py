@@ -1,0 +1,69 @@
+"""Divides a manual by its headings, and a notebook by its cells."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from runtime.repo.declarations import Declaration
+
+# Front matter and fenced code are matched only to pass over them.
+_HEADING = re.compile(
+    rb"""\A---\n (?s:.*?) ^---$
+    | ^[ ]{0,3} (?P<fence> `{3,}+(?!.*`) | ~{3,}+(?=\w) | (?<=\n\n)~~~$ )
+      (?s:.*?) (?:^[ ]*+(?P=fence)|\Z)
+    | ^(?P<hashes>\#{1,6}) [ \t]++ (?P<title>.*)
+    | (?:\A|(?<=\n\n)) (?:[-=~^*\#]{3,}+\n[ ]*+)? (?P<underlined>[^\s|>*-].*+) \n
+      (?P<rule>[-=~^*\#])(?P=rule){2,}+ [ ]*+$
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_CELL = re.compile(rb"^# %%", re.MULTILINE)
+_CELL_SOURCE = re.compile(rb'\n {1,8}"source": ')
+_MAX_TITLE_BYTES = 200
+
+
+def sections_in(source: bytes, divider: str) -> Iterator[Declaration]:
+    """Each section reaches to the next one, and its container is the headings above it."""
+    starts = list(_headings(source) if divider == "headings" else _cells(source))
+    line, counted_to = 1, 0
+    for number, (start, title, container) in enumerate(starts, 1):
+        stop = starts[number][0] if number < len(starts) else len(source)
+        end = start + len(source[start:stop].rstrip())
+        line += source.count(b"\n", counted_to, start)
+        counted_to = start
+        end_line = line + source.count(b"\n", start, end)
+        yield Declaration(title, "section", container, line, end_line, start, end, start, start)
+
+
+def _headings(source: bytes) -> Iterator[tuple[int, str, str]]:
+    rules: dict[bytes, int] = {}  # An underline's level is its order of appearance.
+    above: dict[int, str] = {}
+    for match in _HEADING.finditer(source):
+        if text := (match["title"] or match["underlined"] or b"")[:_MAX_TITLE_BYTES].rstrip(b"# \t"):
+            level = len(match["hashes"] or b"") or rules.setdefault(match["rule"], len(rules) + 1)
+            above = {outer: title for outer, title in above.items() if outer < level}
+            container, above[level] = ".".join(above.values()), text.decode(errors="replace")
+            yield match.start(), above[level], container
+
+
+def _cells(source: bytes) -> Iterator[tuple[int, str, str]]:
+    return ((match.start(), f"cell {number}", "") for number, match in enumerate(_CELL.finditer(source), 1))
+
+
+def notebook_text(content: bytes) -> bytes:
+    """A notebook's cells without their outputs, each under a `# %%` line; empty if it is damaged.
+
+    Blank lines keep the text on the lines that it has in the file, as Jupyter writes it.
+    """
+    try:
+        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(content)["cells"]]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return b""
+    gaps = [part.count(b"\n") + 1 for part in _CELL_SOURCE.split(content)[:-1]]
+    lines: list[str] = []
+    place = 0
+    for (kind, text), gap in zip(cells, gaps if len(gaps) == len(cells) else [0] * len(cells), strict=True):
+        place += gap
+        lines += [""] * (place - len(lines))
+        lines += ["# %%" if kind == "code" else "# %% [md]", *text.split("\n")]
+    return "\n".join(lines).encode(errors="replace")
