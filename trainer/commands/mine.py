@@ -1,17 +1,20 @@
-"""`riido-train mine`: training pairs from a source tree's doc comments."""
+"""`riido-train mine`: training pairs from a source tree's doc comments, or from its commits."""
 
 import argparse
+import sys
 import time
 from pathlib import Path
 
 from formats.errors import InputError
 from runtime.cli.exits import printable
 from runtime.repo.walking import resolve_root
-from trainer.data.mining.folder import write_beir
+from trainer.data.mining import folder
+from trainer.data.mining.history import MAX_SOURCE_FILES, History
 from trainer.data.mining.pairs import minable_paths, mine_paths
 from trainer.job.executors import add_executor_flags, open_executor
 
-EXAMPLE = "riido-train mine ~/src/shop -o pairs\nriido-train ranker pairs -o shop.riido"
+EXAMPLE = "riido-train mine ~/src/shop --history -o pairs\nriido-train ranker pairs -o shop.riido"
+SHOWN_FAILURES = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="a new BEIR folder (default: DIR's name plus -pairs)",
     )
+    parser.add_argument(
+        "--history", action="store_true", help="pair commit messages, not doc comments, with their code"
+    )
     add_executor_flags(parser)
 
 
@@ -32,17 +38,44 @@ def run(arguments: argparse.Namespace) -> int:
     output = arguments.output or Path(f"{Path(root).name}-pairs")
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise InputError(f"{output} already exists; remove it, or name a new folder with -o")
+    files, summary = _from_history(root) if arguments.history else _from_comments(root, arguments)
+    folder.write(files, output.resolve())
+    print(printable(f"{output}: {summary} in {time.perf_counter() - started:.1f} s"))
+    return 0
+
+
+def _from_comments(root: str, arguments: argparse.Namespace) -> tuple[folder.Files, str]:
     paths = minable_paths(root)
     with open_executor(arguments.scheduler, arguments.jobs) as executor:
-        pairs = mine_paths(root, paths, executor)
+        pairs, failures = mine_paths(root, paths, executor)
+    report = _report(failures)
     if not pairs:
         raise InputError(
             f"found no documented function in the {len(paths):,} source files of {root}; expected doc "
-            "comments in Python, Go, JavaScript, TypeScript, Rust, Java, C or C++, outside tests"
+            "comments outside tests. --history mines commit messages instead"
         )
-    splits = ", ".join(f"{size:,} {name}" for name, size in write_beir(pairs, output.resolve()).items())
-    seconds = time.perf_counter() - started
-    print(
-        printable(f"{output}: {len(pairs):,} pairs ({splits}) from {len(paths):,} files in {seconds:.1f} s")
-    )
-    return 0
+    summary = f"{len(pairs):,} pairs ({folder.describe_splits(len(pairs))}) from {len(paths):,} files"
+    return folder.from_pairs(pairs) | report, summary
+
+
+def _from_history(root: str) -> tuple[folder.Files, str]:
+    history = History(root)
+    commits = history.commits()
+    report = _report(history.failures)
+    if not commits:
+        raise InputError(
+            f"found no commit that describes a change to at most {MAX_SOURCE_FILES} of the source files in "
+            f"{root}; if this is a shallow clone, run `git fetch --unshallow`"
+        )
+    summary = f"{len(commits):,} pairs ({folder.describe_splits(len(commits))}) from commit messages"
+    return folder.from_commits(commits, root) | report, summary
+
+
+def _report(failures: dict[str, str]) -> folder.Files:
+    """Name the first files that could not be parsed, and return the file that lists them all."""
+    lines = [printable(f"{path}: {reason}") for path, reason in failures.items()]
+    for line in lines[:SHOWN_FAILURES]:
+        print(f"could not parse {line}", file=sys.stderr)
+    if lines[SHOWN_FAILURES:]:
+        print(f"and {len(lines) - SHOWN_FAILURES:,} more, listed in unparsed.txt", file=sys.stderr)
+    return {"unparsed.txt": lines} if lines else {}

@@ -45,6 +45,7 @@ SPOKEN_NAMES = {
     "go": {"go": 1, "golang": 1},
     "python": {"python": 9, "python 3": 1},
     "cpp": {"c++": 2, "cpp": 1},
+    "csharp": {"c#": 3, "csharp": 1},
 }
 # Pairs of these kinds show a library in use, which a question would name.
 LIBRARY_KINDS = ("usage", "example", "heading", "signature")

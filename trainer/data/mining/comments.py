@@ -5,28 +5,43 @@ import re
 MIN_QUERY_WORDS = 3
 MAX_QUERY_CHARACTERS = 300
 
-_STRING_QUOTES = re.compile(r"""\A[A-Za-z]{0,2}("{3}|'{3}|"|')\\?(.*)\1\Z""", re.DOTALL)
+_STRING_QUOTES = re.compile(r"""\A(?:@\w+ ~?)?[A-Za-z]{0,2}("{3}|'{3}|"|')\\?(.*)\1\Z""", re.DOTALL)
 _COMMENT_MARKERS = re.compile(
-    r"^[ \t]*(?://[/!]*<?|/\*[*!]*<?|\*(?!/)|#+) ?|(?<!\*)\*++/[ \t]*$", re.MULTILINE
+    r"^[ \t]*(?://[/!]*<?|/\*[*!]*<?|\*(?!/)|#+|--\[=*\[|(?:--+|\{-)(?: ?\|)?) ?"
+    r"|(?:(?<!\*)\*++/|-\}|\]\])[ \t]*$",
+    re.MULTILINE,
 )
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
-_RULE_OR_DIRECTIVE = re.compile(r"^(?:[-=~*#/^_ ]{3,}|go:\w+.*|\+\w+.*|nolint.*|eslint-.*)$", re.MULTILINE)
-_LEAD_TAG = re.compile(r"[@\\](?:brief|description|desc|summary)\s+|[@\\][acp] ")
+_RULE_OR_DIRECTIVE = re.compile(
+    r"^(?:[-=~*#/^_ ]{3,}|go:\w+.*|\+\w+.*|nolint.*|eslint-.*"
+    r"|rubocop:.*|shellcheck .*|:\w+:|(?:MARK:|SPDX-).*)$",
+    re.MULTILINE,
+)
+_LEAD_TAG = re.compile(r"[@\\](?:brief|description|desc|summary)\s+|[@\\][acp] |<summary>\s*")
 _MARKUP = [
     (_LEAD_TAG, ""),
     (re.compile(r"\{@\w+\s+#?([^{}]*)\}"), r"\1"),
     (re.compile(r":[\w:]{1,20}:`[~!.]*([^`<]*)(?:<[^`]*>)?`"), r"\1"),
     (re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\)|\[`([^`\n]*)`\]"), r"\1\2"),
-    (re.compile(r"</?(?:a|b|i|p|em|tt|br|code|strong|var)\b[^<>]*>"), ""),
+    (re.compile(r"""<(?:see|\w*paramref) \w+="(?:\w:)?([^"<>]*)" ?/?>"""), r"\1"),
+    (
+        re.compile(
+            r"</?(?:a|b|c|i|p|em|tt|br|see|para|param|returns|remarks|summary|code|strong|var)\b[^<>]*>"
+        ),
+        "",
+    ),
+    (re.compile(r"(?<!\S)\+([\w:#.?!]+)\+"), r"\1"),
     (re.compile(r"\s<https?://[^<>\s]*>`_+|`+_*|\*\*\b|\b\*\*"), ""),
 ]
 _END_OF_SUMMARY = re.compile(
-    r"\n\s*\n|^\s*(?:[@\\]\w|:\w+[^:`\n]*:(?!`|\w+:`)|>>>|(?:Args|Arguments|Parameters|Returns|Raises|Examples?):)",
+    r"\n\s*\n|</summary>|^\s*(?:[@\\]\w|- (?:Parameters?|Returns|Throws)\b|<(?:param|returns|inheritdoc)|"
+    r":\w+[^:`\n]*:(?!`|\w+:`)|>>>|(?:Args|Arguments|Parameters|Returns|Raises|Examples?):)",
     re.MULTILINE,
 )
 _END_OF_SENTENCE = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\.\.)[.?!](?=\s)|。")
 _NOT_A_DESCRIPTION = re.compile(
-    r"\W*(?:todo|fixme|xxx|hack|note|deprecated|copyright|spdx|safety|see|inherit\w*|noqa|pylint)\b|\.\. ",
+    r"\W*(?:todo|fixme|xxx|hack|note|deprecated|copyright|spdx|safety|see|inherit\w*"
+    r"|call-seq|noqa|pylint)\b|\.\. ",
     re.IGNORECASE,
 )
 # An ideograph counts as a word, since its scripts put no spaces between words.
@@ -40,8 +55,8 @@ def without_markers(comment: str) -> str:
     return _RULE_OR_DIRECTIVE.sub("", text).strip()
 
 
-def plain(text: str) -> str:
-    """Prose on one line, without reStructuredText, Markdown, Javadoc or Doxygen markup."""
+def without_markup(text: str) -> str:
+    """Prose on one line, without reStructuredText, Markdown, Javadoc, Doxygen or XML markup."""
     for pattern, replacement in _MARKUP:
         text = pattern.sub(replacement, text)
     return " ".join(text.split())
@@ -50,7 +65,7 @@ def plain(text: str) -> str:
 def sentences(text: str) -> list[str]:
     """The plain sentences of the first paragraph, up to any list of parameters."""
     text = _LEAD_TAG.sub("", text).lstrip()
-    summary = plain(_END_OF_SUMMARY.split(text, maxsplit=1)[0])
+    summary = without_markup(_END_OF_SUMMARY.split(text, maxsplit=1)[0])
     return [sentence.strip(" .:") for sentence in _END_OF_SENTENCE.split(summary)]
 
 

@@ -1,4 +1,4 @@
-"""Writes mined pairs as a BEIR folder."""
+"""Writes what was mined as a BEIR folder."""
 
 import json
 import os
@@ -8,50 +8,72 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
+from trainer.data.mining.history import Commit
 from trainer.data.mining.pairs import Pair
 
 HELD_OUT_SHARE = 0.1
 
+# Each file's name, and its lines.
+Files = dict[str, list[str]]
 
-def write_beir(pairs: list[Pair], output: Path) -> dict[str, int]:
-    """Write the whole folder by rename, and return the size of each split.
 
-    It copies source that others may have no right to read, so only its owner can.
-    """
-    # Percent-encoding keeps any file name whole in a cell of the tab-separated judgements.
-    documents = [quote(os.fsencode(pair.place), safe="/:") for pair in pairs]
-    splits = _split(pairs)
+def from_pairs(pairs: list[Pair]) -> Files:
+    """Splits are cuts of a shuffled order of files, since neighbouring functions resemble each other."""
+    pairs = sorted(pairs, key=lambda pair: zlib.crc32(os.fsencode(pair.place.rpartition(":")[0])))
+    return _beir([(pair.query, {pair.place: pair.code}) for pair in pairs])
+
+
+def from_commits(commits: list[Commit], root: str) -> Files:
+    """The newest commits are held out, as a model will be asked about changes still to come."""
+    rows = [
+        {"query": commit.subject, "body": commit.body, "relevant": commit.paths, "split": split}
+        for commit, split in zip(commits, _splits(len(commits)), strict=True)
+    ]
+    files = {"history.jsonl": [*map(json.dumps, rows)], "source.json": [json.dumps({"root": root})]}
+    return files | _beir([(commit.subject, commit.passages) for commit in commits])
+
+
+def _splits(count: int) -> list[str]:
+    size = round(count * HELD_OUT_SHARE)
+    return ["test"] * size + ["dev"] * size + ["train"] * (count - 2 * size)
+
+
+def _beir(answered: list[tuple[str, dict[str, str]]]) -> Files:
+    """The files for some queries, each given with its documents by place."""
+    corpus: dict[str, str] = {}
+    files: Files = {"queries.jsonl": []}
+    for number, ((query, documents), split) in enumerate(zip(answered, _splits(len(answered)), strict=True)):
+        if documents:
+            files["queries.jsonl"].append(json.dumps({"_id": f"q{number}", "text": query}))
+        for place, text in documents.items():
+            # Percent-encoding keeps any file name whole in a cell of the tab-separated judgements.
+            key = quote(os.fsencode(place), safe="/:")
+            corpus[key] = json.dumps({"_id": key, "title": "", "text": text})
+            judgements = files.setdefault(f"qrels/{split}.tsv", ["query-id\tcorpus-id\tscore"])
+            judgements.append(f"q{number}\t{key}\t1")
+    return files | {"corpus.jsonl": list(corpus.values())}
+
+
+def describe_splits(count: int) -> str:
+    splits = _splits(count)
+    return ", ".join(f"{splits.count(name):,} {name}" for name in ("train", "dev", "test") if name in splits)
+
+
+def write(files: Files, output: Path) -> None:
+    """Write the whole folder by rename. It copies source that others may have no right to read."""
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         folder = Path(scratch) / "pairs"
         folder.mkdir(mode=0o700)
         (folder / "qrels").mkdir(mode=0o700)
-        corpus = (
-            {"_id": key, "title": "", "text": pair.code} for key, pair in zip(documents, pairs, strict=True)
-        )
-        queries = ({"_id": f"q{number}", "text": pair.query} for number, pair in enumerate(pairs))
-        _write_lines(folder / "corpus.jsonl", map(json.dumps, corpus))
-        _write_lines(folder / "queries.jsonl", map(json.dumps, queries))
-        for name, numbers in splits.items():
-            rows = [f"q{number}\t{documents[number]}\t1" for number in numbers]
-            _write_lines(folder / "qrels" / f"{name}.tsv", ["query-id\tcorpus-id\tscore", *rows])
+        for name, lines in files.items():
+            _write_lines(folder / name, lines)
+        if output.is_dir():
+            output.rmdir()  # Windows does not rename onto an empty folder.
         folder.rename(output)
-    return {name: len(numbers) for name, numbers in splits.items()}
-
-
-def _split(pairs: list[Pair]) -> dict[str, list[int]]:
-    """Cut a shuffled order of files, since neighbouring functions resemble each other."""
-    files = [os.fsencode(pair.place.rpartition(":")[0]) for pair in pairs]
-    order = sorted(range(len(pairs)), key=lambda number: zlib.crc32(files[number]))
-    size = round(len(pairs) * HELD_OUT_SHARE)
-    splits = {"train": order[2 * size :], "dev": order[:size], "test": order[size : 2 * size]}
-    return {name: sorted(numbers) for name, numbers in splits.items() if numbers}
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
-    with open(path, "w", encoding="utf-8", newline="\n", opener=_open_private) as file:
-        file.writelines(f"{line}\n" for line in lines)
-
-
-def _open_private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+    private = os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+    with open(private, "wb") as file:
+        file.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)

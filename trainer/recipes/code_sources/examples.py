@@ -45,7 +45,7 @@ def from_manual(path: str, text: str) -> Iterator[tuple[str, Pair]]:
     heading = prose = module = signature = ""
     for block in _blocks(text):
         if title := _HEADING.match(block):
-            heading, block = comments.plain(title[1]), block[title.end() :]
+            heading, block = comments.without_markup(title[1]), block[title.end() :]
             prose = signature = ""
         if named := _MODULE.match(block):
             module = named[1]
@@ -132,5 +132,5 @@ def _introduction(prose: str) -> str:
 def _pair(kind: str, path: str, query: str, doc: str, code: str) -> Iterator[tuple[str, Pair]]:
     is_query = comments.is_query(query) or (kind == "heading" and len(query.split()) == 2)
     if is_query and code:
-        doc = comments.plain(doc[:MAX_DOC_CHARACTERS]) or query
+        doc = comments.without_markup(doc[:MAX_DOC_CHARACTERS]) or query
         yield kind, Pair(path, "python", query, doc, code[:MAX_SNIPPET_CHARACTERS])

@@ -4,7 +4,9 @@ import email
 import json
 import re
 
-_METADATA = re.compile(r"[^/]+\.dist-info/METADATA|package/package\.json|usr/share/doc/[^/]+/copyright")
+_METADATA = re.compile(
+    r"[^/]+\.dist-info/METADATA|package/package\.json|(?:usr/share/doc/[^/]+|debian)/copyright"
+)
 _PERMISSIVE = re.compile(
     r"\b(?:MIT|Expat|0?BSD|Apache|ISCL?|PSF|Python Software Foundation|zlib|Boost|BSL|HPND|Unlicense|CC0"
     r"|WordNet3\.0|public.domain)\b",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from runtime.repo import walking
+from runtime.repo import kinds
 from runtime.repo.languages import language_of
 from trainer.data.mining.pairs import Pair, mine_file
 from trainer.recipes.code_sources import examples, licences
@@ -17,7 +17,11 @@ _RELEASE_NOTES = re.compile(r"whatsnew|release|change|history|c-api", re.IGNOREC
 _COPY = re.compile(
     r"^package/(?:build|dist|cjs|esm|fp|locale)/(?!types)|\.d\.[cm]ts$|\.cjs$|/(?:static|extern\w*|zsys\w*)\b"
 )
-_MEASURED_PROJECT = re.compile(r"etcd|containerd|docker|moby", re.IGNORECASE)
+_MEASURED_PROJECT = re.compile(
+    r"etcd|containerd|docker|moby|(?:^|/)(?:aeson|axios|axum|circe|click|curl|dapper|ecto|include/fmt|gin|gson|monolog|rack"
+    r"|requests|vapor|zls|zod)/",
+    re.IGNORECASE,
+)
 _STACK_OVERFLOW = re.compile(r"stack ?(?:overflow|exchange)", re.IGNORECASE)
 
 
@@ -47,14 +51,13 @@ def _is_wanted(path: str, archive: Path) -> bool:
     if _MANUAL.search(path):
         return not _RELEASE_NOTES.search(path) and "python" in archive.name
     language = language_of(path)
-    # Wheels carry other projects' scripts and headers, which their licence may not cover.
-    if language is None or (archive.suffix == ".whl" and language.name != "python") or "/html/" in path:
+    if language is None or language.grammar is None or "/html/" in path:
         return False
-    return not (
-        walking.is_test(path)
-        or walking.is_generated(path, b"")
-        or _COPY.search(path)
-        or _MEASURED_PROJECT.search(path)
+    # Wheels carry other projects' scripts and headers, which their licence may not cover.
+    if archive.suffix == ".whl" and language.name not in ("python", "zig"):
+        return False
+    return kinds.kind_of(path, b"") not in ("test", "generated") and not (
+        _COPY.search(path) or _MEASURED_PROJECT.search(path)
     )
 
 
@@ -63,7 +66,7 @@ def _pairs_in(path: str, content: bytes) -> Iterator[tuple[str, Pair]]:
     if _MANUAL.search(path):
         yield from examples.from_manual(path, text)
         return
-    yield from (("function", pair) for pair in mine_file(path, content))
-    if path.endswith((".py", ".pyi")) and not walking.is_generated(path, content):
+    yield from (("function", pair) for pair in mine_file(path, content).pairs)
+    if path.endswith((".py", ".pyi")) and not kinds.is_generated(path, content):
         yield from examples.from_docstrings(path, text)
         yield from examples.from_steps(path, text)

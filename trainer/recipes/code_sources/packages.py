@@ -3,7 +3,6 @@
 Archives are only read. Nothing in them is installed or run.
 """
 
-import gzip
 import io
 import os
 import re
@@ -27,6 +26,7 @@ _WHEELS_ALONE = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
 _CLIENTS = {
     "pypi": ([sys.executable, "-m", "pip", "download", *_WHEELS_ALONE], "=="),
     "debian": (["apt-get", "download"], "="),
+    "debian-source": (["apt-get", "source", "--download-only", "--only-source"], "="),
     "npm": (["npm", "pack", "--ignore-scripts"], "@"),
 }
 
@@ -69,28 +69,37 @@ def _archive(package: Package, folder: Path) -> Path | None:
     # Clients differ in how they write the separators of a name, and apt escapes a version's colon.
     name = "[-_.]".join(re.findall(r"[a-z0-9+]+", package.name.lower()))
     version = re.escape(package.version.replace(":", "%3a"))
-    pattern = re.compile(rf"{name}[-_]{version}(?:[-_].*\.whl|_.*\.deb|\.tgz)", re.IGNORECASE)
+    if package.registry == "debian-source":
+        version = re.escape(package.version.rpartition(":")[2])
+    pattern = re.compile(rf"{name}[-_]{version}(?:[-_].*\.whl|_.*\.deb|\.tgz|\.dsc)", re.IGNORECASE)
     return next((folder / file for file in sorted(os.listdir(folder)) if pattern.fullmatch(file)), None)
 
 
 def read_files(
     archive: Path, wanted: Callable[[str], object], max_bytes: int = MAX_FILE_BYTES
 ) -> Iterator[tuple[str, bytes]]:
-    """The path and content of each wanted regular file in a wheel, Debian package or npm tarball."""
+    """The path and content of each wanted regular file in a wheel, a Debian package or an npm tarball."""
     if archive.suffix == ".whl":
         with zipfile.ZipFile(archive) as wheel:
             for entry in wheel.infolist():
                 if entry.file_size <= max_bytes and wanted(entry.filename):
                     yield entry.filename, wheel.read(entry)
         return
+    for packed in _tarballs(archive):
+        with tarfile.open(fileobj=io.BytesIO(packed)) as tarball:
+            for member in tarball:
+                path = member.name.removeprefix("./")
+                is_wanted = member.isfile() and member.size <= max_bytes and wanted(path)
+                if is_wanted and (stream := tarball.extractfile(member)):
+                    yield path, stream.read()
+
+
+def _tarballs(archive: Path) -> Iterator[bytes]:
     if archive.suffix == ".deb":
-        content = subprocess.run(
-            ["dpkg-deb", "--fsys-tarfile", archive], capture_output=True, check=True
-        ).stdout
+        yield subprocess.run(["dpkg-deb", "--fsys-tarfile", archive], capture_output=True, check=True).stdout
+    elif archive.suffix == ".dsc":
+        # A Debian source package lists the authors' archive, and Debian's own with the copyright file.
+        for name in sorted(set(re.findall(r"[\w.+~-]+\.tar\.\w+$", archive.read_text(), re.MULTILINE))):
+            yield archive.with_name(name).read_bytes()
     else:
-        content = gzip.decompress(archive.read_bytes())
-    with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-        for member in tar:
-            path = member.name.removeprefix("./")
-            if member.isfile() and member.size <= max_bytes and wanted(path):
-                yield path, content[member.offset_data : member.offset_data + member.size]
+        yield archive.read_bytes()
