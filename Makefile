@@ -64,7 +64,7 @@ ARM_TESTS := tests/test_frozen.py tests/formats tests/fuzz \
 	$(addprefix tests/runtime/,encoder gate hints labels ngram test_text.py) tests/trainer/ngram/test_training.py
 arm-test: .venv/dev $(ARM)/python
 	$(BIN)/uv pip install -q --python-platform aarch64-manylinux_2_36 --python-version 3.11 \
-		--target $(ARM)/root/usr/lib/python3/dist-packages -r pyproject.toml --extra train $(TEST_TOOLS)
+		--target $(ARM)/root/usr/lib/python3/dist-packages -r pyproject.toml --extra repo --extra train $(TEST_TOOLS)
 	$(call copy_project,$(ARM)/project)
 	cd $(ARM)/project && _PYTHON_HOST_PLATFORM=linux-aarch64 \
 		CC="aarch64-linux-gnu-gcc -I$(ARM)/root/usr/include/python3.11 -idirafter $(ARM)/root/usr/include" \

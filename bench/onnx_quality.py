@@ -31,13 +31,10 @@ def reciprocal_ranks(folder, split, ranker, session):
             if not set(keys) & set(query.relevant):
                 row += [0, 0]
                 continue
-            in_runtime = [index.explain(query.text, key).score for key in keys]
-            [in_graph] = session.run(
-                None, text_ranker.inputs(ranker, query.text, [texts[key] for key in keys])
-            )
-            for scores in (in_runtime, in_graph):
-                order = np.argsort(np.negative(scores), kind="stable")
-                row.append(1 / first_rank([keys[at] for at in order], query.relevant))
+            [scores] = session.run(None, text_ranker.inputs(ranker, query.text, [texts[key] for key in keys]))
+            by_graph = [keys[at] for at in np.argsort(-scores, kind="stable")]
+            by_runtime = keys if finder is index else index.rank(query.text, allow=keys)
+            row += [1 / first_rank(order, query.relevant) for order in (by_runtime, by_graph)]
         yield row
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["formats", "runtime"]):
+with atheris.instrument_imports(include=["formats", "runtime", "trainer"]):
     import runtime
     import runtime.gate.model
     import runtime.labels.index

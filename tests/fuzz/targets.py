@@ -4,7 +4,6 @@ A target takes bytes and may raise `RiidoError`. Anything else is a fault.
 """
 
 import json
-import tempfile
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -23,6 +22,7 @@ from runtime.protocol.pages import Pager
 from runtime.protocol.policies import Orderer
 from runtime.protocol.request import FollowUp, Request
 from tests import frozen
+from tests.fuzz import readers
 
 PROTOCOL = frozen.FOLDER.parent / "protocol"
 REQUEST = {
@@ -30,13 +30,13 @@ REQUEST = {
     "query": "open",
     "documents": [{"id": key, "text": text} for key, text in frozen.DOCUMENTS.items()],
 }
-SCRATCH = tempfile.TemporaryDirectory()
 load = cache(frozen.load)
 
 
 class Target(NamedTuple):
     run: Callable[[bytes], object]
     seeds: Callable[[], list[bytes]]
+    can_refuse: bool = True
 
 
 def model(payload):
@@ -54,7 +54,7 @@ def hbin_file(file):
 
 def index(file):
     start = saved_index.HEADER.size
-    path = Path(SCRATCH.name, "index")
+    path = Path(readers.SCRATCH.name, "index")
     path.write_bytes(
         file[: start - 8] + xxhash.xxh3_64_intdigest(file[start:]).to_bytes(8, "little") + file[start:]
     )
@@ -116,4 +116,10 @@ TARGETS = {
     "stream": Target(compressed, files(frozen.FOLDER, "*.compressed")),
     "cursor": Target(cursor, cursor_seeds),
     "request": Target(request, request_seeds),
+    "table": Target(readers.table, readers.TABLES.copy),
+    "workbook": Target(readers.workbook, lambda: [readers.workbook_parts()[readers.SHEET]]),
+    "log": Target(readers.log, readers.LOGS.copy),
+    "key": Target(readers.key, readers.key_seeds),
+    "source": Target(readers.source, readers.SOURCES.copy, can_refuse=False),
+    "ignore": Target(readers.ignore_rules, readers.IGNORE_RULES.copy, can_refuse=False),
 }
