@@ -29,4 +29,6 @@ def answers():
 
 if __name__ == "__main__":
     runtime.kernels.BUILDS[:] = sys.argv[1:]
+    del runtime.kernels.__path__[:-1]
+    runtime.kernels.select_kernels(runtime.kernels.__path__)
     print(json.dumps([answers(), [getattr(module, "__file__", "") for module in list(sys.modules.values())]]))

@@ -4,11 +4,14 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcpy
+from cython.cimports.runtime.encoder.structs import GROUP
 from cython.cimports.runtime.encoder.text_kernel import TextVector
-from cython.cimports.runtime.kernels.bits import count_ones
+from cython.cimports.runtime.kernels.bits import count_ones, prefetch
 from cython.cimports.runtime.kernels.growth_kernel import reserved
+from cython.cimports.runtime.kernels.shortlist_kernel import kth_largest
 
 from formats.errors import FormatError
 from runtime.kernels.buffers import Pointer, zeros
@@ -28,26 +31,28 @@ TOP_BITS, GATHERER = 0x8080808080808080, 0x0002040810204081
 
 
 class ItemVectors:
-    """A row of int8 codes for each slot, and its sign bits, in blocks of 256, for a quick first pass.
+    """A row of int8 codes for each slot, and its sign bits for a quick first pass.
+
+    The signs of GROUP slots lie side by side, 64 columns at a time, as vector instructions want them.
 
     `resize` (with the GIL), then `put` each new slot. Searches may run at once, but not beside those two.
     """
 
     def __init__(self, width: int) -> None:
-        self.width, self.size, self.sign_words = width, 0, (width + 255) // 256 * 4
+        self.width, self.size, self.sign_words = width, 0, (width + 63) // 64
         self.codes, self.steps, self.signs = zeros("b"), zeros("f"), zeros("Q")
 
     def sections(self) -> dict[str, object]:
         return {
             "vectors.codes": memoryview(self.codes)[: self.size * self.width],
             "vectors.steps": memoryview(self.steps)[: self.size],
-            "vectors.signs": memoryview(self.signs)[: self.size * self.sign_words],
+            "vectors.signs": memoryview(self.signs)[: self._sign_room(self.size)],
         }
 
     def restore(self, saved: Sections, size: int) -> None:
         """Adopt the saved vectors of `size` slots, without copying them."""
         self.codes = saved.take("vectors.codes", "b", size * self.width)
-        self.signs = saved.take("vectors.signs", "Q", size * self.sign_words)
+        self.signs = saved.take("vectors.signs", "Q", self._sign_room(size))
         self.steps, self.size = saved.take("vectors.steps", "f", size), size
         for slot in range(self.size):
             if not 0 <= self.steps[slot] <= 1:
@@ -64,13 +69,16 @@ class ItemVectors:
 
     def resize(self, size: int) -> int:
         self.codes, self.steps = reserved(self.codes, size * self.width), reserved(self.steps, size)
-        self.signs, self.size = reserved(self.signs, size * self.sign_words), size
+        self.signs, self.size = reserved(self.signs, self._sign_room(size)), size
         return 0
 
     def put(self, slot: int, vector: TextVector) -> None:
         memcpy(cython.address(self.codes[slot * self.width]), vector.codes, self.width)
         self.steps[slot] = vector.step
-        _pack_signs(vector.codes, self.width, cython.address(self.signs[slot * self.sign_words]))
+        bits = [0] * 16
+        _pack_signs(vector.codes, self.width, bits)
+        for word in range(self.sign_words):
+            self.signs[(slot // GROUP * self.sign_words + word) * GROUP + slot % GROUP] = bits[word]
 
     def cosine(self, slot: int, query: TextVector) -> float:
         codes, product = cython.address(self.codes[slot * self.width]), 0
@@ -86,38 +94,39 @@ class ItemVectors:
         Slots that tie with the last come too, up to half as many again, by their `places` (NULL: their
         numbers). Both outputs need room for twice `limit`. `allowed` has a byte a slot, or is NULL for all.
         """
-        if limit <= 0 or query.step == 0:
+        if limit <= 0 or query.step == 0 or self.size == 0:
             return 0
-        found = self._scan(query, allowed, places, limit, slots, cosines)
+        query.shortlist.begin(self.size)
+        self._scan(query, query.shortlist.keys)
+        query.shortlist.select(limit, allowed)
+        listed, keys = query.shortlist.slots, query.shortlist.keys
+        for index in range(query.shortlist.size):
+            keys[index] = keys[listed[index]]
+        found = _cut(listed, keys, query.shortlist.size, limit, places)
+        for index in range(found):
+            slot = slots[index] = listed[index]
+            for line in range(0, self.width, 64):
+                prefetch(cython.address(self.codes[slot * self.width + line]))
         for index in range(found):
             cosines[index] = self.cosine(slots[index], query)
         return found
 
-    def _scan(
-        self, query: TextVector, allowed: Ints, places: Ints, limit: int, slots: Ints, distances: Floats
-    ) -> int:
-        wanted, strong, histogram, batch = [0] * 16, [0] * 16, [0] * 1025, [0] * 256
+    def _scan(self, query: TextVector, keys: Ints) -> None:
+        """Give each slot a key that falls with the number of strong columns where its sign differs."""
+        wanted, strong = [0] * 16, [0] * 16
         _query_bits(query, wanted, strong)
-        # Fewer than `limit` of the slots seen so far are closer than `bound`; `closer` counts them.
-        bound, room, closer, found = self.width + 1, limit + limit // 2, 0, 0
-        for first in range(0, self.size, 256):
-            count = min(256, self.size - first)
-            signs = cython.address(self.signs[first * self.sign_words])
-            _measure(signs, self.sign_words, count, wanted, strong, batch)
-            for offset in range(count):
-                distance = batch[offset]
-                if distance > bound or (allowed and not allowed[first + offset]):
-                    continue
-                if found == 2 * limit:
-                    found = _keep(slots, distances, found, bound, room, places)
-                slots[found], distances[found] = first + offset, distance
-                found += 1
-                histogram[distance] += 1
-                closer += distance < bound
-                while closer >= limit:
-                    bound -= 1
-                    closer -= histogram[bound]
-        return _keep(slots, distances, found, bound, room, places)
+        signs, words, best = cython.address(self.signs[0]), self.sign_words, self.width + 1
+        for group in range((self.size + GROUP - 1) // GROUP):
+            differing = [0] * 32
+            for word in range(words):
+                for lane in range(GROUP):
+                    differing[lane] += count_ones((signs[lane] ^ wanted[word]) & strong[word])
+                signs += GROUP
+            for lane in range(GROUP):
+                (keys + group * GROUP)[lane] = best - differing[lane]
+
+    def _sign_room(self, size: int) -> int:
+        return (size + GROUP - 1) // GROUP * GROUP * self.sign_words
 
 
 def _query_bits(query: TextVector, wanted: Ints, strong: Ints) -> None:
@@ -138,37 +147,18 @@ def _pack_signs(codes: Ints, width: int, bits: Ints) -> None:
         cython.cast(cython.p_uchar, bits)[index] = (eight & TOP_BITS) * GATHERER >> 56
 
 
-def _measure(signs: Ints, stride: int, count: int, wanted: Ints, strong: Ints, distances: Ints) -> None:
-    """Count the strong columns where each row's sign differs: a block at a time, which fits the registers."""
-    memset(distances, 0, count * cython.sizeof(cython.int))
-    for block in range(0, stride, 4):
-        for row in range(count):
-            differing = 0
-            for word in range(block, block + 4):
-                differing += count_ones((signs[row * stride + word] ^ wanted[word]) & strong[word])
-            distances[row] += differing
-
-
-def _keep(slots: Ints, distances: Floats, found: int, bound: int, room: int, places: Ints) -> int:
-    """Keep the entries closer than `bound`, and as many at it as there is room for, earliest places first."""
-    first, last, kept = 0, 0x7FFFFFFF, 0
-    if _count(slots, distances, found, bound, last, places) > room:
-        while first < last:
-            middle = first + (last - first) // 2
-            if _count(slots, distances, found, bound, middle, places) >= room:
-                last = middle
-            else:
-                first = middle + 1
-    for index in range(found):
-        slots[kept], distances[kept] = slots[index], distances[index]
-        kept += _count(slots + index, distances + index, 1, bound, last, places)
-    return min(kept, room)
-
-
-def _count(slots: Ints, distances: Floats, found: int, bound: int, last: int, places: Ints) -> int:
-    """The entries that are closer than `bound`, or at it with a place up to `last`."""
-    count = 0
-    for index in range(found):
+def _cut(slots: Ints, keys: Ints, count: int, limit: int, places: Ints) -> int:
+    """Keep the `limit` largest keys, and as many ties as there is room for, earliest places first."""
+    bound, room, kept = kth_largest(keys, count, limit, 0), limit + limit // 2, 0
+    if count <= limit:
+        return count
+    for index in range(count):
         place = places[slots[index]] if places else slots[index]
-        count += distances[index] < bound + (place <= last)
-    return count
+        slots[kept], is_kept = slots[index], keys[index] >= bound
+        keys[kept] = INT_MAX if keys[index] > bound else INT_MAX - 1 - place
+        kept += is_kept
+    bound, count, kept = kth_largest(keys, kept, room, 0), kept, 0
+    for index in range(count):
+        slots[kept] = slots[index]
+        kept += keys[index] >= bound
+    return min(kept, room)

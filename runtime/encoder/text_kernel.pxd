@@ -1,6 +1,7 @@
 cimport cython
 from runtime.encoder.structs cimport MAX_WIDTH, MAX_WORDS, Word
 from runtime.encoder.words_kernel cimport WordVectors
+from runtime.kernels.shortlist_kernel cimport Shortlist
 
 @cython.final
 cdef class TextVector:
@@ -11,16 +12,23 @@ cdef class TextVector:
     cdef signed char[MAX_WIDTH] codes
     cdef short[MAX_WIDTH] wide_codes
     cdef int[MAX_WORDS] ids, members, counts
+    cdef unsigned int[MAX_WORDS] hashes
+    cdef float[MAX_WORDS] emphasis
+    cdef Shortlist shortlist
 
     @cython.locals(text=bytes)
     cpdef int read_all(self, list texts, bint is_query, float[:, ::1] out) except -1
     cdef void clear(self) noexcept nogil
     cdef void embed(self, const unsigned char* text, Py_ssize_t length, bint is_query) noexcept nogil
-    @cython.locals(weight=float)
     cdef void pool(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query) noexcept nogil
+    cdef void pool_weighted(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query, const float* weights) noexcept nogil
+    @cython.locals(weight=float)
+    cdef void add_up(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query, const float* weights) noexcept nogil
+    @cython.locals(squares=cython.double[8], value=double, factor=float)
+    cdef void write_unit(self, float* row) noexcept nogil
     cpdef void blend(self, TextVector other, float weight) noexcept nogil
     @cython.locals(places=cython.short[1024])
-    cdef void _gather(self, WordVectors words, const int* ids, Py_ssize_t count) noexcept nogil
+    cdef void _gather(self, WordVectors words, const int* ids, Py_ssize_t count, const float* weights) noexcept nogil
     @cython.locals(factor=float, offset=float)
     cdef void _quantise(self) noexcept nogil
 

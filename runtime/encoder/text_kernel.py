@@ -4,10 +4,11 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.math import sqrt, sqrtf
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.structs import MAX_WORDS
 from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors, dot
+from cython.cimports.runtime.kernels.shortlist_kernel import Shortlist
 
 from runtime.kernels.buffers import Pointer
 
@@ -32,19 +33,19 @@ class TextVector:
         ids: Pointer[int]
         members: Pointer[int]
         counts: Pointer[int]
+        hashes: Pointer[int]
+        emphasis: Pointer[float]
 
     def __init__(self, table: WordTable) -> None:
         self.width, self.words = table.width, WordVectors(table)
         self.words.reserve(MAX_WORDS)
+        self.shortlist = Shortlist()  # for `ItemVectors.nearest`
 
     def read(self, text: bytes, is_query: bool = False) -> None:
         """Become the vector of this normalised text."""
         self.embed(text, len(text), is_query)
 
     def read_all(self, texts: list[bytes], is_query: bool, out: Any) -> int:
-        """Write each normalised text's sum, before rounding, into a row of `out`."""
-        if out.shape[0] != len(texts) or out.shape[1] != self.width:
-            raise IndexError("the rows do not fit the texts")
         for row, text in enumerate(texts):
             self.embed(text, len(text), is_query)
             memcpy(cython.address(out[row, 0]), self.sums, self.width * cython.sizeof(cython.float))
@@ -67,7 +68,20 @@ class TextVector:
 
     def pool(self, words: WordVectors, ids: Pointer[int], count: int, is_query: bool) -> None:
         """`ids` are the text's words in order, repeats included."""
-        self._gather(words, ids, min(count, MAX_WORDS))
+        self.pool_weighted(words, ids, count, is_query, cython.NULL)
+
+    def pool_weighted(
+        self, words: WordVectors, ids: Pointer[int], count: int, is_query: bool, weights: Pointer[float]
+    ) -> None:
+        """The same with a weight for each of `ids`. A repeated word has its largest."""
+        self.add_up(words, ids, count, is_query, weights)
+        self._quantise()
+
+    def add_up(
+        self, words: WordVectors, ids: Pointer[int], count: int, is_query: bool, weights: Pointer[float]
+    ) -> None:
+        """Fill `sums` alone."""
+        self._gather(words, ids, min(count, MAX_WORDS), weights)
         memset(self.sums, 0, self.width * cython.sizeof(cython.float))
         split = words.table.meaning_width
         for place in range(self.distinct):
@@ -75,11 +89,22 @@ class TextVector:
             weight = words.table.repeats[min(self.counts[place], len(words.table.repeats)) - 1]
             position = words.table.positions[min(place, len(words.table.positions) - 1)]
             weight *= word.query_weight if is_query else word.document_weight * position
+            weight *= self.emphasis[place]
             _add(self.sums, codes, split, weight * word.meaning_step)
-            _add(
-                cython.address(self.sums[split]), codes + split, self.width - split, weight * word.sketch_step
-            )
-        self._quantise()
+            _add(self.sums + split, codes + split, self.width - split, weight * word.sketch_step)
+
+    def write_unit(self, row: Pointer[float]) -> None:
+        """`sums` at length 1, or zeros. Eight partial sums let the compiler vectorise without reordering."""
+        squares, total = [0.0] * 8, 0.0
+        for first in range(0, self.width, 8):
+            for lane in range(8):
+                value = (self.sums + first)[lane]
+                squares[lane] += value * value
+        for lane in range(8):
+            total += squares[lane]
+        factor = 1 / sqrt(total) if total else 0
+        for column in range(self.width):
+            row[column] = self.sums[column] * factor
 
     def blend(self, other: TextVector, weight: float) -> None:
         """Add `weight` times the unit vector of another text to this one's."""
@@ -88,20 +113,27 @@ class TextVector:
         _add(self.sums, other.codes, self.width, weight * other.step)
         self._quantise()
 
-    def _gather(self, words: WordVectors, ids: Pointer[int], count: int) -> None:
-        """Fill `members` and `counts`, in order of first appearance."""
+    def _gather(self, words: WordVectors, ids: Pointer[int], count: int, weights: Pointer[float]) -> None:
+        """Fill `members`, `counts` and `emphasis`, in order of first appearance."""
         places = [0] * 1024  # an open hash table of places in `members`, plus one
         self.distinct = 0
         for index in range(count):
             code = words.word(ids[index]).hash
             probe = code >> 22
-            while places[probe] and words.word(self.members[places[probe] - 1]).hash != code:
+            while places[probe] and self.hashes[places[probe] - 1] != code:
                 probe = (probe + 1) & 1023
             if not places[probe]:
-                self.members[self.distinct], self.counts[self.distinct] = ids[index], 0
-                self.distinct += 1
-                places[probe] = self.distinct
-            self.counts[places[probe] - 1] += 1
+                new = self.distinct
+                self.members[new], self.hashes[new], self.counts[new], self.emphasis[new] = (
+                    ids[index],
+                    code,
+                    0,
+                    0,
+                )
+                places[probe] = self.distinct = new + 1
+            place = places[probe] - 1
+            self.counts[place] += 1
+            self.emphasis[place] = max(self.emphasis[place], weights[index]) if weights else 1
 
     def _quantise(self) -> None:
         width, peak = self.width, _peak(self.sums, self.width)

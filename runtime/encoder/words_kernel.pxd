@@ -1,6 +1,7 @@
 cimport cython
 from runtime.encoder.structs cimport Word
 from runtime.kernels.growth_kernel cimport Records
+from runtime.kernels.vocabulary_kernel cimport Vocabulary
 
 cdef float WEIGHT_STEP
 cdef signed char TRITS[2048]
@@ -36,7 +37,8 @@ cdef class WordVectors:
     cdef readonly int size
     cdef Records records
 
-    cdef int reserve(self, Py_ssize_t size) except -1
+    cdef int reserve(self, Py_ssize_t size) except -1 nogil
+    cdef int catch_up(self, Vocabulary vocabulary) except -1 nogil
     cdef void append(self, const unsigned char* text, Py_ssize_t length) noexcept nogil
     cdef Word* word(self, int index) noexcept nogil
     cdef signed char* codes(self, int index) noexcept nogil

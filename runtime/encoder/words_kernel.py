@@ -6,6 +6,7 @@ from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.structs import SPARE, Word
 from cython.cimports.runtime.kernels.growth_kernel import Records
+from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from cython.cimports.runtime.text.hashing_kernel import add_sketch, find_grams, hash_word
 
 from formats.encoder import UNIT_WEIGHT, EncoderSchema
@@ -116,7 +117,7 @@ class WordTable:
 class WordVectors:
     """Word vectors, numbered in the order of their adding, so that each is computed once.
 
-    In a kernel: `reserve` (with the GIL) room for a total, then `append` each word.
+    In a kernel: `reserve` room for a total, then `append` each word.
     """
 
     def __init__(self, table: WordTable) -> None:
@@ -130,6 +131,13 @@ class WordVectors:
     def append(self, text: Pointer[int], length: int) -> None:
         self.table.describe(text, length, self.word(self.size), self.codes(self.size))
         self.size += 1
+
+    def catch_up(self, vocabulary: Vocabulary) -> int:
+        """Append the words that a vocabulary has gained, so that their numbers agree."""
+        self.reserve(vocabulary.size)
+        for word in range(self.size, vocabulary.size):
+            self.append(vocabulary.letters_of(word), vocabulary.length_of(word))
+        return 0
 
     def word(self, index: int) -> Word:
         return cython.cast(cython.pointer[Word], self.records.data + index * self.records.item_bytes)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import cython
 from cython.cimports.libc.float import DBL_MIN
-from cython.cimports.runtime.hints.bm25_kernel import mask_pointer
+from cython.cimports.runtime.kernels.checks_kernel import mask_pointer
 from cython.cimports.runtime.kernels.top_kernel import TopK
 
 from runtime.kernels.buffers import zeros

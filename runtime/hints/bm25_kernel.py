@@ -2,20 +2,19 @@
 """BM25 in 64-bit floats, term by term, with the statistics of the moment: k1 = 1.2, b = 0.75."""
 
 import cython
-from cython.cimports.libc.float import DBL_MIN
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.hints.postings_kernel import Postings
-from cython.cimports.runtime.hints.structs import BLOCK
-from cython.cimports.runtime.kernels.bits import lowest_one
+from cython.cimports.runtime.hints.structs import PyObject_GC_UnTrack, Token
 from cython.cimports.runtime.kernels.growth_kernel import reserved
+from cython.cimports.runtime.kernels.shortlist_kernel import Shortlist
 from cython.cimports.runtime.kernels.top_kernel import TopK
 
 from runtime.hints.hit import Hit
 from runtime.kernels.buffers import Pointer, zeros
 
 # A term in one document of this many gets a column of ready scores, which adds up far faster than its list.
-COMMON_ONE_IN = 8
+COMMON_ONE_IN, LEAST_COMMON = 8, 32
 _new_tuple = tuple.__new__
 
 
@@ -29,15 +28,20 @@ class Bm25:
 
     def __init__(self, postings: Postings) -> None:
         self.postings, self.norms, self.version = postings, zeros("d"), -1
+        self.columns = {}  # type: dict[int, Column]
+        self.column_of = zeros("Q")  # by term, the address of its column if it has one
 
     def set_places(self, places: Pointer[int]) -> None:
         self.places, self.norms = places, reserved(self.norms, self.postings.count)
+        self.column_of = reserved(self.column_of, self.postings.term_records.size)
 
     def refresh(self) -> int:
         postings = self.postings
         if self.version == postings.version:
             return 0
-        self.columns = {}  # type: dict[int, Column]
+        for term in self.columns:
+            self.column_of[term] = 0
+        self.columns = {}
         average = postings.total_length * 1.0 / postings.live if postings.total_length else 1
         for slot in range(postings.count):
             length = postings.texts.starts[slot + 1] - postings.texts.starts[slot]
@@ -46,82 +50,80 @@ class Bm25:
         self.version = postings.version
         return 0
 
-    def column(self, term: int) -> int:
-        """The address of a common term's score in every slot; zero for a rare term."""
-        if self.postings.terms[term].documents < self.postings.count // COMMON_ONE_IN + BLOCK:
-            return 0
-        column = self.columns.get(term)
-        if column is None:
+    def prepare(self, term: int) -> int:
+        """Give a common term its column."""
+        least = self.postings.count // COMMON_ONE_IN + LEAST_COMMON
+        if term >= 0 and not self.column_of[term] and self.postings.terms[term].documents >= least:
             column = Column(self.postings.count)
             self.add_term(term, 1, cython.address(column.scores[0]))
             column = self.columns.setdefault(term, column)  # another thread may be using its own
-        return cython.cast(cython.size_t, cython.address(column.scores[0]))
+            self.column_of[term] = cython.cast(cython.size_t, cython.address(column.scores[0]))
+        return 0
+
+    def column(self, term: int) -> Pointer[float]:
+        """A prepared term's score in every slot; NULL for a rare term."""
+        return cython.cast(cython.p_double, cython.cast(cython.size_t, self.column_of[term]))
 
     def add_term(self, term: int, weight: float, scores: Pointer[float]) -> None:
         idf, start = self.postings.idf(term), self.postings.terms[term].start
-        for i in range(start, start + self.postings.terms[term].size):
-            slot, count = self.postings.slots[i], self.postings.counts[i]
-            scores[slot] += weight * (idf * count * 2.2 / (count + self.norms[slot]))
+        slots, counts = (
+            cython.address(self.postings.slots[start]),
+            cython.address(self.postings.counts[start]),
+        )
+        norms = cython.address(self.norms[0])
+        for i in range(self.postings.terms[term].size):
+            scores[slots[i]] += weight * (idf * counts[i] * 2.2 / (counts[i] + norms[slots[i]]))
 
 
 class Accumulator:
-    """One search's scratch. With the GIL: `begin`, then `ask` each term. Without: `score`, then `select`."""
+    """One search's scratch. With the GIL: `prepare`. Without: `clear`, `add` each term, then `select`."""
 
-    def __init__(self, bm25: Bm25) -> None:
-        self.bm25, self.top, self.scores = bm25, TopK(), zeros("d")
-        self.terms, self.weights, self.columns = zeros("i"), zeros("d"), zeros("Q")
+    def __init__(self, index: Bm25) -> None:
+        self.index, self.shortlist, self.scores = index, Shortlist(), zeros("d", 1)
+        self.terms, self.weights = zeros("i"), zeros("d")
 
-    def begin(self, terms: int) -> int:
-        self.bm25.refresh()
-        self.size, self.scores = 0, reserved(self.scores, self.bm25.postings.count + BLOCK)
-        if terms > self.terms.shape[0]:
-            self.terms, self.weights, self.columns = zeros("i", terms), zeros("d", terms), zeros("Q", terms)
+    def prepare(self, tokens: Token, count: int) -> int:
+        if self.index.postings.count > len(self.scores) or count > len(self.terms):
+            self.scores = reserved(self.scores, self.index.postings.count)
+            self.terms, self.weights = reserved(self.terms, count), reserved(self.weights, count)
+        for i in range(count):
+            self.index.prepare(tokens[i].term)
         return 0
 
-    def ask(self, term: int, weight: float) -> int:
-        if term >= 0:
-            self.terms[self.size], self.weights[self.size] = term, weight
-            self.columns[self.size] = self.bm25.column(term)
-            self.size += 1
+    def clear(self) -> None:
+        self.size = 0
+        memset(cython.address(self.scores[0]), 0, self.index.postings.count * cython.sizeof(cython.double))
+
+    def add(self, term: int, weight: float) -> None:
+        """Scores are summed in the order of these calls. `terms[:size]` and `weights` record them."""
+        if term < 0:
+            return
+        self.terms[self.size], self.weights[self.size] = term, weight
+        self.size += 1
+        scores, column = cython.address(self.scores[0]), self.index.column(term)
+        if column:
+            for slot in range(self.index.postings.count):
+                scores[slot] += weight * column[slot]
+        else:
+            self.index.add_term(term, weight, scores)
+
+    def select(self, top: TopK, limit: int, allowed: Pointer[int]) -> int:
+        """Fill `top` with the best scores above zero. They order as the upper half of their bits does."""
+        self.shortlist.begin(self.index.postings.count)
+        scores, keys, bits = cython.address(self.scores[0]), self.shortlist.keys, 0
+        for slot in range(self.index.postings.count):
+            memcpy(cython.address(bits), scores + slot, 8)
+            keys[slot] = bits >> 32
+        self.shortlist.select(limit, allowed)
+        top.reset(limit, 0)
+        for i in range(self.shortlist.size):
+            slot = self.shortlist.slots[i]
+            top.offer(scores[slot], self.index.places[slot], slot)
         return 0
-
-    def score(self) -> None:
-        """Every slot's score, summed in the order in which the terms were asked."""
-        count, scores = self.bm25.postings.count, cython.address(self.scores[0])
-        memset(scores, 0, count * cython.sizeof(cython.double))
-        for i in range(self.size):
-            weight, column = self.weights[i], cython.cast(cython.p_double, self.columns[i])
-            if column:
-                for slot in range(count):
-                    scores[slot] += weight * column[slot]
-            else:
-                self.bm25.add_term(self.terms[i], weight, scores)
-
-    def select(self, limit: int, allowed: Pointer[int]) -> None:
-        """Fill `top` with the best scores above zero."""
-        self.top.reset(limit, DBL_MIN)
-        for block in range((self.bm25.postings.count + BLOCK - 1) // BLOCK):
-            scores, floor, contenders = cython.address(self.scores[block * BLOCK]), self.top.floor, 0
-            for i in range(BLOCK):
-                enters = scores[i] >= floor
-                contenders |= enters << i
-            while contenders:
-                slot = block * BLOCK + lowest_one(contenders)
-                contenders &= contenders - 1
-                if not allowed or allowed[slot]:
-                    self.top.offer(self.scores[slot], self.bm25.places[slot], slot)
-
-
-def scored(top: TopK) -> dict[int, float]:
-    """The slots of a sorted `top`, with their scores."""
-    return {top.slot(i): top.scores[i] for i in range(top.size)}
 
 
 def hits(found: dict[int, float], ids: list[str]) -> list[Hit]:
-    return [_new_tuple(Hit, (ids[slot], score)) for slot, score in found.items()]
-
-
-def mask_pointer(mask: bytearray | None) -> Pointer[int]:
-    if mask is None:
-        return cython.NULL
-    return cython.cast(cython.p_const_uchar, mask)
+    results = [_new_tuple(Hit, (ids[slot], score)) for slot, score in found.items()]
+    for hit in results:  # a string and a number make no cycle, so the collector need never visit them
+        PyObject_GC_UnTrack(cython.cast(cython.p_void, hit))
+    return results

@@ -1,3 +1,4 @@
+# build: wide
 """What a ranker knows of the documents: their words, stems, declared names and vectors."""
 
 from __future__ import annotations
@@ -6,19 +7,20 @@ import cython
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
 from cython.cimports.runtime.encoder.words_kernel import WordTable
 from cython.cimports.runtime.hints.bm25_kernel import Bm25
-from cython.cimports.runtime.hints.corpus_kernel import Corpus
 from cython.cimports.runtime.hints.fingerprints_kernel import set_spelling
 from cython.cimports.runtime.hints.postings_kernel import Postings
-from cython.cimports.runtime.hints.structs import Fingerprint
+from cython.cimports.runtime.hints.structs import BLOCK, Fingerprint
 from cython.cimports.runtime.kernels.checks_kernel import check_indexes
+from cython.cimports.runtime.kernels.corpus_kernel import Corpus
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
-from runtime.kernels.buffers import zeros
+from runtime.kernels.buffers import Pointer, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import MutableSequence
+    from typing import Any
 
     from formats.saved_index import Sections
     from runtime.text.analysers import Analyser
@@ -28,6 +30,7 @@ class Documents:
     """For each slot: its words (`texts`), its name's words (`names`) and that name whole (`declared`).
 
     The slots that declare an identifier form a chain, which holds each slot plus one and ends with zero.
+    `marks` has a byte of the stem at each place in `texts`, so that a run of stems is quick to look for.
     """
 
     def __init__(self, analyser: Analyser, table: WordTable | None) -> None:
@@ -39,7 +42,7 @@ class Documents:
             Corpus(self.identifiers),
         )
         self.stem_of, self.last_declarer, self.previous_declarer = zeros("i"), zeros("i"), zeros("i")
-        self.starts_upper, self.batch_ids = zeros("B"), zeros("i")
+        self.starts_upper, self.marks, self.batch_ids = zeros("B"), zeros("B", BLOCK + 1), zeros("i")
         self.postings = Postings(self.texts, self.names)
         self.bm25, self.fingerprints = Bm25(self.postings), Records(cython.sizeof(Fingerprint))
         if table is not None:
@@ -67,6 +70,10 @@ class Documents:
             self.analyser.stemmer.stemWords(self.words.words(first_word)), first_word
         ):
             self.stem_of[word] = self.stems.intern(stem, len(stem))
+        end = self.texts.starts[self.texts.count]
+        self.marks = reserved(self.marks, end + BLOCK + 1)
+        for place in range(self.texts.starts[self.postings.count], end):
+            self.marks[place] = self.stem_of[self.texts.words[place]]
         self.postings.catch_up(self.stem_of, self.stems.size)
         self.bm25.set_places(places)
         return 0
@@ -77,6 +84,7 @@ class Documents:
             **self.stems.sections("stems"),
             **self.identifiers.sections("identifiers"),
             "stem_of": memoryview(self.stem_of)[: self.words.size],
+            "marks": memoryview(self.marks)[: self.texts.starts[self.texts.count] + BLOCK + 1],
             "fingerprints": self.fingerprints.section(),
             "starts_upper": memoryview(self.starts_upper)[: self.texts.count],
             **({} if self.table is None else self.vectors.sections()),
@@ -95,6 +103,7 @@ class Documents:
         self.fingerprints.restore(saved, "fingerprints", self.words.size)
         self.starts_upper = saved.take("starts_upper", "B", count)
         self.texts.restore(saved, "texts", count)
+        self.marks = saved.take("marks", "B", self.texts.starts[self.texts.count] + BLOCK + 1)
         self.names.restore(saved, "names", count)
         self.declared.restore(saved, "declared", count)
         self._link_declarers(0)
@@ -103,10 +112,33 @@ class Documents:
         if self.table is not None:
             self.vectors.restore(saved, count)
 
-    def find_stem(self, word: bytes) -> int:
-        """The id of a query word's stem, or -1 if no document has had it."""
-        known = self.words.find(word, len(word))
-        return self.stem_of[known] if known >= 0 else self.stems.get(self.analyser.stemmer.stemWord(word))
+    def find_stem(self, word: Any, length: int) -> int:
+        """The id of a query word's stem, or -1 if no document holds it."""
+        known = self.words.find(word, length)
+        stem = (
+            self.stem_of[known]
+            if known >= 0
+            else self.stems.get(self.analyser.stemmer.stemWord(word[:length]))
+        )
+        return stem if stem >= 0 and self.postings.terms[stem].documents else -1
+
+    def holds_run(self, slot: int, stems: Pointer[int], count: int) -> bool:
+        """Whether a document has these stems one after another."""
+        first, second, step = stems[0], stems[count > 1], count > 1
+        start, last = self.texts.starts[slot], self.texts.starts[slot + 1] - count
+        while start <= last:
+            marks, maybe = cython.address(self.marks[start]), 0
+            for i in range(BLOCK):
+                maybe |= (marks[i] == first) & ((marks + step)[i] == second)
+            for place in range(start, min(start + BLOCK, last + 1) if maybe else 0):
+                if (self.marks[place] == first) & (self.marks[place + step] == second):
+                    same = 0
+                    while same < count and self.stem_of[self.texts.words[place + same]] == stems[same]:
+                        same += 1
+                    if same == count:
+                        return True
+            start += BLOCK
+        return False
 
     def fingerprint(self, word: int) -> Fingerprint:
         return cython.cast(cython.pointer[Fingerprint], self.fingerprints.data) + word

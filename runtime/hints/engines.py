@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
         def restore(self, saved: Sections, count: int, places: MutableSequence[int]) -> None: ...
 
-        def top(self, query: str, limit: int, mask: bytearray | None) -> dict[int, float]:
-            """The best slots that show evidence for the query, with their scores, best first."""
+        def top(self, queries: list[str], limit: int, mask: bytearray | None) -> list[dict[int, float]]:
+            """For each query, the best slots that show evidence for it, with their scores, best first."""
 
         def scores(self, query: str) -> memoryview[float]:
             """The score of every slot."""
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 
 # Raise the number whenever an engine's saved sections change in shape or meaning.
-LAYOUT = 2
+LAYOUT = 3
 
 
 def keyword_engine(*, split_identifiers: bool) -> ScoringEngine:
@@ -45,8 +45,8 @@ def keyword_engine(*, split_identifiers: bool) -> ScoringEngine:
     return KeywordEngine(split_tokens if split_identifiers else plain_tokens)
 
 
-def model_engine(model: Ranker | Encoder) -> ScoringEngine:
+def model_engine(model: Ranker | Encoder, lexicon: Any) -> ScoringEngine:
     from runtime.hints.ranker import Ranker
     from runtime.hints.ranking_kernel import RankerEngine
 
-    return RankerEngine(Ranker.serving(model))
+    return RankerEngine(Ranker.serving(model), lexicon)

@@ -13,22 +13,29 @@ cdef class Features:
     cdef Documents documents
     cdef Query query
     cdef TrigramBag trigrams
-    cdef int[::1] cached
-    cdef float[::1] likeness
-    cdef int row_size
+    cdef unsigned int[::1] held
+    cdef unsigned int common
+    cdef int[::1] cached, pending
+    cdef float[::1] likeness, fades
+    cdef int groups
     cdef float[FEATURE_COUNT] values
 
-    cdef void forget(self) noexcept nogil
+    @cython.locals(bit=cython.uint)
+    cdef void begin(self) noexcept nogil
     cdef void match(self, int slot) noexcept nogil
+    cdef void estimate(self) noexcept nogil
     cdef void compare(self, int slot) noexcept nogil
-    @cython.locals(one=cython.ulonglong, seen=cython.ulonglong, pair_starts=cython.ulonglong, pairs=float)
+    @cython.locals(held=cython.uint, rest=cython.uint, followers=cython.uint, is_held=cython.uint, pairs=float, run=cython.int[2])
     cdef void _match_text(self, int slot) noexcept nogil
     @cython.locals(matched=float)
     cdef void _match_name(self, int slot) noexcept nogil
-    @cython.locals(best=cython.float[64], spelling=float, meaning=float)
-    cdef (float, float) _query_in(self, const int* words, Py_ssize_t count, float fading) noexcept nogil
+    @cython.locals(best=cython.float[16], spelling=float, meaning=float, fade=float)
+    cdef (float, float) _query_in(self, const int* words, Py_ssize_t count, bint fades) noexcept nogil
     @cython.locals(spelling=float, meaning=float, total=float, best_spelling=float, best_meaning=float, rarity=float)
     cdef (float, float) _in_query(self, const int* words, Py_ssize_t count) noexcept nogil
     @cython.locals(earlier=int, weight=float)
     cdef float _trigram_cosine(self, const int* words, Py_ssize_t count) noexcept nogil
-    cdef const float* _likeness(self, int word) noexcept nogil
+    @cython.locals(missing=Py_ssize_t)
+    cdef void _compare_new(self, const int* words, Py_ssize_t count) noexcept nogil
+    cdef inline const float* _likeness(self, int word) noexcept nogil
+    cdef void _compare_word(self, int word) noexcept nogil

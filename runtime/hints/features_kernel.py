@@ -11,6 +11,7 @@ from cython.cimports.runtime.hints.structs import (
     COSINE,
     COVERAGE,
     FEATURE_COUNT,
+    LANES,
     LEADS_WITH_NAME,
     LENGTH,
     NAME_MEANT_IN_QUERY,
@@ -26,31 +27,48 @@ from cython.cimports.runtime.hints.structs import (
     WORD_PAIRS,
 )
 from cython.cimports.runtime.hints.trigrams_kernel import TrigramBag
+from cython.cimports.runtime.kernels.bits import lowest_one
 
 from runtime.kernels.buffers import Pointer, zeros
 
 OPENING_WORDS = 40
 # A word at position p counts 1 / (1 + p * FADING).
 FADING = 0.015
-CACHED_WORDS = 1024
+CACHED_WORDS = 2048
 
 
 class Features:
     """Scratch for one search at a time.
 
-    `match` writes the cheap `values` and estimates of the costly ones, which `compare` then replaces.
+    `match` writes the cheap `values`. `estimate` guesses the costly ones from those; `compare` computes them.
+    `held[slot]` has a bit for each of the query's words that a document holds, but for the `common` ones.
     """
 
-    def __init__(self, query: Query, with_trigrams: bool) -> None:
-        self.query, self.values = query, zeros("f", FEATURE_COUNT)
+    def __init__(self, query: Query) -> None:
+        self.query, self.values, self.held = query, zeros("f", FEATURE_COUNT), zeros("I", 1)
         self.documents = self.query.documents
-        self.trigrams = TrigramBag() if with_trigrams else None  # the costliest feature
+        self.trigrams = None if self.query.trigrams is None else TrigramBag()
         self.cached, self.likeness = zeros("i", CACHED_WORDS), zeros("f", CACHED_WORDS * 2 * QUERY_WORDS)
+        self.pending, self.fades = zeros("i", OPENING_WORDS + 1), zeros("f", OPENING_WORDS)
+        for position in range(OPENING_WORDS):
+            self.fades[position] = 1 / (1 + position * FADING)
 
-    def forget(self) -> None:
-        """Call this whenever the query has changed."""
-        self.row_size = (2 * self.query.size + 7) // 8 * 8  # whole vector registers
+    def begin(self) -> None:
+        """Call this whenever the query has changed. `held` must have room for every slot."""
+        self.groups, self.common = (self.query.size + LANES - 1) // LANES, 0
         memset(cython.address(self.cached[0]), -1, CACHED_WORDS * cython.sizeof(cython.int))
+        held = cython.address(self.held[0])
+        memset(held, 0, self.documents.texts.count * cython.sizeof(cython.uint))
+        for i in range(self.query.size):
+            stem, bit = self.query.words[i].stem, 1
+            if stem >= 0 and self.documents.bm25.column(stem):
+                self.common |= bit << i
+            elif stem >= 0:
+                slots = cython.address(
+                    self.documents.postings.slots[self.documents.postings.terms[stem].start]
+                )
+                for entry in range(self.documents.postings.terms[stem].size):
+                    held[slots[entry]] |= bit << i
 
     def match(self, slot: int) -> None:
         memset(self.values, 0, cython.sizeof(self.values))
@@ -62,7 +80,9 @@ class Features:
         self.values[SHORTNESS] = 12.0 / (12 + self.documents.texts.length(slot))
         if self.query.vector is not None:
             self.values[COSINE] = self.documents.vectors.cosine(slot, self.query.vector)
-        # Exact matches stand in for the likenesses. Words that do not match are still half alike in meaning.
+
+    def estimate(self) -> None:
+        """Exact matches stand in for the likenesses. Words that do not match are half alike in meaning."""
         self.values[QUERY_SPELT_IN_OPENING] = self.values[COVERAGE]
         self.values[QUERY_MEANT_IN_OPENING] = self.values[TRIGRAMS] = self.values[COVERAGE] / 2
         self.values[NAME_SPELT_IN_QUERY] = self.values[NAME_PRECISION]
@@ -70,27 +90,29 @@ class Features:
 
     def compare(self, slot: int) -> None:
         opening, count = self.documents.texts.at(slot), min(self.documents.texts.length(slot), OPENING_WORDS)
-        spelling, meaning = self._query_in(opening, count, FADING)
+        spelling, meaning = self._query_in(opening, count, True)
         self.values[QUERY_SPELT_IN_OPENING], self.values[QUERY_MEANT_IN_OPENING] = spelling, meaning
         self.values[TRIGRAMS] = self._trigram_cosine(opening, count)
         name, count = self.documents.names.at(slot), min(self.documents.names.length(slot), OPENING_WORDS)
-        self.values[QUERY_MEANT_IN_NAME] = self._query_in(name, count, 0)[1]
+        self.values[QUERY_MEANT_IN_NAME] = self._query_in(name, count, False)[1]
         self.values[NAME_SPELT_IN_QUERY], self.values[NAME_MEANT_IN_QUERY] = self._in_query(name, count)
 
     def _match_text(self, slot: int) -> None:
-        words = self.documents.texts.at(slot)
-        one = seen = 1
-        pairs = pair_starts = previous = 0
-        for i in range(self.documents.texts.length(slot)):
-            asked = self.query.asked_as[self.documents.stem_of[words[i]]]
-            if asked:
-                if not seen >> asked & 1:
-                    seen |= one << asked
-                    self.values[COVERAGE] += self.query.words[asked].share
-                if self.query.words[previous].followers >> asked & ~pair_starts >> previous & 1:
-                    pair_starts |= one << previous
-                    pairs += 1
-            previous = asked
+        held, rest, words, pairs, run = self.held[slot], self.common, self.query.words, 0, [0, 0]
+        while rest:
+            word, rest = lowest_one(rest), rest & (rest - 1)
+            is_held = self.documents.bm25.column(words[word].stem)[slot] > 0
+            held |= is_held << word
+        rest = held
+        while rest:
+            word, rest = lowest_one(rest), rest & (rest - 1)
+            self.values[COVERAGE] += words[word].share
+            followers = words[word].followers & held
+            while followers:
+                run[0], run[1] = words[word].stem, words[lowest_one(followers)].stem
+                followers &= followers - 1
+                if self.documents.holds_run(slot, run, 2):
+                    pairs, followers = pairs + 1, 0
         self.values[WORD_PAIRS] = pairs / self.query.pairs
 
     def _match_name(self, slot: int) -> None:
@@ -102,7 +124,7 @@ class Features:
         self.values[NAME_PRECISION] = matched / length
         name = self.documents.declared.at(slot)[0]
         for i in range(self.query.identifier_count):
-            if self.query.identifiers[i] == name:
+            if self.query.identifiers[i].term == name:
                 # One plain word among others may be just a word.
                 self.values[NAMES_IDENTIFIER] = length > 1 or self.query.is_one_identifier
                 if i == 0 and (self.values[NAMES_IDENTIFIER] or self.query.has_subject):
@@ -110,17 +132,22 @@ class Features:
                         self.documents.starts_upper[slot] == self.query.starts_upper
                     )
 
-    def _query_in(self, words: Pointer[int], count: int, fading: float) -> tuple[float, float]:
+    def _query_in(self, words: Pointer[int], count: int, fades: bool) -> tuple[float, float]:
         """The mean likeness of the query's words to their best matches here, in spelling and in meaning."""
-        best = [0.0] * 64
-        for position in range(count):
-            likeness, fade = self._likeness(words[position]), 1 / (1 + position * fading)
-            for i in range(self.row_size & ~7):
-                best[i] = max(best[i], likeness[i] * fade)
+        self._compare_new(words, count)
         spelling = meaning = 0.0
-        for i in range(self.query.size):
-            spelling += self.query.words[i + 1].share * best[i]
-            meaning += self.query.words[i + 1].share * best[self.query.size + i]
+        for group in range(self.groups):
+            best = [0.0] * 16
+            for position in range(count):
+                likeness, fade = (
+                    self._likeness(words[position]) + group * 2 * LANES,
+                    self.fades[position * fades],
+                )
+                for lane in range(2 * LANES):
+                    best[lane] = max(best[lane], likeness[lane] * fade)
+            for lane in range(min(self.query.size - group * LANES, LANES)):
+                spelling += self.query.words[group * LANES + lane].share * best[lane]
+                meaning += self.query.words[group * LANES + lane].share * best[LANES + lane]
         return spelling, meaning
 
     def _in_query(self, words: Pointer[int], count: int) -> tuple[float, float]:
@@ -129,8 +156,9 @@ class Features:
         for position in range(count):
             likeness, best_spelling, best_meaning = self._likeness(words[position]), 0.0, 0.0
             for i in range(self.query.size):
-                best_spelling = max(best_spelling, likeness[i])
-                best_meaning = max(best_meaning, likeness[self.query.size + i])
+                place = i + (i & -LANES)
+                best_spelling = max(best_spelling, likeness[place])
+                best_meaning = max(best_meaning, likeness[place + LANES])
             rarity = self.documents.postings.idf(self.documents.stem_of[words[position]])
             spelling += rarity * best_spelling
             meaning += rarity * best_meaning
@@ -152,14 +180,29 @@ class Features:
             )
         return self.trigrams.drain_against(self.query.trigrams)
 
+    def _compare_new(self, words: Pointer[int], count: int) -> None:
+        """Listing the words that are not yet cached needs no branch, so their comparisons overlap."""
+        missing = 0
+        for position in range(count):
+            self.pending[missing] = words[position]
+            missing += self.cached[words[position] & (CACHED_WORDS - 1)] != words[position]
+        for i in range(missing):
+            self._compare_word(self.pending[i])
+
     def _likeness(self, word: int) -> Pointer[float]:
-        """A word's likeness to each query word in spelling, then to each in meaning."""
-        place, size = word & (CACHED_WORDS - 1), self.query.size
-        row = cython.address(self.likeness[place * self.row_size])
+        """For each LANES of the query's words: a word's likeness to each in spelling, then in meaning."""
+        place = word & (CACHED_WORDS - 1)
         if self.cached[place] != word:
-            self.cached[place] = word
-            compare(self.documents.fingerprint(word), self.query.fingerprints, size, row, row + size)
-            same_stem = self.query.asked_as[self.documents.stem_of[word]]
-            if same_stem:
-                row[same_stem - 1] = row[size + same_stem - 1] = 1
-        return row
+            self._compare_word(word)
+        return cython.address(self.likeness[place * self.groups * 2 * LANES])
+
+    def _compare_word(self, word: int) -> None:
+        place = word & (CACHED_WORDS - 1)
+        self.cached[place], row = word, cython.address(self.likeness[place * self.groups * 2 * LANES])
+        fingerprint = self.documents.fingerprint(word)
+        for group in range(self.groups):
+            compare(fingerprint, self.query.fingerprints, group * LANES, row + group * 2 * LANES)
+        same_stem = self.query.asked_as[self.documents.stem_of[word]] - 1
+        if same_stem >= 0:
+            place = same_stem + (same_stem & -LANES)
+            row[place] = row[place + LANES] = 1

@@ -7,9 +7,9 @@ weights. Each step brings its part to length one.
 
 import cython
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.words_kernel import WordVectors, dot
-from cython.cimports.runtime.hints.structs import SPELT_BYTES, Fingerprint
+from cython.cimports.runtime.hints.structs import LANES, SPELT_BYTES, Fingerprint, Fingerprints
 from cython.cimports.runtime.kernels.bits import count_ones
 
 from runtime.kernels.buffers import Pointer
@@ -47,24 +47,37 @@ def set_meaning(fingerprint: Fingerprint, vectors: WordVectors, word: int) -> No
     fingerprint.meaning_step = 1 / sqrtf(max(strong_columns, 1))
 
 
-def compare(
-    word: Fingerprint, others: Fingerprint, count: int, spelling: Pointer[float], meaning: Pointer[float]
-) -> None:
-    """The likeness of one word to each of `others`, from 0 to 1.
+def store(fingerprint: Fingerprint, others: Fingerprints, place: int) -> None:
+    for block in range(2):
+        others.trigrams[block][place] = fingerprint.trigrams[block]
+    for block in range(6):
+        others.strong[block][place] = fingerprint.strong[block]
+        others.negative[block][place] = fingerprint.negative[block]
+    others.spelling_step[place] = fingerprint.spelling_step
+    others.meaning_step[place] = fingerprint.meaning_step
+
+
+def compare(word: Fingerprint, others: Fingerprints, first: int, likeness: Pointer[float]) -> None:
+    """The likeness, from 0 to 1, of one word to LANES of `others`: to each in spelling, then in meaning.
 
     A few shared trigrams mean little, so that cosine is squared. Even synonyms seldom have a cosine above
     one half, so that one's root is taken.
     """
-    for i in range(count):
-        other, shared, agreement = others + i, 0, 0
+    shared, agreeing, differing, spelling, meaning = [0] * 8, [0] * 8, [0] * 8, [0.0] * 8, [0.0] * 8
+    for lane in range(LANES):
         for block in range(2):
-            shared += count_ones(word.trigrams[block] & other.trigrams[block])
+            shared[lane] += count_ones(word.trigrams[block] & others.trigrams[block][first + lane])
         for block in range(6):
-            both = word.strong[block] & other.strong[block]
-            agreement += count_ones(both) - 2 * count_ones(
-                both & (word.negative[block] ^ other.negative[block])
+            both = word.strong[block] & others.strong[block][first + lane]
+            agreeing[lane] += count_ones(both)
+            differing[lane] += count_ones(
+                both & (word.negative[block] ^ others.negative[block][first + lane])
             )
-        spelling[i] = shared * word.spelling_step * other.spelling_step
-        spelling[i] *= spelling[i]
+    for lane in range(LANES):
+        trigrams, agreement = shared[lane], agreeing[lane] - 2 * differing[lane]
+        cosine = trigrams * word.spelling_step * others.spelling_step[first + lane]
+        spelling[lane] = cosine * cosine
         agreement &= ~(agreement >> 31)  # zero if negative, without a branch
-        meaning[i] = sqrtf(agreement * word.meaning_step * other.meaning_step)
+        meaning[lane] = sqrtf(agreement * word.meaning_step * others.meaning_step[first + lane])
+    memcpy(likeness, spelling, cython.sizeof(spelling))
+    memcpy(likeness + LANES, meaning, cython.sizeof(meaning))

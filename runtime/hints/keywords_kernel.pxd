@@ -1,24 +1,29 @@
 cimport cython
-from runtime.hints.bm25_kernel cimport Accumulator, Bm25
-from runtime.hints.corpus_kernel cimport Corpus
+from runtime.hints.bm25_kernel cimport Bm25
 from runtime.hints.postings_kernel cimport Postings
-
-cdef Py_ssize_t SMALL_CATALOG
+from runtime.hints.searcher_kernel cimport Searcher
+from runtime.hints.structs cimport Request, Token
+from runtime.kernels.corpus_kernel cimport Corpus
+from runtime.text.normaliser_kernel cimport Normaliser
 
 @cython.final
 cdef class KeywordEngine:
-    cdef object tokenise
+    cdef Normaliser tokenise
     cdef Corpus texts
     cdef Postings postings
     cdef Bm25 bm25
     cdef int[::1] identity
     cdef list idle
 
-    cpdef dict top(self, str query, Py_ssize_t limit, object mask)
-    cdef list _tokens(self, str query)
-    @cython.locals(accumulator=Accumulator, token=bytes)
-    cdef Accumulator _ask(self, list tokens)
-    cdef object _scores(self, list tokens)
+    cpdef list top(self, list queries, Py_ssize_t limit, object mask)
+    cdef KeywordSearcher _searcher(self)
     cdef int[::1] _terms(self)
 
-cdef void _find(Accumulator accumulator, Py_ssize_t limit, const unsigned char* allowed) noexcept nogil
+cdef class KeywordSearcher(Searcher):
+    cdef Normaliser tokenise
+
+    cdef int read(self, object query, Request* request) except -1
+    cdef int begin(self, Request* request) except -1 nogil
+    cdef int find(self, Py_ssize_t limit, const unsigned char* allowed) except -1 nogil
+
+cdef int _compare(const void* first, const void* second) noexcept nogil

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, MutableSequence
+from collections.abc import MutableSequence
 
 import cython
-from cython.cimports.runtime.hints.bm25_kernel import Accumulator, Bm25, mask_pointer, scored
-from cython.cimports.runtime.hints.corpus_kernel import Corpus
+from cython.cimports.libc.stdlib import qsort
+from cython.cimports.libc.string import memcmp
+from cython.cimports.runtime.hints.bm25_kernel import Bm25
 from cython.cimports.runtime.hints.postings_kernel import Postings
+from cython.cimports.runtime.hints.searcher_kernel import Searcher
+from cython.cimports.runtime.hints.structs import Request, Token
+from cython.cimports.runtime.kernels.checks_kernel import mask_pointer
+from cython.cimports.runtime.kernels.corpus_kernel import Corpus
 from cython.cimports.runtime.kernels.growth_kernel import reserved
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
+from cython.cimports.runtime.text.normaliser_kernel import Normaliser
 
 from runtime.kernels.buffers import Pointer, zeros
 
@@ -22,11 +28,11 @@ SMALL_CATALOG = 12_000
 
 
 class KeywordEngine:
-    def __init__(self, tokenise: Callable[[str], bytes]) -> None:
+    def __init__(self, tokenise: Normaliser) -> None:
         self.tokenise, self.texts = tokenise, Corpus(Vocabulary())
         self.postings = Postings(self.texts, None)
         self.bm25, self.identity = Bm25(self.postings), zeros("i")
-        self.idle = []  # type: list[Accumulator]
+        self.idle = []  # type: list[KeywordSearcher]
 
     def append(self, texts: list[str], places: MutableSequence[int], names: list[str] | None) -> None:
         self.texts.append(map(self.tokenise, texts))
@@ -47,43 +53,25 @@ class KeywordEngine:
         self.postings.restore(saved, self._terms(), self.texts.vocabulary.size)
         self.bm25.set_places(places)
 
-    def top(self, query: str, limit: int, mask: bytearray | None) -> dict[int, float]:
-        allowed, accumulator = mask_pointer(mask), self._ask(self._tokens(query))
-        accumulator.top.reserve(limit)
-        if self.postings.count < SMALL_CATALOG:
-            _find(accumulator, limit, allowed)
-        else:
-            with cython.nogil:
-                _find(accumulator, limit, allowed)
-        found = scored(accumulator.top)
-        self.idle.append(accumulator)
+    def top(self, queries: list[str], limit: int, mask: bytearray | None) -> list[dict[int, float]]:
+        searcher = self._searcher()
+        found = searcher.top(queries, limit, mask_pointer(mask))
+        self.idle.append(searcher)
         return found
 
     def scores(self, query: str) -> memoryview[float]:
-        return self._scores(self._tokens(query))
+        searcher = self._searcher()
+        searcher.load(query)
+        scores = memoryview(searcher.bm25.scores)[: self.postings.count].tobytes()
+        self.idle.append(searcher)
+        return memoryview(scores).cast("d")
 
     def explain(self, query: str, slot: int) -> dict[str, float]:
         """What each of the query's words adds to a slot's score."""
-        return {token.decode(): self._scores([token])[slot] for token in self._tokens(query)}
+        return {word: self.scores(word)[slot] for word in sorted(set(self.tokenise(query).decode().split()))}
 
-    def _tokens(self, query: str) -> list[bytes]:
-        # UTF-8 sorts in code point order, which is the protocol's order of summing.
-        return sorted(set(self.tokenise(query).split()))
-
-    def _ask(self, tokens: list[bytes]) -> Accumulator:
-        accumulator = self.idle.pop() if self.idle else Accumulator(self.bm25)
-        accumulator.begin(len(tokens))
-        for token in tokens:
-            accumulator.ask(self.texts.vocabulary.find(token, len(token)), 1)
-        return accumulator
-
-    def _scores(self, tokens: list[bytes]) -> memoryview[float]:
-        accumulator = self._ask(tokens)
-        with cython.nogil:
-            accumulator.score()
-        scores = memoryview(accumulator.scores)[: self.postings.count].tobytes()
-        self.idle.append(accumulator)
-        return memoryview(scores).cast("d")
+    def _searcher(self) -> KeywordSearcher:
+        return self.idle.pop() if self.idle else KeywordSearcher(self.bm25, self.tokenise)
 
     def _terms(self) -> Pointer[int]:
         """Here each word is its own term."""
@@ -93,7 +81,37 @@ class KeywordEngine:
         return self.identity
 
 
-def _find(accumulator: Accumulator, limit: int, allowed: Pointer[int]) -> None:
-    accumulator.score()
-    accumulator.select(limit, allowed)
-    accumulator.top.sort()
+class KeywordSearcher(Searcher):
+    def __init__(self, bm25: Bm25, tokenise: Normaliser) -> None:
+        super().__init__(bm25, SMALL_CATALOG)
+        self.tokenise = tokenise
+
+    def read(self, query: str, request: Request) -> int:
+        tokens, vocabulary = (
+            self.split(self.tokenise.words(query), 1),
+            self.bm25.index.postings.texts.vocabulary,
+        )
+        request.words = self.tokens.size - request.first
+        for i in range(request.words):
+            tokens[i].term = vocabulary.find(tokens[i].letters, tokens[i].length)
+        return 0
+
+    def begin(self, request: Request) -> int:
+        tokens = self.tokens_of(request)
+        qsort(tokens, request.words, cython.sizeof(Token), _compare)
+        self.bm25.clear()
+        for i in range(request.words):
+            if i == 0 or tokens[i].term != tokens[i - 1].term:
+                self.bm25.add(tokens[i].term, 1)
+        return 0
+
+    def find(self, limit: int, allowed: Pointer[int]) -> int:
+        self.bm25.select(self.results, limit, allowed)
+        self.results.sort()
+        return 0
+
+
+def _compare(first: Token, second: Token) -> int:
+    """UTF-8 sorts in code point order, which is the protocol's order of summing."""
+    left, right = cython.cast(cython.pointer[Token], first), cython.cast(cython.pointer[Token], second)
+    return memcmp(left.letters, right.letters, min(left.length, right.length)) or left.length - right.length

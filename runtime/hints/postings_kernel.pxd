@@ -1,5 +1,5 @@
 cimport cython
-from runtime.hints.corpus_kernel cimport Corpus
+from runtime.kernels.corpus_kernel cimport Corpus
 from runtime.hints.structs cimport Term
 from runtime.kernels.growth_kernel cimport Records
 

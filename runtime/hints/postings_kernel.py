@@ -5,9 +5,9 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.math import log
 from cython.cimports.libc.string import memcpy
-from cython.cimports.runtime.hints.corpus_kernel import Corpus
 from cython.cimports.runtime.hints.structs import Term
 from cython.cimports.runtime.kernels.checks_kernel import check_indexes
+from cython.cimports.runtime.kernels.corpus_kernel import Corpus
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 
 from formats.errors import FormatError

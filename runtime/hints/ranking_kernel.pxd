@@ -4,17 +4,20 @@ from runtime.hints.retrieval_kernel cimport Retrieval
 
 @cython.final
 cdef class RankerEngine:
-    cdef object ranker
+    cdef object ranker, lexicon
     cdef Documents documents
     cdef unsigned char[::1] present
     cdef list idle
 
     cpdef void discard(self, int slot) noexcept
-    cpdef dict top(self, str query, Py_ssize_t limit, object mask)
-    @cython.locals(scores=cython.double[::1])
-    cpdef object scores(self, str query)
+    cpdef list top(self, list queries, Py_ssize_t limit, object mask)
+    @cython.locals(scores=cython.double[::1], chosen=cython.int[::1])
+    cpdef object scores(self, object query, object slots=*)
     @cython.locals(rows=cython.float[::1])
-    cpdef object features(self, str query, const int[::1] slots)
-    @cython.locals(retrieval=Retrieval)
-    cdef Retrieval ask(self, str query)
+    cpdef object features(self, object query, const int[::1] slots)
+    @cython.locals(word=bytes, run=cython.int[::1], rarest=int, i=Py_ssize_t)
+    cpdef list holding(self, object phrase, object mask, Py_ssize_t limit)
+    cdef Retrieval ask(self, object query)
+    cdef Retrieval _retrieval(self)
+    cdef const unsigned char* _allowed(self, object mask) except NULL
     cdef int _admit(self, Py_ssize_t first_slot) except -1

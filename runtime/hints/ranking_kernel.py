@@ -7,21 +7,21 @@ from threading import Thread
 
 import cython
 from cython.cimports.libc.string import memcpy
-from cython.cimports.runtime.hints.bm25_kernel import mask_pointer, scored
 from cython.cimports.runtime.hints.documents_kernel import Documents
 from cython.cimports.runtime.hints.embedding_kernel import Embedding
 from cython.cimports.runtime.hints.retrieval_kernel import Retrieval
 from cython.cimports.runtime.hints.structs import FEATURE_COUNT
-from cython.cimports.runtime.kernels.checks_kernel import check_indexes
+from cython.cimports.runtime.kernels.checks_kernel import check_indexes, mask_pointer
 from cython.cimports.runtime.kernels.growth_kernel import reserved
 
 from runtime.hints.names import declared_name
 from runtime.hints.ranker import FEATURES, Ranker
-from runtime.kernels.buffers import zeros
+from runtime.kernels.buffers import Pointer, counting, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import MutableSequence, Sequence
+    from typing import Any
 
     from formats.saved_index import Sections
 
@@ -30,8 +30,8 @@ THREADED_BATCH = 500
 
 
 class RankerEngine:
-    def __init__(self, ranker: Ranker) -> None:
-        self.ranker, self.present = ranker, zeros("B", 1)
+    def __init__(self, ranker: Ranker, lexicon: Any) -> None:
+        self.ranker, self.lexicon, self.present = ranker, lexicon, zeros("B", 1)
         self.documents = Documents(ranker.analyser, ranker.encoder and ranker.encoder.table)
         self.idle = []  # type: list[Retrieval]
 
@@ -39,7 +39,11 @@ class RankerEngine:
         self, texts: list[str], places: MutableSequence[int], names: list[str] | None
     ) -> Thread | None:
         first_slot, first_word, thread = self.documents.texts.count, self.documents.words.size, None
-        self.documents.read(texts, list(map(declared_name, texts)) if names is None else names)
+        if names is None:
+            names = list(map(declared_name, texts))
+        if self.lexicon is not None:
+            texts = [text if text.isascii() else f"{text} {self.lexicon.gloss(text)}" for text in texts]
+        self.documents.read(texts, names)
         if self.documents.table is not None:
             embedding = Embedding(self.documents, first_slot, first_word)
             if len(texts) >= THREADED_BATCH:
@@ -62,24 +66,21 @@ class RankerEngine:
         self.documents.restore(saved, count, places)
         self._admit(0)
 
-    def top(self, query: str, limit: int, mask: bytearray | None) -> dict[int, float]:
+    def top(self, queries: list[str], limit: int, mask: bytearray | None) -> list[dict[int, float]]:
         if limit == 0 or self.documents.texts.count == 0:
-            return {}
-        allowed, retrieval = mask_pointer(mask) or cython.address(self.present[0]), self.ask(query)
-        retrieval.reserve(limit)
-        with cython.nogil:
-            retrieval.begin()
-            retrieval.find(limit, allowed)
-        found = scored(retrieval.results)
+            return [{} for _ in queries]
+        retrieval = self._retrieval()
+        found = retrieval.top(queries, limit, self._allowed(mask))
         self.idle.append(retrieval)
         return found
 
-    def scores(self, query: str) -> memoryview[float]:
-        scores, retrieval = zeros("d", self.documents.texts.count), self.ask(query)
+    def scores(self, query: str, slots: Sequence[int] | None = None) -> memoryview[float]:
+        chosen = counting(self.documents.texts.count) if slots is None else array("i", slots)
+        check_indexes(chosen, self.documents.texts.count, "slots")
+        scores, retrieval = zeros("d", len(chosen)), self.ask(query)
         with cython.nogil:
-            retrieval.begin()
-            for slot in range(scores.shape[0]):
-                scores[slot] = retrieval.score(slot)
+            for i in range(len(chosen)):
+                scores[i] = retrieval.score(chosen[i])
         self.idle.append(retrieval)
         return memoryview(scores.base)
 
@@ -88,12 +89,30 @@ class RankerEngine:
         check_indexes(slots, self.documents.texts.count, "slots")
         rows, retrieval = zeros("f", len(slots) * FEATURE_COUNT), self.ask(query)
         with cython.nogil:
-            retrieval.begin()
             for i in range(len(slots)):
                 retrieval.score(slots[i])
                 memcpy(cython.address(rows[i * FEATURE_COUNT]), retrieval.features.values, FEATURE_COUNT * 4)
         self.idle.append(retrieval)
         return memoryview(rows.base)
+
+    def holding(self, phrase: str, mask: bytearray | None, limit: int) -> list[int]:
+        """The first `limit` slots that have the phrase's words, or others of their stems, in a row."""
+        words = self.documents.analyser.normalise(phrase).split()
+        postings, run, rarest = self.documents.postings, zeros("i", len(words)), -1
+        for i, word in enumerate(words):
+            run[i] = self.documents.find_stem(word, len(word))
+            if run[i] < 0:
+                return []
+            if rarest < 0 or postings.terms[run[i]].size < postings.terms[rarest].size:
+                rarest = run[i]
+        allowed, found = self._allowed(mask), []
+        for entry in range(postings.terms[rarest].size if words else 0):
+            slot = postings.slots[postings.terms[rarest].start + entry]
+            if allowed[slot] and self.documents.holds_run(slot, cython.address(run[0]), len(run)):
+                found.append(slot)
+                if len(found) == limit:
+                    break
+        return found
 
     def explain(self, query: str, slot: int) -> dict[str, float]:
         """What each feature adds to a slot's score."""
@@ -101,10 +120,16 @@ class RankerEngine:
         return {name: coefficient * values[name] for name, coefficient in self.ranker.coefficients.items()}
 
     def ask(self, query: str) -> Retrieval:
-        """Scratch that has read the query. Give it back to `idle`."""
-        retrieval = self.idle.pop() if self.idle else Retrieval(self.documents, self.ranker)
-        retrieval.query.read(query)
+        """Scratch that is ready to score any slot for the query. Give it back to `idle`."""
+        retrieval = self._retrieval()
+        retrieval.load(query)
         return retrieval
+
+    def _retrieval(self) -> Retrieval:
+        return self.idle.pop() if self.idle else Retrieval(self.documents, self.ranker, self.lexicon)
+
+    def _allowed(self, mask: bytearray | None) -> Pointer[int]:
+        return mask_pointer(mask) or cython.address(self.present[0])
 
     def _admit(self, first_slot: int) -> int:
         self.present = reserved(self.present, self.documents.texts.count)

@@ -1,16 +1,32 @@
 """One search with a ranker: candidates by words, by name and by meaning, scored by the coefficients."""
 
+from __future__ import annotations
+
 import cython
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.string import memcpy
 from cython.cimports.runtime.hints.documents_kernel import Documents
 from cython.cimports.runtime.hints.features_kernel import Features
 from cython.cimports.runtime.hints.query_kernel import Query
-from cython.cimports.runtime.hints.structs import COSINE, COVERAGE, FEATURE_COUNT
-from cython.cimports.runtime.kernels.growth_kernel import reserved
+from cython.cimports.runtime.hints.searcher_kernel import Searcher
+from cython.cimports.runtime.hints.structs import (
+    COSINE,
+    COVERAGE,
+    FEATURE_COUNT,
+    QUERY_WORDS,
+    Candidate,
+    Request,
+)
+from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
 
+from runtime.hints.names import identifier_keys
 from runtime.hints.ranker import FEATURES, Ranker
 from runtime.kernels.buffers import Pointer, zeros
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # A search narrows in steps. Each keeps this many documents beyond the results asked for.
 BY_WORDS = 22  # by BM25
@@ -20,74 +36,115 @@ FINALISTS = 22  # of all candidates, by the cheap features
 BM25_SHARE = 0.1
 # A document with this share of the query's words is a result, whatever its cosine.
 ENOUGH_COVERAGE = 0.3
+# Below this, a search is quicker than handing the GIL to another thread and getting it back.
+SMALL_CATALOG = 50
 
 
-class Retrieval:
-    """Scratch for one search at a time. With the GIL: `query.read` and `reserve`. Without: the rest."""
+class Retrieval(Searcher):
+    """:param lexicon: gives a query in another language its English words."""
 
-    def __init__(self, documents: Documents, ranker: Ranker) -> None:
-        self.documents, self.query = documents, Query(documents)
-        self.features = Features(self.query, "trigrams" in ranker.coefficients)
-        self.coefficients, self.floor = (
-            [ranker.coefficients.get(name, 0.0) for name in FEATURES],
-            ranker.floor,
-        )
-        self.by_name, self.by_meaning, self.finalists, self.results = TopK(), TopK(), TopK(), TopK()
+    def __init__(self, documents: Documents, ranker: Ranker, lexicon: Any) -> None:
+        self.documents, self.lexicon, self.floor = documents, lexicon, ranker.floor
+        super().__init__(self.documents.bm25, SMALL_CATALOG)
+        self.query = Query(documents, self.bm25, "trigrams" in ranker.coefficients)
+        self.features = Features(self.query)
+        self.coefficients = [ranker.coefficients.get(name, 0.0) for name in FEATURES]
+        self.by_words, self.by_name, self.by_meaning, self.finalists = TopK(), TopK(), TopK(), TopK()
         self.nearest, self.cosines, self.considered = zeros("i"), zeros("f"), zeros("B")
+        self.candidates = Records(cython.sizeof(Candidate))
+
+    def read(self, query: str, request: Request) -> int:
+        terms = None if self.lexicon is None else self.lexicon.translate(query)
+        if terms:
+            for word, chance in english_words(terms):
+                self._read_words(word, chance, False)
+        self._read_words(self.documents.analyser.normalise(query), 1, bool(terms))
+        request.words, request.starts_upper = self.tokens.size - request.first, query.lstrip()[:1].isupper()
+        keys = self.split(identifier_keys(query), 1)
+        request.identifiers = self.tokens.size - request.first - request.words
+        for i in range(min(request.identifiers, QUERY_WORDS)):
+            keys[i].term = self.documents.identifiers.find(keys[i].letters, keys[i].length)
+        count, stems = self.documents.texts.count, self.documents.stems.size
+        if (
+            count > len(self.considered)
+            or count > len(self.features.held)
+            or stems > len(self.query.asked_as)
+        ):
+            self.considered, self.features.held = (
+                reserved(self.considered, count),
+                reserved(self.features.held, count),
+            )
+            self.query.asked_as = reserved(self.query.asked_as, stems)
+        return 0
+
+    def _read_words(self, words: bytes, weight: float, is_literal: bool) -> int:
+        """A literal word that no document holds is left out, as its translation speaks for it."""
+        first = self.tokens.size
+        tokens, kept = self.split(words, weight), 0
+        for i in range(self.tokens.size - first):
+            tokens[kept] = tokens[i]
+            tokens[kept].term = self.documents.find_stem(tokens[i].letters, tokens[i].length)
+            tokens[kept].is_literal = is_literal
+            kept += tokens[kept].term >= 0 or not is_literal
+        self.tokens.size = first + kept
+        return 0
 
     def reserve(self, limit: int) -> int:
-        self.query.bm25.top.reserve(limit + BY_WORDS + BY_MEANING)
+        self.by_words.reserve(limit + BY_WORDS + BY_MEANING)
         self.by_name.reserve(limit)
         self.by_meaning.reserve(limit + BY_MEANING)
         self.finalists.reserve(limit + FINALISTS)
-        self.results.reserve(limit)
-        room = 2 * (limit + BY_SIGNS)
-        self.nearest, self.cosines = reserved(self.nearest, room), reserved(self.cosines, room)
-        self.considered = reserved(self.considered, self.documents.texts.count)
-        return 0
+        self.candidates.size, room = 0, 2 * (limit + BY_SIGNS)
+        self.candidates.room(3 * limit + BY_WORDS + 2 * BY_MEANING)
+        if room > len(self.nearest):
+            self.nearest, self.cosines = zeros("i", room), zeros("f", room)
+        return self.results.reserve(limit)
 
-    def begin(self) -> None:
-        self.features.forget()
-        self.query.bm25.score()
+    def begin(self, request: Request) -> int:
+        self.query.read(self.tokens_of(request), request)
+        self.features.begin()
+        return 0
 
     def score(self, slot: int) -> float:
         self.features.match(slot)
         self.features.compare(slot)
         return self._weigh()
 
-    def find(self, limit: int, allowed: Pointer[int]) -> None:
-        """Fill `results`."""
+    def find(self, limit: int, allowed: Pointer[int]) -> int:
         self.finalists.reset(limit + FINALISTS, -INFINITY)
-        self.query.bm25.select(limit + BY_WORDS + BY_MEANING * (self.query.vector is None), allowed)
-        self._consider(self.query.bm25.top)
+        self.candidates.size = 0
+        self.bm25.select(self.by_words, limit + BY_WORDS + BY_MEANING * (self.query.vector is None), allowed)
+        self._consider(self.by_words)
         self._select_by_name(limit, allowed)
         self._consider(self.by_name)
         self._select_by_meaning(limit, allowed)
         self._consider(self.by_meaning)
-        self._unmark(self.query.bm25.top)
-        self._unmark(self.by_name)
-        self._unmark(self.by_meaning)
+        for i in range(self.candidates.size):
+            self.considered[self._candidate(i).slot] = False
         self.results.reset(limit, -INFINITY)
         for i in range(self.finalists.size):
-            slot = self.finalists.slot(i)
-            self.results.offer(self.score(slot), self.documents.bm25.places[slot], slot)
+            candidate = self._candidate(self.finalists.slot(i))
+            memcpy(self.features.values, candidate.values, cython.sizeof(candidate.values))
+            self.features.compare(candidate.slot)
+            self.results.offer(self._weigh(), self.documents.bm25.places[candidate.slot], candidate.slot)
         self.results.sort()
+        return 0
 
     def _select_by_name(self, limit: int, allowed: Pointer[int]) -> None:
         """Declarations of the query's identifiers, which many mentions elsewhere could crowd out."""
         self.by_name.reset(limit, -INFINITY)
         for i in range(self.query.identifier_count):
-            identifier = self.query.identifiers[i]
+            identifier = self.query.identifiers[i].term
             slot = self.documents.last_declarer[identifier] - 1 if identifier >= 0 else -1
             while slot >= 0:
                 if allowed[slot] and not self.considered[slot]:
-                    self.by_name.offer(self.query.bm25.scores[slot], self.documents.bm25.places[slot], slot)
+                    self.by_name.offer(self.bm25.scores[slot], self.documents.bm25.places[slot], slot)
                 slot = self.documents.previous_declarer[slot] - 1
 
-    def _select_by_meaning(self, limit: int, allowed: Pointer[int]) -> None:
+    def _select_by_meaning(self, limit: int, allowed: Pointer[int]) -> int:
         self.by_meaning.reset(limit + BY_MEANING, -INFINITY)
         if self.query.vector is None:
-            return
+            return 0
         places = cython.address(self.documents.bm25.places[0])
         slots, cosines = cython.address(self.nearest[0]), cython.address(self.cosines[0])
         count = self.documents.vectors.nearest(
@@ -97,7 +154,8 @@ class Retrieval:
         for i in range(count):
             slot = slots[i]
             if not self.considered[slot]:
-                self.by_meaning.offer(cosines[i] + share * self.query.bm25.scores[slot], places[slot], slot)
+                self.by_meaning.offer(cosines[i] + share * self.bm25.scores[slot], places[slot], slot)
+        return 0
 
     def _consider(self, candidates: TopK) -> None:
         """Offer to the finalists those that show evidence for the query."""
@@ -107,20 +165,32 @@ class Retrieval:
                 continue
             self.considered[slot] = True
             self.features.match(slot)
+            candidate = self._candidate(self.candidates.size)
+            candidate.slot = slot
+            memcpy(candidate.values, self.features.values, cython.sizeof(candidate.values))
             if self._shows_evidence():
-                self.finalists.offer(self._weigh(), self.documents.bm25.places[slot], slot)
+                self.features.estimate()
+                self.finalists.offer(self._weigh(), self.documents.bm25.places[slot], self.candidates.size)
+            self.candidates.size += 1
+
+    def _candidate(self, number: int) -> Candidate:
+        return cython.cast(cython.pointer[Candidate], self.candidates.data) + number
 
     def _shows_evidence(self) -> bool:
         if self.query.vector is None:
             return self.features.values[COVERAGE] > 0
         return self.features.values[COVERAGE] >= ENOUGH_COVERAGE or self.features.values[COSINE] >= self.floor
 
-    def _unmark(self, candidates: TopK) -> None:
-        for i in range(candidates.size):
-            self.considered[candidates.slot(i)] = False
-
     def _weigh(self) -> float:
         total = 0.0
         for i in range(FEATURE_COUNT):
             total += self.coefficients[i] * self.features.values[i]
         return total
+
+
+def english_words(terms: list[Any]) -> list[tuple[bytes, float]]:
+    """Each term's likeliest word first, so that neighbours stay neighbours, and then the others."""
+    return [
+        *(english[0] for _, english in terms if english),
+        *(word for _, english in terms for word in english[1:]),
+    ]

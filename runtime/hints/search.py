@@ -47,9 +47,10 @@ class Pipeline:
         helper: Helper | None = None,
         gate: Gate | None = None,
         *,
+        lexicon: Any = None,
         keep_texts: bool = True,
     ) -> None:
-        self._source, self._gate = source, gate
+        self._source, self._gate, self._lexicon = source, gate, lexicon
         self._helper = helper or (Helper(MODEL) if source else None)
         self._texts: list[str] = []  # for the parts that come later
         self._places: MutableSequence[int] = []
@@ -119,7 +120,9 @@ class Pipeline:
     @cached_property
     def helper(self) -> ScoringEngine:
         source: Any = self._source
-        return self._caught_up(model_engine(source) if source else keyword_engine(split_identifiers=True))
+        return self._caught_up(
+            model_engine(source, self._lexicon) if source else keyword_engine(split_identifiers=True)
+        )
 
     @cached_property
     def _features(self) -> GateFeatures:
@@ -149,7 +152,7 @@ class Pipeline:
         self, engine: ScoringEngine, query: str, limit: int | None, mask: bytearray | None
     ) -> Scored:
         if limit is not None:
-            return engine.top(query, limit, mask)
+            return engine.top([query], limit, mask)[0]
         scores, places = engine.scores(query).tolist(), self._places
         visible = [slot for slot in range(len(scores)) if places[slot] >= 0 and (mask is None or mask[slot])]
         visible.sort(key=places.__getitem__)

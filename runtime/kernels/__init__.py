@@ -35,3 +35,4 @@ if not any(name.endswith((".so", ".pyd")) for name in os.listdir(os.path.dirname
     )
 
 BUILDS = _usable_builds()
+select_kernels(__path__)

@@ -15,7 +15,7 @@ cdef class Vocabulary:
     cdef const unsigned char* letters_of(self, int word) noexcept nogil
     cdef Py_ssize_t length_of(self, int word) noexcept nogil
     cdef int find(self, const unsigned char* word, Py_ssize_t length) noexcept nogil
-    cdef int intern(self, const unsigned char* word, Py_ssize_t length) except -1
+    cdef int intern(self, const unsigned char* word, Py_ssize_t length) except -1 nogil
     @cython.locals(eight=cython.ulonglong)
     cdef unsigned long long _hash(self, const unsigned char* word, Py_ssize_t length) noexcept nogil
     cdef Py_ssize_t _probe(self, const unsigned char* word, Py_ssize_t length, unsigned long long code) noexcept nogil

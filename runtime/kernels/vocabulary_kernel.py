@@ -74,15 +74,21 @@ class Vocabulary:
         if self.table[place]:
             return _word(self.table[place])
         end = self.starts[self.size] + length
-        if end > MAX_LETTERS:
-            raise InputError("the distinct words add up to more than 2 GiB; divide the catalog")
-        self.letters, self.starts = reserved(self.letters, end + 1), reserved(self.starts, self.size + 2)
+        if end >= min(len(self.letters), MAX_LETTERS) or self.size + 2 > len(self.starts):
+            with cython.gil:
+                if end >= MAX_LETTERS:
+                    raise InputError("the distinct words add up to more than 2 GiB; divide the catalog")
+                self.letters, self.starts = (
+                    reserved(self.letters, end + 1),
+                    reserved(self.starts, self.size + 2),
+                )
         memcpy(cython.address(self.letters[end - length]), word, length)
         self.size += 1
         self.starts[self.size] = end
         self.table[place] = code << 32 | self.size
         if self.size > len(self.table) // 2:
-            self._rehash(len(self.table) * 2)
+            with cython.gil:
+                self._rehash(len(self.table) * 2)
         return self.size - 1
 
     def _hash(self, word: Letters, length: int) -> int:

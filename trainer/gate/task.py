@@ -26,6 +26,11 @@ from trainer.job.task import Candidate, Check, Scores, Task
 
 FEATURE_SETS = {"names": NAME_FEATURES, "all": FEATURES}
 FOLDS_OF_ONE_REPOSITORY = 5
+GLOSSARY = {
+    "gain": "Pages of reading that calls save for each query, with a credit for entering the top ten.",
+    "calls": "The share of queries that call the helper.",
+    "total pages": "Oracle pages, plus savings missed, plus harm done.",
+}
 
 
 class GateTask(Task):
@@ -38,6 +43,8 @@ class GateTask(Task):
     metric = "gain"
     contrary_metrics = ("calls", "pages", "total pages", "savings missed", "harm done")
     control = judging.GAP_RULE
+    curve_unit, curve_mark = "mean gain, in pages", "calls"
+    glossary = GLOSSARY
     plan: GatePlan
 
     def __init__(self, plan: GatePlan, datasets: Sequence[Dataset], helper: Any = None) -> None:

@@ -62,7 +62,7 @@ def helpers_built(monkeypatch):
         return by_words(split_identifiers=split_identifiers)
 
     monkeypatch.setattr(search, "keyword_engine", keyword_engine)
-    monkeypatch.setattr(search, "model_engine", lambda model: built.append(model) or by_model(model))
+    monkeypatch.setattr(search, "model_engine", lambda *models: built.append(models) or by_model(*models))
     return built
 
 

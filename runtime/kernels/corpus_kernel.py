@@ -31,7 +31,7 @@ class Corpus:
     def append(self, texts: Iterable[bytes]) -> None:
         """Add documents, each given as words joined by single spaces."""
         for text in texts:
-            self._append(text)
+            self.read(text, len(text), len(text))
 
     def sections(self, name: str) -> dict[str, object]:
         return {
@@ -53,11 +53,14 @@ class Corpus:
     def length(self, slot: int) -> int:
         return self.starts[slot + 1] - self.starts[slot]
 
-    def _append(self, text: bytes) -> int:
-        letters, length, size, start = text, len(text), self.starts[self.count], 0
-        self.words = reserved(self.words, size + length // 2 + 1)
-        self.starts = reserved(self.starts, self.count + 2)
-        while start < length:
+    def read(self, letters: Pointer[int] | bytes, length: int, most: int) -> int:
+        """Add one document, of its first `most` words."""
+        size, start = self.starts[self.count], 0
+        last = size + min(length // 2 + 1, most)
+        if last > len(self.words) or self.count + 2 > len(self.starts):
+            with cython.gil:
+                self.words, self.starts = reserved(self.words, last), reserved(self.starts, self.count + 2)
+        while start < length and size < last:
             # Most words fit in eight bytes, where they are measured and looked up without a loop.
             eight, end = 0, start + 1
             if start + 8 <= length:
@@ -69,7 +72,7 @@ class Corpus:
                 end = start + (((before_space & ONES) * ONES) >> 56)
                 self.words[size] = self._short_word(eight & before_space, end - start)
             else:
-                while letters[end] > ord(" "):  # bytes end with a zero
+                while end < length and letters[end] != ord(" "):
                     end += 1
                 self.words[size] = self.vocabulary.intern(cython.address(letters[start]), end - start)
             size, start = size + 1, end + 1

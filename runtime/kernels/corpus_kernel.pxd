@@ -14,6 +14,6 @@ cdef class Corpus:
 
     cdef const int* at(self, Py_ssize_t slot) noexcept nogil
     cdef Py_ssize_t length(self, Py_ssize_t slot) noexcept nogil
-    @cython.locals(letters=cython.p_const_uchar, eight=cython.ulonglong, start=Py_ssize_t, end=Py_ssize_t)
-    cdef int _append(self, bytes text) except -1
-    cdef int _short_word(self, unsigned long long word, Py_ssize_t length) except -1
+    @cython.locals(eight=cython.ulonglong, start=Py_ssize_t, end=Py_ssize_t)
+    cdef int read(self, const unsigned char* letters, Py_ssize_t length, Py_ssize_t most) except -1 nogil
+    cdef int _short_word(self, unsigned long long word, Py_ssize_t length) except -1 nogil

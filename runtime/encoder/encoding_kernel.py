@@ -1,0 +1,105 @@
+"""Texts to rows of unit vectors, in batches that release the GIL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.runtime.encoder.structs import MAX_WORDS, Text
+from cython.cimports.runtime.encoder.text_kernel import TextVector
+from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors
+from cython.cimports.runtime.kernels.corpus_kernel import Corpus
+from cython.cimports.runtime.kernels.growth_kernel import Records
+from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
+from cython.cimports.runtime.text.normaliser_kernel import Normaliser, ascii_letters, ascii_room
+
+from formats.errors import InputError, brief
+from runtime.kernels.buffers import Pointer
+from runtime.kernels.threads import in_chunks
+
+KEPT_WORDS = 20_000  # unpacked, for each thread: 8 MB with the `code` model
+CHUNK = 256  # texts
+SHORT_TEXTS = 2000  # characters that take less time than handing the GIL over
+
+
+class Scratch:
+    """One thread's. It keeps the vectors of the words that it has met, and starts afresh when it has many."""
+
+    def __init__(self, table: WordTable, normaliser: Normaliser) -> None:
+        self.normaliser, self.vector = normaliser, TextVector(table)
+        self.texts, self.letters = Records(cython.sizeof(Text)), Records(1)
+        self._forget()
+
+    def encode(self, texts: list[Any], start: int, stop: int, is_query: bool, rows: Any) -> int:
+        self.texts.size, total, kept = 0, 0, []
+        for number in range(start, stop):
+            if not isinstance(texts[number], str):
+                raise InputError(f"text {number} is {brief(texts[number])}; expected a string")
+            text = cython.cast(cython.pointer[Text], self.texts.push(1))
+            letters = ascii_letters(texts[number]) if type(texts[number]) is str else cython.NULL
+            if letters:
+                text.letters, text.length = letters, len(texts[number])
+            else:
+                normalised = self.normaliser(texts[number])
+                text.letters, text.length, text.is_normalised = normalised, len(normalised), True
+                kept.append(normalised)
+            total += text.length
+        first = cython.address(rows[start, 0])
+        if total < SHORT_TEXTS:
+            return self._write_all(is_query, first)
+        with cython.nogil:
+            return self._write_all(is_query, first)
+
+    def _write_all(self, is_query: bool, rows: Pointer[float]) -> int:
+        for number in range(self.texts.size):
+            text = cython.cast(cython.pointer[Text], self.texts.data) + number
+            row = rows + number * self.vector.width
+            if text.is_normalised:
+                self._write(text.letters, text.length, is_query, row)
+            else:
+                letters = cython.cast(cython.p_uchar, self.letters.room(ascii_room(text.length)))
+                self._write(
+                    letters, self.normaliser.write_ascii(text.letters, text.length, letters), is_query, row
+                )
+        return 0
+
+    def _write(self, letters: Pointer[int], length: int, is_query: bool, row: Pointer[float]) -> int:
+        if self.words.size > KEPT_WORDS:
+            with cython.gil:
+                self._forget()
+        self.corpus.count = 0
+        self.corpus.read(letters, length, MAX_WORDS)
+        self.words.catch_up(self.corpus.vocabulary)
+        self.vector.add_up(self.words, self.corpus.at(0), self.corpus.length(0), is_query, cython.NULL)
+        self.vector.write_unit(row)
+        return 0
+
+    def _forget(self) -> int:
+        self.words, self.corpus = WordVectors(self.vector.words.table), Corpus(Vocabulary())
+        return 0
+
+
+class Encoding:
+    def __init__(self, table: WordTable, normaliser: Normaliser) -> None:
+        self.table, self.normaliser, self.empty, self.dtype = table, normaliser, np.empty, np.dtype("f4")
+        self.idle = []  # type: list[Scratch]
+
+    def __call__(self, texts: Iterable[str], is_query: bool) -> Any:
+        if type(texts) is not list and (isinstance(texts, (str, bytes)) or not hasattr(texts, "__iter__")):
+            raise InputError(f"encode takes a list of texts; found {brief(texts)}. For one text, pass [text]")
+        own = list(texts)  # which no other thread can empty while we read it
+        rows = self.empty((len(own), self.table.width), self.dtype)
+        if 0 < len(own) <= CHUNK:
+            self.fill(own, is_query, rows, 0, len(own))
+        else:
+            in_chunks(partial(self.fill, own, is_query, rows), len(own), CHUNK)
+        return rows
+
+    def fill(self, texts: list[str], is_query: bool, rows: Any, start: int, stop: int) -> int:
+        scratch = self.idle.pop() if self.idle else Scratch(self.table, self.normaliser)
+        scratch.encode(texts, start, stop, is_query, rows)
+        self.idle.append(scratch)
+        return 0
