@@ -76,7 +76,7 @@ REFUSALS = {
     "timestamp": (packed(provenance={"a": msgpack.Timestamp(1)}), "not valid msgpack"),
     "NaN among the figures": (packed(evaluation={"mrr": math.nan}), "finite numbers"),
     "unknown kind": (packed(kind="oracle"), "expected one of ranker"),
-    "newer features": (packed(feature_version=2), "feature version 2"),
+    "newer features": (packed(feature_version=99), "feature version 99"),
     "flag for a number": (packed(feature_version=True), "is bool; expected int"),
     "unknown field": (packed(extra=1), "unknown field 'extra'"),
     "unknown field in the body": (packed({"extra": 1}), "unknown field 'extra'"),
