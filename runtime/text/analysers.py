@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import unicodedata
-from functools import cached_property
+from functools import cached_property, partial
 
-from runtime.text import folding
+from runtime.text import folding, roles
 from runtime.text.normaliser_kernel import Normaliser
 
 TYPE_CHECKING = False
@@ -18,13 +18,16 @@ if TYPE_CHECKING:
 class Analyser:
     """Folds and splits text into words, and stems and hashes them. Each part is made when first used."""
 
-    def __init__(self, version: int, describe: Callable[[str], tuple[int, str]]) -> None:
-        self.version, self._describe = version, describe
+    def __init__(self, version: int, *, unspaced: int, tail_bytes: int = 0) -> None:
+        self.version, self._unspaced, self._tail_bytes = version, unspaced, tail_bytes
 
     @cached_property
     def normalise(self) -> Normaliser:
         """Lower-case words joined by single spaces, as UTF-8: `parseHTTPRéponse` is `parse http reponse`."""
-        return Normaliser(self._describe, keep_plurals=True, compose=folding.with_joined_marks)
+        describe = partial(folding.describe, unspaced=self._unspaced)
+        return Normaliser(
+            describe, keep_plurals=True, compose=folding.with_joined_marks, tail_bytes=self._tail_bytes
+        )
 
     @cached_property
     def stemmer(self) -> Stemmer:
@@ -48,5 +51,7 @@ class Analyser:
         return f"analyser {self.version}, Unicode {unicodedata.unidata_version}, stemmer {version()}"
 
 
-ANALYSERS = {1: Analyser(1, folding.describe)}
+ANALYSERS = {
+    1: Analyser(1, unspaced=roles.ALONE),
+}
 NEWEST = ANALYSERS[max(ANALYSERS)]

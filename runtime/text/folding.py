@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from runtime.text import roles
-from runtime.text.normaliser_kernel import Normaliser
 
 # Letters that Unicode does not decompose, as people type them without their keyboard.
 SPELT_OUT = str.maketrans(
@@ -40,8 +39,8 @@ HALF_WIDTH_KANA = {code: unicodedata.normalize("NFKC", chr(code)) for code in ra
 CASE_ROLES = {"Lu": roles.UPPER, "Lt": roles.UPPER, "Ll": roles.LOWER, "Nd": roles.DIGIT}
 
 
-def describe(character: str) -> tuple[int, str]:
-    """A character's role, and its form without case, accent or compatibility variant."""
+def describe(character: str, unspaced: int = roles.ALONE) -> tuple[int, str]:
+    """A character's role and folded form. `unspaced` is the role of scripts that do not space their words."""
     category = unicodedata.category(character)
     if character.isascii():  # asked for at every start
         return CASE_ROLES.get(category, roles.SEPARATOR), character.lower()
@@ -53,8 +52,10 @@ def describe(character: str) -> tuple[int, str]:
     if not folded:
         return (roles.ALONE, character) if category == "So" else (roles.SEPARATOR, "")
     # A sign such as ™ or ½ folds to letters or digits, which must not join the word before it.
-    if category in ("So", "No") or is_unspaced(character):
+    if category in ("So", "No"):
         return roles.ALONE, folded
+    if is_unspaced(character):
+        return unspaced, folded
     return CASE_ROLES.get(category, roles.CASELESS), folded
 
 
@@ -90,6 +91,3 @@ def composed(text: str) -> str:
     if unicodedata.is_normalized("NFC", text):
         return text
     return "".join(unicodedata.normalize("NFC", part) for part in re.split(MARK_RUN, text))
-
-
-normalise = Normaliser(describe, keep_plurals=True, compose=with_joined_marks)

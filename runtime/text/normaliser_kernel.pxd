@@ -8,6 +8,7 @@ ctypedef fused character:
 cdef class Normaliser:
     cdef object describe, compose
     cdef bint keep_plurals
+    cdef Py_ssize_t tail_bytes
     cdef unsigned long long[::1] entries, ascii_entries
     cdef bytearray replacements
 
@@ -21,11 +22,15 @@ cdef class Normaliser:
 
 cdef const unsigned char* ascii_letters(str text) except? NULL
 cdef Py_ssize_t ascii_room(Py_ssize_t count) noexcept nogil
-@cython.locals(payload=cython.ulonglong, previous=cython.uint, size=cython.Py_ssize_t, length=cython.Py_ssize_t)
+@cython.locals(previous=cython.uint, size=cython.Py_ssize_t, first=cython.Py_ssize_t, run_next=cython.Py_ssize_t)
 cdef Py_ssize_t _write(
     const unsigned long long* entries, const char* replacements, bint keep_plurals,
     const character* codes, Py_ssize_t count, unsigned char* out, int* origins,
 ) noexcept nogil
+@cython.locals(payload=cython.ulonglong)
+cdef Py_ssize_t _replace(unsigned long long entry, const char* replacements, unsigned char* out) noexcept nogil
 cdef bint _starts_word(
     const unsigned long long* entries, bint keep_plurals, unsigned int previous, const character* codes, Py_ssize_t count
 ) noexcept nogil
+@cython.locals(longest=cython.Py_ssize_t, length=cython.Py_ssize_t)
+cdef Py_ssize_t _longest_word(const unsigned char* words, Py_ssize_t size) noexcept nogil

@@ -1,7 +1,7 @@
 """Text to words joined by single spaces, driven by a table that is filled one character at a time.
 
-A table entry, from the low bits: the role (3), "simple" (1), the replacement's length (8), and then the
-replacement itself if it is short, or else its offset in `replacements`. Zero means not yet described.
+A table entry, from its low byte: the role and "simple", the replacement's length, and then the replacement
+itself if it is short, or else its offset in `replacements`. Zero means not yet described.
 """
 
 from __future__ import annotations
@@ -18,7 +18,9 @@ from cython.cimports.runtime.text.structs import (
     DIGIT,
     IGNORED,
     INLINE_BYTES,
+    JOINED,
     LOWER,
+    PAIRED,
     ROLE,
     SEPARATOR,
     SIMPLE,
@@ -38,7 +40,9 @@ class Normaliser:
 
     A word starts at a capital that follows a lower-case letter or a digit, and at the last capital of
     a run that a lower-case letter follows. With `keep_plurals`, that letter is not a final "s" (URLs).
-    `compose` first rewrites any text that is not ASCII, unless origins are asked for.
+
+    Two steps apply only to text that is not ASCII, and not when origins are asked for. `compose` first
+    rewrites it. And a word of over `tail_bytes` that is not ASCII is followed by its end, of that length.
     """
 
     def __init__(
@@ -47,15 +51,17 @@ class Normaliser:
         *,
         keep_plurals: bool = False,
         compose: Callable[[str], str] = str,
+        tail_bytes: int = 0,
     ) -> None:
-        self.describe, self.compose, self.keep_plurals = describe, compose, keep_plurals
+        self.describe, self.compose = describe, compose
+        self.keep_plurals, self.tail_bytes = keep_plurals, tail_bytes
         # `entries` moves as it grows, under the GIL. Its first buffer stays, for threads without the GIL.
         self.entries = self.ascii_entries = zeros("Q", 128)
         self.replacements = bytearray()
         for code in range(128):
             self._learn(code)
 
-    def __call__(self, text: object) -> bytes:
+    def __call__(self, text: str) -> bytes:
         return self.words(text)
 
     def with_origins(self, text: str) -> tuple[bytes, array[int]]:
@@ -68,7 +74,7 @@ class Normaliser:
         words, origins = self._normalise(text, True)
         return words, origins
 
-    def words(self, text: Any) -> bytes:
+    def words(self, text: str) -> bytes:
         words: bytes = self._normalise(text, False)
         return words
 
@@ -78,8 +84,10 @@ class Normaliser:
         return _write(entries, cython.NULL, self.keep_plurals, text, count, out, cython.NULL)
 
     def _normalise(self, text: str, with_origins: bool) -> Any:
-        letters = cython.NULL if with_origins else ascii_letters(text)
-        if not (letters or with_origins):
+        letters = ascii_letters(text)
+        if with_origins:
+            letters = cython.NULL
+        elif not letters:
             text = self.compose(text)
         codes = cython.NULL if letters else cython.cast(cython.p_uint, PyUnicode_AsUCS4Copy(text))
         out, count = cython.NULL, len(text)
@@ -93,7 +101,11 @@ class Normaliser:
             origins = cython.cast(cython.p_int, out + room) if with_origins else cython.NULL
             entries = cython.address(self.entries[0])
             size = _write(entries, self.replacements, self.keep_plurals, codes, count, out, origins)
-            return (out[:size], out[room : room + 4 * size]) if with_origins else out[:size]
+            if with_origins:
+                return out[:size], out[room : room + 4 * size]
+            if self.tail_bytes and _longest_word(out, size) > self.tail_bytes:
+                return _with_tails(out[:size], self.tail_bytes)
+            return out[:size]
         finally:
             PyMem_Free(codes)
             PyMem_Free(out)
@@ -105,7 +117,7 @@ class Normaliser:
             if codes[i] >= 128:
                 if codes[i] >= self.entries.shape[0] or not self.entries[codes[i]]:
                     self._learn(codes[i])
-                room += (self.entries[codes[i]] >> 4 & 0xFC) + 4
+                room += 4 * (self.entries[codes[i]] >> 8 & 0xFF)  # alone, and in two pairs
         return room
 
     def _learn(self, code: int) -> int:
@@ -118,9 +130,9 @@ class Normaliser:
             self.replacements += replacement
         else:
             payload = int.from_bytes(replacement, "little")
-        simple = len(replacement) == 1 and role not in (UPPER, ALONE, IGNORED)
+        simple = len(replacement) == 1 and role < UPPER
         self.entries = reserved(self.entries, code + 1)
-        self.entries[code] = payload << 12 | len(replacement) << 4 | (SIMPLE if simple else 0) | role
+        self.entries[code] = payload << 16 | len(replacement) << 8 | (SIMPLE if simple else 0) | role
         return 0
 
 
@@ -146,35 +158,57 @@ def _write(
     origins: Pointer[int],
 ) -> int:
     previous, size = SEPARATOR, 0
+    last = last_length = 0  # of the last character that was not simple
+    run_next = -1  # the place at which a run of JOINED or PAIRED characters may go on
     for i in range(count):
         entry = entries[codes[i]]
-        role, payload = entry & ROLE, entry >> 12
+        role = entry & ROLE
         if entry & SIMPLE:
             # No branch on word ends, which the processor cannot predict: a repeated space is overwritten.
-            out[size] = payload
+            out[size] = entry >> 16
             if origins:
                 origins[size] = i
             size += (role ^ SEPARATOR | previous ^ SEPARATOR) != 0
             previous = role
-        elif role != IGNORED:
-            first, length = size, entry >> 4 & 0xFF
+        elif role == IGNORED:
+            if run_next == i:
+                run_next += 1
+        else:
+            first = size
             out[size] = ord(" ")
             size += previous != SEPARATOR and _starts_word(
                 entries, keep_plurals, previous, codes + i, count - i
             )
-            if length > INLINE_BYTES:
-                memcpy(out + size, replacements + payload, length)
-            else:
-                memcpy(out + size, cython.address(payload), 8)
-            size += length
-            previous = role
-            if role == ALONE:
+            if role == JOINED and run_next == i:
+                first = size = size - 1
+            elif role == PAIRED and run_next == i:
+                memcpy(out + size, out + last, last_length)
+                if origins:
+                    memcpy(origins + size, origins + last, 4 * last_length)
+                first = size + last_length
+                size = first + _replace(entry, replacements, out + first)
                 out[size] = ord(" ")
                 size += 1
-                previous = SEPARATOR
+            last, last_length = size, _replace(entry, replacements, out + size)
+            size += last_length
+            previous = role
+            if role >= ALONE:
+                out[size] = ord(" ")
+                size += 1
+                previous, run_next = SEPARATOR, i + 1 if role != ALONE else -1
             for byte in range(first, size if origins else 0):
                 origins[byte] = i
     return size - (size > 0 and previous == SEPARATOR)
+
+
+def _replace(entry: int, replacements: Any, out: Pointer[int]) -> int:
+    """Write a character's replacement, and give its length."""
+    payload, length = entry >> 16, entry >> 8 & 0xFF
+    if length > INLINE_BYTES:
+        memcpy(out, replacements + payload, length)
+    else:
+        memcpy(out, cython.address(payload), 8)
+    return length
 
 
 def _starts_word(
@@ -183,7 +217,7 @@ def _starts_word(
     """Whether the first of `count` remaining characters does, after one of the role `previous`."""
     role = entries[codes[0]] & ROLE
     if role != UPPER:
-        return bool(role == ALONE)
+        return bool(role == ALONE or role >= JOINED)
     if previous != UPPER:
         return previous in (LOWER, DIGIT)
     if count == 1 or entries[codes[1]] & ROLE != LOWER:
@@ -191,3 +225,20 @@ def _starts_word(
     if not keep_plurals or codes[1] != ord("s"):
         return True
     return count > 2 and entries[codes[2]] & ROLE == LOWER
+
+
+def _longest_word(words: Pointer[int], size: int) -> int:
+    longest = length = 0
+    for i in range(size):
+        length = (length + 1) * (words[i] != ord(" "))
+        longest = max(longest, length)
+    return longest
+
+
+def _with_tails(words: bytes, tail_bytes: int) -> bytes:
+    written = []
+    for word in words.split():
+        written.append(word)
+        if len(word) > tail_bytes and not word.isascii():
+            written.append(word[-tail_bytes:].decode(errors="ignore").encode())
+    return b" ".join(written)

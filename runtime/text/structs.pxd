@@ -6,7 +6,9 @@ cdef enum:
     UPPER = 5
     ALONE = 6
     IGNORED = 7
+    JOINED = 8
+    PAIRED = 9
 
-    ROLE = 7
-    SIMPLE = 8
+    ROLE = 15
+    SIMPLE = 16
     INLINE_BYTES = 6
