@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 HEADER = struct.Struct("<8sIII")  # magic, format version, frame length, raw length
 MAX_FILE_BYTES = 16_000_000
 MAX_RAW_BYTES = 100_000_000
-KINDS = ("ranker", "encoder", "gate", "ngram")
+KINDS = ("ranker", "encoder", "gate", "ngram", "lexicon")
 
 
 class Envelope:

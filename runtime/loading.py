@@ -14,15 +14,16 @@ from runtime.model import Model
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import Any, Literal, TypeVar, overload
+    from typing import Literal, TypeVar, overload
 
     from runtime.encoder.model import Encoder
     from runtime.gate.model import Gate
     from runtime.hints.ranker import Ranker
     from runtime.keys import KeySources
+    from runtime.lexicon.model import Lexicon
     from runtime.ngram.model import NgramModel
 
-    AnyModel = Ranker | Encoder | Gate | NgramModel
+    AnyModel = Ranker | Encoder | Gate | NgramModel | Lexicon
     Source = Model | FilePath
     Absent = TypeVar("Absent", bound=None)  # None comes out only where it may go in
 
@@ -32,6 +33,7 @@ KINDS = {
     "ranker": ("runtime.hints.ranker", "Ranker"),
     "encoder": ("runtime.encoder.model", "Encoder"),
     "gate": ("runtime.gate.model", "Gate"),
+    "lexicon": ("runtime.lexicon.model", "Lexicon"),
 }
 
 
@@ -41,7 +43,7 @@ def load(
     public_key: KeySources = None,
     sha256: str | None = None,
     unverified: bool = False,
-) -> Any:
+) -> AnyModel:
     """Load a bundled model by name, or a model file that is signed by a trusted key or pinned.
 
     :param public_key: a minisign key file or its base64 line, or several; they replace the keys from the
@@ -99,6 +101,10 @@ def from_bytes(file: bytes) -> AnyModel:
 
 if TYPE_CHECKING:
 
+    @overload
+    def resolve(
+        model: Source | Absent, kinds: Sequence[Literal["lexicon"]], role: str = ...
+    ) -> Lexicon | Absent: ...
     @overload
     def resolve(
         model: Source | Absent, kinds: Sequence[Literal["gate"]], role: str = ...

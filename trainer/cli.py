@@ -9,6 +9,7 @@ COMMANDS: Commands = {
     "ranker": ("trainer.ranker.command", "train a model that orders code for a query", "train"),
     "encoder": ("trainer.commands.encoder", "train or adapt a model of meaning and spelling", "train"),
     "gate": ("trainer.gate.command", "train a gate that skips useless helper calls", "train"),
+    "lexicon": ("trainer.lexicon.command", "learn a language or jargon from translation files", "train"),
     "mine": ("trainer.commands.mine", "make training pairs from a source tree's doc comments", "repo"),
     "ngram": ("trainer.ngram.command", "train a model of text or of a query log", "train"),
     "keygen": ("trainer.commands.keygen", "make a key pair for signing models", None),

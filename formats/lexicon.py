@@ -1,0 +1,104 @@
+"""The body of a lexicon: for each language, its units and their English words. See docs/lexicon.md."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.fields import Fields
+
+MAX_LANGUAGES = 32
+MAX_NAME_LETTERS = 16
+MAX_UNIT_BYTES = 64
+MAX_TARGETS = 4
+MAX_ENGLISH_WORDS = 2**16
+COST_STEPS = 8  # to a nat
+FULL_WEIGHT = 15
+LEAD_BYTES = range(0xC2, 0xF5)
+
+# A cue is the top of a word's hash, then four bits: its odds of being foreign, in nats, plus NEUTRAL_CUE.
+CUE_BITS = 4
+NEUTRAL_CUE = 4
+CERTAIN_CUE = 15
+
+
+class Table:
+    """One language. Unit `i` has the next `counts[i]` of `targets` and `weights`, best first.
+
+    :ivar unspaced: its script does not space its words, so a unit may start and end anywhere.
+    :ivar units: words, stems, pieces and phrases, each ended by a newline.
+    :ivar costs: each unit's negative log probability, in COST_STEPS to a nat.
+    :ivar targets: numbers in `english`.
+    :ivar weights: the chance of each target, where FULL_WEIGHT is 1.
+    :ivar english: words, the commonest first, each ended by a newline.
+    """
+
+    def __init__(self, fields: Fields) -> None:
+        self.unspaced = fields.flag("unspaced")
+        self.units, self.english = _lines(fields, "units"), _lines(fields, "english")
+        self.size, words = self.units.count(b"\n"), self.english.count(b"\n")
+        self.costs = fields.tensor("costs", "uint8", [self.size])
+        self.counts = fields.tensor("counts", "uint8", [self.size])
+        self.targets = fields.tensor("targets", "uint16", [sum(self.counts.data)])
+        self.weights = fields.tensor("weights", "uint8", self.targets.shape)
+        if self.counts.data.translate(None, bytes(range(MAX_TARGETS + 1))):
+            raise fields.refusal("counts", "too high", f"{MAX_TARGETS} at most")
+        if self.weights.data.translate(None, bytes(range(1, FULL_WEIGHT + 1))):
+            raise fields.refusal("weights", "out of range", f"1 to {FULL_WEIGHT}")
+        if max(self.targets.view(), default=-1) >= words:
+            raise fields.refusal("targets", "out of range", f"numbers below {words}")
+
+    def to_map(self) -> dict[str, object]:
+        tensors = {name: getattr(self, name).to_map() for name in ("costs", "counts", "targets", "weights")}
+        return {"unspaced": self.unspaced, "units": self.units, "english": self.english} | tensors
+
+
+class LexiconSchema:
+    """A validated lexicon body.
+
+    :ivar scripts: for each language, the bytes that start its letters in UTF-8; none for Latin letters.
+    :ivar tables: for each language, its table, or the SHA-256 of the bundled file that holds it.
+    :ivar cues: rising; they tell whether text in Latin letters is English.
+    """
+
+    def __init__(self, fields: Fields) -> None:
+        self.cues = fields.tensor("cues", "uint32", [None])
+        self.scripts: dict[str, bytes] = {}
+        self.tables: dict[str, Table | str] = {}
+        languages = fields.map("languages")
+        names = languages.keys()
+        if not 0 < len(names) <= MAX_LANGUAGES or not all(map(is_language_name, names)):
+            raise fields.refusal(
+                "languages", "misnamed or too many", f"1 to {MAX_LANGUAGES} names such as ko"
+            )
+        for name in names:
+            language = languages.map(name)
+            self.scripts[name] = language.take("script", bytes)
+            if self.scripts[name].translate(None, bytes(LEAD_BYTES)):
+                raise language.refusal("script", "other bytes", "those that start a character in UTF-8")
+            self.tables[name] = language.text("sha256") if "sha256" in language else Table(language)
+
+    def to_map(self) -> dict[str, object]:
+        return body_of(self.cues.to_map(), self.scripts, self.tables)
+
+
+def body_of(cues: object, scripts: dict[str, bytes], tables: dict[str, Table | str]) -> dict[str, object]:
+    languages = {
+        name: {"script": scripts[name]} | ({"sha256": table} if isinstance(table, str) else table.to_map())
+        for name, table in tables.items()
+    }
+    return {"cues": cues, "languages": languages}
+
+
+def is_language_name(name: str) -> bool:
+    return len(name) <= MAX_NAME_LETTERS and name.isascii() and name.replace("-", "").isalnum()
+
+
+def _lines(fields: Fields, key: str) -> bytes:
+    lines: bytes = fields.take(key, bytes)
+    try:
+        is_whole = lines.decode().endswith("\n") or not lines
+    except UnicodeDecodeError:
+        is_whole = False
+    if not is_whole or lines.startswith(b"\n") or b"\n\n" in lines:
+        raise fields.refusal(key, "not lines of UTF-8", "each to hold text and end with a newline")
+    return lines

@@ -1,0 +1,1 @@
+"""Other languages to weighted English words: spotting them (`cues_kernel`), and reading them (`language`)."""

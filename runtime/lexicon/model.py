@@ -1,0 +1,117 @@
+"""The lexicon model: text in another language in, weighted English words out."""
+
+from __future__ import annotations
+
+from functools import lru_cache, partial
+
+from formats.errors import FormatError, InputError, brief
+from formats.lexicon import LexiconSchema, Table
+from runtime import models
+from runtime.lexicon.cues_kernel import Cues, has_accents, scripts_of
+from runtime.model import Model
+from runtime.text import folding, roles
+from runtime.text.normaliser_kernel import Normaliser
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.fields import Fields
+    from runtime.lexicon.language import Language, Pieces, Term
+
+GLOSS_WEIGHT = 0.3
+# Log odds that Latin letters are not English: what is enough, and what an accent adds.
+ENOUGH_ODDS, ACCENT_ODDS = 3, 4
+
+# As an analyser reads text, but a run of an unspaced script stays whole, for its language to split.
+words_of = Normaliser(
+    partial(folding.describe, unspaced=roles.JOINED), keep_plurals=True, compose=folding.with_joined_marks
+)
+
+
+class Lexicon(Model):
+    """Carries words of other languages to English. A language is made ready when a text first needs it."""
+
+    kind = "lexicon"
+    feature_version = 1
+
+    def __init__(self, body: Fields) -> None:
+        self.schema = LexiconSchema(body)
+        self._cues = Cues(self.schema.cues)
+        scripts = {name: scripts_of(script) for name, script in self.schema.scripts.items()}
+        self._latin = [name for name, script in scripts.items() if not script]
+        self._written_in = lru_cache(256)(partial(_written_in, scripts))
+        self._languages: dict[str, Language] = {}
+
+    def translate(self, text: str, prior: float = 0.0) -> list[Term]:
+        """The text's words or pieces, each with up to four English words and their weights; [] for English.
+
+        A weight is the chance that an English writer would have used the word. Particles and articles are
+        left out. A name in Latin letters stands for itself, and an unknown foreign word for nothing.
+
+        :param prior: log odds that the text is not English. At 3, a foreign word that resembles an English
+            one is enough; at 5, so is any word that is not known to be English.
+        """
+        reading = self.read(text, prior)
+        if reading is None:
+            return []
+        name, words, pieces = reading
+        return self.language(name).terms(words, pieces)
+
+    def gloss(self, text: str) -> str:
+        """The likely English of a long text's foreign words. Text in plain ASCII has none."""
+        if text.isascii():
+            return ""
+        return b" ".join(
+            word
+            for source, english in self.translate(text)
+            for word, weight in english
+            if weight >= GLOSS_WEIGHT and word != source
+        ).decode()
+
+    def read(self, text: str, prior: float = 0.0) -> tuple[str, bytes, Pieces] | None:
+        """The language that best explains the text, its words and their pieces; None for English."""
+        if not isinstance(text, str):
+            raise InputError(f"the text is {brief(text)}; expected a string")
+        words, is_ascii = words_of(text), text.isascii()
+        names = () if is_ascii else self._written_in(scripts_of(words))
+        odds = prior + (0 if is_ascii or names else ACCENT_ODDS * has_accents(text))
+        if not names and odds + self._cues.odds(words) >= ENOUGH_ODDS:
+            names = self._latin
+        best, least = None, 0
+        for name in names:
+            cost, pieces = self.language(name).units.split(words)
+            if best is None or cost < least:
+                best, least = (name, words, pieces), cost
+        return best
+
+    def language(self, name: str) -> Language:
+        if name not in self._languages:
+            from runtime.lexicon.language import Language
+
+            self._languages[name] = Language(self.table(name))
+        return self._languages[name]
+
+    def table(self, name: str) -> Table:
+        """A language's table. The bundled lexicon keeps each in a file of its own, pinned by its digest."""
+        table = self.schema.tables[name]
+        if isinstance(table, str):
+            from runtime.loading import load
+
+            part = load(models.path_of(f"lexicon-{name}"), sha256=table)
+            table = part.schema.tables.get(name, "") if isinstance(part, Lexicon) else ""
+        if isinstance(table, str):
+            raise FormatError(f"the bundled file lexicon-{name} has no table; install riido-hints again")
+        return table
+
+    def to_map(self) -> dict[str, object]:
+        return self.schema.to_map()
+
+    def describe(self) -> dict[str, object]:
+        units = {name: self.table(name).size for name in self.schema.tables}
+        return {"units": units, "cues": self.schema.cues.shape[0]}
+
+
+def _written_in(scripts: dict[str, int], found: int) -> list[str]:
+    """The languages that have most of the scripts found, Latin aside."""
+    shared = {name: (script & found).bit_count() for name, script in scripts.items()}
+    most = max(shared.values())
+    return [name for name, count in shared.items() if count == most > 0]

@@ -1,0 +1,1 @@
+"""Lexicons from translated texts: split into `units`, `alignment` with the English, then `entries`."""

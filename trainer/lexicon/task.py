@@ -1,0 +1,148 @@
+"""A lexicon's share of the training job."""
+
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+
+from pydantic import field_validator
+
+from formats.errors import InputError
+from formats.lexicon import is_language_name
+from runtime.lexicon.model import Lexicon
+from runtime.text.analysers import NEWEST
+from trainer.job.plan import Plan, digest_of
+from trainer.job.task import Body, Candidate, Check, Scores, Task
+from trainer.lexicon.corpus import Pair, sentence_pairs
+from trainer.lexicon.entries import FILLERS
+from trainer.lexicon.fitting import fit, language_of
+from trainer.lexicon.reading import Translations
+
+RESERVE_SHARE = 0.1
+# Held-out texts may lose this much to the starting lexicon, if there are enough of them to tell.
+TOLERANCE, ENOUGH_ROWS = 0.05, 30
+MAX_JUDGED_ROWS = 2000
+GLOSSARY = {
+    "taught": "How closely the lexicon's words match the English of texts that it learned from, as a cosine.",
+    "held out": "The same for texts that it has not seen.",
+}
+
+Row = tuple[str, Pair]  # a language, and a pair in it
+
+
+class LexiconPlan(Plan):
+    """docs/lexicon.md describes each field."""
+
+    language: str | None = None
+
+    @field_validator("language")
+    @classmethod
+    def _is_a_name(cls, name: str | None) -> str | None:
+        if name is not None and not is_language_name(name):
+            raise ValueError("is not a language's name; expected one such as ko, or en for jargon")
+        return name and name.lower().partition("-")[0]
+
+
+class LexiconTask(Task):
+    """A term that occurs once cannot be held out and also learned, so what ships is fitted on every row.
+
+    :param reserve: keep a test split out of even that fit.
+    """
+
+    kind = "lexicon"
+    metric = "taught"
+    control = "untranslated"
+    glossary = GLOSSARY
+    plan: LexiconPlan
+    start: Lexicon | None
+
+    def __init__(
+        self,
+        plan: LexiconPlan,
+        files: Sequence[Translations],
+        start: Lexicon | None,
+        *,
+        reserve: bool = False,
+    ) -> None:
+        self.plan, self.start = plan, start
+        rows: dict[Row, None] = {}
+        for file in files:
+            if pairs := sentence_pairs(file.messages):
+                language = plan.language or file.language or language_of(pairs, start)
+                rows |= dict.fromkeys((language, pair) for pair in pairs)
+        if len(rows) < 2 + reserve:
+            raise InputError(
+                f"found {len(rows)} translated texts of sentence length; expected {2 + reserve} or more"
+            )
+        ordered = sorted(rows, key=lambda row: (digest_of([plan.split_seed, row[1].english.decode()]), row))
+        reserved = math.ceil(RESERVE_SHARE * len(rows)) * reserve
+        held_out = min(reserved + math.ceil(plan.validation_share * len(rows)), len(rows) - 1)
+        self._rows = {
+            "test": ordered[:reserved],
+            "dev": ordered[reserved:held_out],
+            "train": ordered[held_out:],
+        }
+        self.data_digest = digest_of(repr(ordered[reserved:]))
+
+    def candidates(self, executor: Executor) -> list[Candidate]:
+        return [Candidate("aligned words", partial(fit, _by_language(self._rows["train"]), self.start))]
+
+    def judge(self, model: Lexicon, split: str) -> Scores:
+        return self._scores(partial(_translated, model), split)
+
+    def controls(self, split: str) -> dict[str, Scores]:
+        return {"untranslated": self._scores(_as_written, split)}
+
+    def checks(self, model: Lexicon, scores: Scores) -> list[Check]:
+        if not self.start or len(self._rows["dev"]) < ENOUGH_ROWS:
+            return []
+        bar = self.judge(self.start, "dev").figures()["held out"] - TOLERANCE
+        return [Check("held out against starting model", scores.figures()["held out"], round(bar, 6))]
+
+    def finish(self, chosen: Candidate, model: Lexicon, executor: Executor) -> Body:
+        return (
+            executor.submit(fit, _by_language(self._rows["train"] + self._rows["dev"]), self.start)
+            .result()
+            .body
+        )
+
+    def reserve_digests(self) -> dict[str, str]:
+        return {"translations": digest_of(repr(self._rows["test"]))}
+
+    def _scores(self, english_of: Callable[[bytes], list[tuple[bytes, float]]], split: str) -> Scores:
+        held_out, taught = (
+            [
+                _likeness(english_of(pair.words), pair.english)
+                for _, pair in self._rows[name][:MAX_JUDGED_ROWS]
+            ]
+            for name in (split, "train")
+        )
+        groups = [pair.english for _, pair in self._rows[split][:MAX_JUDGED_ROWS]]
+        return Scores({"held out": held_out}, groups, {"taught": sum(taught) / len(taught)})
+
+
+def _by_language(rows: Sequence[Row]) -> dict[str, list[Pair]]:
+    corpora: dict[str, list[Pair]] = {}
+    for language, pair in rows:
+        corpora.setdefault(language, []).append(pair)
+    return corpora
+
+
+def _translated(model: Lexicon, words: bytes) -> list[tuple[bytes, float]]:
+    terms = model.translate(words.decode())
+    return [target for _, english in terms for target in english] if terms else _as_written(words)
+
+
+def _as_written(words: bytes) -> list[tuple[bytes, float]]:
+    return [(word, 1.0) for word in words.split()]
+
+
+def _likeness(found: list[tuple[bytes, float]], english: bytes) -> float:
+    """The cosine of the weighted stems found and the stems of the true English."""
+    stem = NEWEST.stemmer.stemWord
+    weights = {
+        stem(word): weight for word, weight in sorted(found, key=lambda x: x[1]) if word not in FILLERS
+    }
+    wanted = {stem(word) for word in english.split() if word not in FILLERS}
+    shared = sum(weights.get(word, 0.0) for word in sorted(wanted))
+    return shared and shared / math.sqrt(len(wanted) * sum(weight**2 for weight in weights.values()))

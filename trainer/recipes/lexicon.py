@@ -1,0 +1,81 @@
+"""Makes the bundled lexicon. See docs/models/lexicon.md.
+
+python -m trainer.recipes.lexicon DATA/text/translations -o FOLDER
+"""
+
+import argparse
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import runtime
+from formats import container
+from formats.files import write_atomically
+from formats.lexicon import Table, body_of
+from runtime.folders import cache_folder
+from runtime.lexicon.model import Lexicon, words_of
+from trainer.job.plan import digest_of
+from trainer.lexicon import cues
+from trainer.lexicon.corpus import Pair, sentence_pairs
+from trainer.lexicon.entries import learn
+from trainer.lexicon.packing import pack
+from trainer.lexicon.units import first_units, script_of
+from trainer.recipes.han_tables import han_tables
+from trainer.recipes.lexicon_sources import Sources
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("translations", type=Path, help="the folder of that name; see docs/benchmarks.md")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--cache", type=Path, default=cache_folder("sources"), help="for packages")
+    arguments = parser.parse_args()
+
+    sources = Sources(arguments.cache)
+    corpora = {
+        name: sentence_pairs(found) for name, found in sources.translations(arguments.translations).items()
+    }
+    [(_, dictionary)] = sources.files("wamerican", "/american-english")
+    files = lexicon_files(corpora, words_of(dictionary.decode()).split())
+    files["han.txt"] = han_tables(sources, [pair.words.decode() for pair in corpora["zh"]]).encode()
+    arguments.output.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        write_atomically(arguments.output / name, content)
+        print(f"{name}: {len(content):,} bytes")
+
+
+def lexicon_files(corpora: Mapping[str, Sequence[Pair]], dictionary: Sequence[bytes]) -> dict[str, bytes]:
+    """A file for each language, and a small one that holds the cues and pins the others."""
+    files, scripts = {}, {}
+    digests: dict[str, Table | str] = {}
+    for name, pairs in corpora.items():
+        texts = [pair.words for pair in pairs]
+        scripts[name] = script_of(texts)
+        units, unspaced = first_units(texts, scripts[name])
+        table = pack(learn(pairs, units, unspaced=unspaced, latin=not scripts[name]), unspaced=unspaced)
+        file = files[f"lexicon-{name}.riido"] = _file({}, scripts, {name: table}, pairs)
+        digests[name] = hashlib.sha256(file).hexdigest()
+
+    english = cues.frequencies(sorted({pair.english for pairs in corpora.values() for pair in pairs}))
+    english = dict.fromkeys(dictionary, 0.0) | english
+    latin = [pairs for name, pairs in corpora.items() if not scripts[name]]
+    foreign = cues.commonest(cues.frequencies(pair.words for pair in pairs) for pairs in latin)
+    files["lexicon.riido"] = _file(cues.learn_cues(foreign, english), scripts, digests, digests)
+    files["lexicon.sha256"] = (
+        f"{hashlib.sha256(files['lexicon.riido']).hexdigest()}  lexicon.riido\n".encode()
+    )
+    return files
+
+
+def _file(
+    found: dict[int, int], scripts: dict[str, bytes], tables: dict[str, Table | str], data: object
+) -> bytes:
+    provenance = {"trainer": f"riido-hints {runtime.__version__}", "data_sha256": digest_of(repr(data))}
+    body = body_of(cues.pack_cues(found).to_map(), scripts, tables)
+    return container.pack(Lexicon.kind, Lexicon.feature_version, body, provenance=provenance, level=19)
+
+
+if __name__ == "__main__":
+    main()
