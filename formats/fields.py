@@ -11,7 +11,7 @@ from formats.tensor import Tensor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterable, Sequence
     from typing import Any
 
 MAX_ITEMS = 256
@@ -30,7 +30,8 @@ def unpack_map(raw: bytes | memoryview, name: str) -> Fields:
             raise ValueError(f"more than {MAX_CONTAINERS} maps and lists")
         return container
 
-    def without_duplicates(pairs: list[tuple[object, object]]) -> object:
+    def without_duplicates(given: Iterable[tuple[object, object]]) -> object:
+        pairs = list(given)  # msgpack's pure-Python form gives a generator
         mapping = dict(pairs)
         if len(mapping) != len(pairs):
             raise ValueError("a duplicate key")

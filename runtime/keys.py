@@ -15,7 +15,7 @@ KeySources = FilePath | Iterable[FilePath] | None
 PUBLIC_KEY_VARIABLE = "RIIDO_PUBLIC_KEY"
 # Every minisign key starts with "Ed", which is "RW" in base64. A CI variable may have lost its line breaks.
 KEY_TEXT = re.compile(r"\s*(?:untrusted comment:.{0,1024}?\s*)?(RW[A-Za-z0-9+/=]{54,})(?:\s|\\[rn])*")
-MAY_HOLD_KEY = re.compile(r"(?=\S*[A-Z])[A-Za-z0-9+/]{40}|untrusted comment")
+MAY_HOLD_KEY = re.compile(r"[A-Za-z0-9+/]{40}(?!.*\.(pub|key)$)|untrusted comment")
 
 
 def key_text(source: FilePath) -> bytes:

@@ -26,8 +26,9 @@ def rows(text: str, name: str, headings: Headings) -> list[Row]:
     if headings.only and not name.lower().endswith(ENDINGS) and not headings.named:
         # A line of a list may hold a comma and a word such as "name". Spreadsheets save .txt with tabs.
         header = head[at].cells if head else []
-        has_columns = len(headings.places(header)) > 1 and any(each.width > 1 for each in head[at + 1 :])
-        if not (has_columns or (separator == "\t" and len(header) > 1)):
+        is_known = len(headings.places(header)) > 1 or headings.is_certain(header)
+        is_table = separator == "\t" or (is_known and any(each.width > 1 for each in head[at + 1 :]))
+        if len(header) < 2 or not is_table:
             return [Row({headings.only: value}, source, line) for line, value in lines(text)]
     if head:
         below = _records(text, separator, source, head[at].line - 1)
@@ -98,9 +99,13 @@ def _records(text: str, separator: str, source: str, after: int = 0, strict: boo
 def _holds_rows(cells: list[str], separator: str, width: int) -> bool:
     """Whether a record's lines look like rows, as when a later row's quote mark closes a stray one."""
     parts = [part for part in separator.join(cells).split("\n") if part.strip()]
-    if len(parts) < 2 or not any(separator in cell for cell in cells):
-        return len(parts) > 1 and separator == "\t" and width == 1
     if separator == "\t":  # which text holds only to indent, and which many programs write without quoting
-        return all("\t" in part.strip() for part in parts)
-    is_prose = any(f"{separator} " in part or part[0].isspace() for part in parts)
-    return not is_prose and all(part.count(separator) == width - 1 for part in parts)
+        has_tabs = any("\t" in cell for cell in cells) and all("\t" in part.strip() for part in parts)
+        return len(parts) > 1 and (width == 1 or has_tabs)
+    # Prose has a space after its commas, and code is indented.
+    counts = {part.count(separator) - part.count(f"{separator} ") for part in parts}
+    return (
+        len(parts) > 1 + (width == 1)
+        and counts == {width - 1}
+        and not any(part[0].isspace() for part in parts)
+    )

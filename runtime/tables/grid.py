@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from formats.errors import InputError, brief
-from runtime.tables.rows import Headings, Row
+from runtime.tables.rows import Headings, Row, heading_key
 
 HEADER_SEARCH_ROWS = 50
 MAX_TITLE_ROWS = 5
@@ -55,7 +55,7 @@ def rows_under(
                 raise row.refusal(
                     f"found {len(cells)} cells under {len(header)} headings; quote a cell with a separator"
                 )
-            if cells != header:  # joined exports repeat their header
+            if not _repeats(cells, header):
                 rows.append(row)
     return rows
 
@@ -90,6 +90,18 @@ def _refuse_doubtful_header(head: Sequence[Record], at: int, source: str, headin
     raise InputError(
         f"{source} {header.line}: {brief(', '.join(header.cells))} may be the header, but so may line "
         f"{rival.line}; start with the header, or name its heading with --column {headings.only}=HEADING"
+    )
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    """Joined exports repeat their header. In one column, another letter case makes it a value."""
+    if len(cells) != len(header) or header[-1].casefold().strip() not in cells[-1].casefold():
+        return False
+    if len(header) == 1:
+        return cells[0].removeprefix("\ufeff") == header[0]
+    return all(
+        heading_key(cell.strip('\ufeff"')) == heading_key(name)
+        for cell, name in zip(cells, header, strict=True)
     )
 
 

@@ -76,12 +76,14 @@ class Headings:
         roles = {**required, **optional}
         self.required = list(required)
         self.only = self.required[0] if len(required) == 1 else None
-        self._accepted = {role: [plain(name) for name in (role, *others)] for role, others in roles.items()}
+        self._accepted = {
+            role: [heading_key(name) for name in (role, *others)] for role, others in roles.items()
+        }
         self._several = {role for role, others in roles.items() if isinstance(others, Every)}
         known = {name for names in self._accepted.values() for name in names}
-        self.named = {heading: role for role, heading in named if plain(role) in known}
-        self._renamed = {plain(role): "" for role in self.named.values() if role not in self._several}
-        self._renamed |= {plain(heading): plain(role) for heading, role in self.named.items()}
+        self.named = {heading: role for role, heading in named if heading_key(role) in known}
+        self._renamed = {heading_key(role): "" for role in self.named.values() if role not in self._several}
+        self._renamed |= {heading_key(heading): heading_key(role) for heading, role in self.named.items()}
         self.wanted = f"naming {' and '.join(required)} (or say which does, with --column ROLE=HEADING)"
 
     def places(self, headings: Sequence[str]) -> Places:
@@ -100,11 +102,11 @@ class Headings:
 
     def is_certain(self, headings: Sequence[str]) -> bool:
         """Whether the one required role is there under its own name, and not just one such as "Name"."""
-        return plain(self.required[0]) in self._names(headings)
+        return heading_key(self.required[0]) in self._names(headings)
 
     def require_named(self, headings: Sequence[str], where: str) -> None:
         for heading, role in self.named.items():
-            if plain(heading) not in map(plain, headings):
+            if heading_key(heading) not in map(heading_key, headings):
                 found = brief(", ".join(dict.fromkeys(headings)))
                 raise InputError(f"{where}: --column {role}={heading} names none of the headings {found}")
 
@@ -132,8 +134,8 @@ class Headings:
         return cells
 
     def _names(self, headings: Sequence[str]) -> list[str]:
-        return [self._renamed.get(name, name) for name in map(plain, headings)]
+        return [self._renamed.get(name, name) for name in map(heading_key, headings)]
 
 
-def plain(heading: str) -> str:
-    return re.sub(r"[\s._-]", "", unicodedata.normalize("NFKC", heading)).casefold()
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\s._\ufeff-]", "", unicodedata.normalize("NFKC", heading)).casefold()

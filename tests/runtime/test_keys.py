@@ -62,3 +62,8 @@ def test_a_key_file_s_second_line_is_its_key():
     other = SecretKey.generate()
     assert PublicKey.parse(KEY.public.to_bytes() + other.public.to_bytes()) == KEY.public
     assert SecretKey.parse(KEY.to_bytes() + b"rotated in May\n").public == KEY.public
+
+
+def test_a_mistyped_path_is_named():
+    with pytest.raises(runtime.InputError, match=r"team\.key"):
+        find_secret_key("/Users/alice/Documents/projects/search/keys/team.key")

@@ -33,6 +33,7 @@ def read(folder, name, content, roles=PAIRS, **options):
         ("a.tsv", "query\tlabel\rcafé, open\tOpen\rquery\tlabel\rquit\tExit\r"),
         ("a.txt", "query\tlabel\r\ncafé, open\tOpen\r\nquit\tExit".encode("utf-16")),
         ("a.csv", 'query,label,"notes\nby me"\n"café, open",Open\nquit,Exit'),
+        ("a.csv", 'query,label\n"café, open",Open\n\ufeff"Query","Label"\nquit,Exit'),
         ("a.txt", "query|label\ncafé, open|Open\nquit|Exit"),
         (
             "a.jsonl",

@@ -12,12 +12,13 @@ from queue import SimpleQueue
 from typing import Any
 
 from formats.errors import InputError, missing_extra
-from runtime.repo.workers import MAX_WORKERS, process_pool
 from trainer.job.futures import Result, on_one_thread, settle
+from trainer.job.processes import process_pool
 
 # A new process takes about a second to import the trainer, so less work than this is done without any.
 BACKLOG_SECONDS = 1.0
 POLL_SECONDS = 0.05
+MAX_WORKERS = 8
 
 
 def add_executor_flags(parser: argparse.ArgumentParser) -> None:

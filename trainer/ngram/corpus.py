@@ -79,6 +79,8 @@ def read_start(path: Path, size: int) -> bytes:
 def read_files(paths: Iterable[Path]) -> Iterator[bytes]:
     """The files' bytes, one after another with nothing between them. `.zst` files are unpacked."""
     for path in paths:
+        if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip"):
+            raise InputError(f"{path} is packed in a form that is not read; unpack it, or pack it as .zst")
         try:
             with open(path, "rb") as file:
                 if path.suffix.lower() == ".zst":

@@ -11,24 +11,24 @@ from formats.ngram import MAX_QUERY_BYTES
 from runtime import tables
 from runtime.ngram.completion import tidy
 from runtime.tables import AS_SAVED, Every, Row, TableOptions, delimited
-from runtime.tables.rows import plain
+from runtime.tables.rows import heading_key
 from trainer.ngram.corpus import read_files, read_start
 from trainer.ngram.query_log import as_text
 
 _PEOPLE = ("user", "end user", "account", "customer", "member", "person", "employee", "student", "patient")
 _TRACES = ("session", "device", "cookie", "client", "visitor", "anonymous", "distinct", "author", "actor")
-_IDENTIFIERS = ("", "id", "ids", "uuid", "guid", "pseudo id", "key", "number", "name", "email", "hash")
+_IDENTIFIERS = ("", "id", "ids", "uuid", "guid", "key", "number", "name", "email", "hash")
 QUERY = {"query": ("queries", "search query", "search term", "search", "term", "keyword", "top queries")}
 DETAILS = {
     "count": ("counts", "frequency", "freq", "searches", "search count", "query count"),
     "user": Every(
-        [who + ending for who in _PEOPLE for ending in _IDENTIFIERS]
-        + ["who", "uid", "email", "login", "anon id"]
+        [who + ending for who in _PEOPLE for ending in _IDENTIFIERS] + ["who", "uid", "email", "login"]
     ),
     # One person may have many of these, so they can lower a number of people, but never vouch for it.
     "trace": Every(
         [what + ending for what in _TRACES for ending in _IDENTIFIERS]
         + [who + "ip" for who in ("", "remote", *_PEOPLE)]
+        + ["user pseudo id", "anon id"]
         + ["ip address", "remote addr", "email address", "user email address", "properties.distinct_id"]
     ),
     "user count": [f"{kind} users" for kind in ("unique", "distinct", "total", "n", "num", "number of")],
@@ -37,10 +37,26 @@ DETAILS = {
 ROLES = ("query", "count", "user", "user count")
 UNTYPABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 QUERY_FIELD = re.compile(r'(?i)(^|[\s?&{,])"?(q|query|search.?(query|term))("\s*:|=)')
+NOBODY = {
+    "",
+    "-",
+    "null",
+    "\\n",
+    "n/a",
+    "na",
+    "nan",
+    "none",
+    "undefined",
+    "unknown",
+    "anonymous",
+    "guest",
+    "(not set)",
+}
+RECORD_ENDINGS = (*tables.TABLE_ENDINGS, ".json", ".log")
 MAX_COUNT = 10**15
 
-# For the role and heading of a column that identifies someone, its name in any spelling.
-Columns = dict[tuple[str, str], str]
+# The role and heading of each column that identifies someone.
+Columns = frozenset[tuple[str, str]]
 
 
 def read_log(
@@ -48,7 +64,7 @@ def read_log(
 ) -> dict[str, int]:
     """The queries that are common enough, each in its most used letter case, with their counts."""
     counts: Counter[str] = Counter()
-    people: defaultdict[str, _People] = defaultdict(_People)
+    people: defaultdict[tuple[str, Columns], _People] = defaultdict(_People)
     for path in paths:
         rows = _rows(path, options)
         columns = _identifying_columns(rows)
@@ -63,7 +79,7 @@ def read_log(
         for query, row in _searches(rows):
             counts[query] += (count := _count(row))
             if count and min_count > 1 and (says_who or columns):
-                people[query.lower()].add(row, columns, min_count)
+                people[query.lower(), columns].add(row, columns, min_count)
     if not counts:
         raise InputError("the log holds no queries; expected one a line, or a table with a 'query' column")
 
@@ -71,7 +87,9 @@ def read_log(
     spellings: dict[str, str] = {}
     for query in sorted(counts, key=lambda query: (-counts[query], query)):
         totals[spellings.setdefault(query.lower(), query)] += counts[query]
-    too_few = {query for query, searchers in people.items() if searchers.number < min_count}
+    # Logs with other headings may know one person by two ids, so their people cannot be added.
+    enough = {query for (query, _), searchers in people.items() if searchers.number >= min_count}
+    too_few = {query for query, _ in people} - enough
     kept = {query: n for query, n in totals.items() if n >= min_count and query.lower() not in too_few}
     if not kept:
         raise InputError(
@@ -92,7 +110,7 @@ def refuse_log_as_text(path: Path) -> None:
     """Counted as plain text, a log would put its every query and user into the model."""
     start = read_start(path, delimited.HEAD_CHARACTERS) if path.is_file() else b""
     text = tables.decode(start, str(path), errors="replace")
-    if any(ending.lower() in tables.TABLE_ENDINGS for ending in path.suffixes) or _has_columns(text):
+    if any(ending.lower() in RECORD_ENDINGS for ending in path.suffixes) or _has_columns(text):
         raise InputError(
             f"{path} looks like a table or a query log, and plain text has no privacy floor; add --log, "
             "or --no-log to count all of it as text"
@@ -109,8 +127,8 @@ class _People:
     def add(self, row: Row, columns: Columns, enough: int) -> None:
         if "user count" in row.cells:  # rows may share people, so their numbers cannot be added
             self._counted = max(self._counted or 0, _whole_number(row, "user count"))
-        for (role, heading), name in columns.items():
-            ids = self._ids[name]
+        for role, heading in columns:
+            ids = self._ids[heading]
             if len(ids) < enough and (who := _identity(row, role, heading)):
                 ids.add(who)
 
@@ -146,9 +164,11 @@ def _has_columns(text: str) -> bool:
         return True
     if not (separator := delimited.separator_of(text)):
         return False
-    headings = {plain(cell) for record in delimited.head_of(text, separator)[:5] for cell in record.cells}
+    headings = {
+        heading_key(cell) for record in delimited.head_of(text, separator)[:5] for cell in record.cells
+    }
     is_prose = separator != "\t" and text.count(f"{separator} ") > text.count(separator) / 2
-    return not is_prose or not headings.isdisjoint(map(plain, ("query", *QUERY["query"])))
+    return not is_prose or not headings.isdisjoint(map(heading_key, ("q", "query", *QUERY["query"])))
 
 
 def _searches(rows: list[Row]) -> Iterator[tuple[str, Row]]:
@@ -175,12 +195,12 @@ def _name_users_column(rows: list[Row]) -> None:
 
 def _identifying_columns(rows: list[Row]) -> Columns:
     """Those that are filled anywhere. Their blank and missing cells count as nobody."""
-    found: Columns = {}
+    found: set[tuple[str, str]] = set()
     for role, row in product(("user", "trace"), rows):
         for heading in row.cells.get(role, ()):
             if (role, heading) not in found and _identity(row, role, heading):
-                found[role, heading] = plain(heading)
-    return found
+                found.add((role, heading))
+    return frozenset(found)
 
 
 def _identity(row: Row, role: str, heading: str) -> str:
@@ -189,7 +209,8 @@ def _identity(row: Row, role: str, heading: str) -> str:
         raise row.refusal(
             f"{heading} is not one value; name the field in it, as in --column user={heading}.id"
         )
-    return "" if value is None else str(value).strip().casefold()
+    who = str(value).strip().casefold().removesuffix(".0")
+    return "" if who in NOBODY else who
 
 
 def _count(row: Row) -> int:

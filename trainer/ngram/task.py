@@ -110,6 +110,11 @@ class NgramTask(Task):
     def reserve_digests(self) -> dict[str, str]:
         return judging.digests(self._reserve, self._texts("test"))
 
+    def remarks(self, shipped: NgramModel) -> list[str]:
+        if self.plan.log:
+            return []
+        return ["Plain text has no privacy floor: the model can give back passages. For searches, use --log."]
+
     def finish(self, chosen: Candidate, model: NgramModel, executor: Executor) -> Body:
         self._shipped = pruning.prune(self._counts, self.plan.budget, model.with_trie)
         return self._shipped.to_map()

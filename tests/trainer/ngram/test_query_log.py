@@ -109,7 +109,9 @@ def test_of_several_identifying_columns_the_smallest_count_holds(read):
     assert read(f"query,email,session_id\n{rows}", needs_users=True) == {"a b": 5}
 
 
-@pytest.mark.parametrize("heading", ["email_address", "remote_addr", "session id", "회원", "notes"])
+@pytest.mark.parametrize(
+    "heading", ["email_address", "remote_addr", "session id", "client_id", "user_pseudo_id", "회원", "notes"]
+)
 def test_a_log_that_does_not_say_who_searched_stops(read, heading):
     log = f"query,{heading}\n" + "".join(f"a b,u{n}\n{SECRET},u0\n" for n in range(5))
     with pytest.raises(runtime.InputError, match=r"--column user=HEADING.*--no-users"):
@@ -123,6 +125,13 @@ def test_an_empty_user_column_says_nothing_and_a_missing_one_is_refused(read):
         read("query,user\n" + "a,\n" * 5, needs_users=True)
     with pytest.raises(runtime.InputError, match="user=mail names none"):
         read("query,user\n" + "a,b\n" * 5, columns=[("user", "mail")])
+
+
+def test_placeholders_and_second_spellings_are_no_people(read):
+    known = "".join(f"a b,{n},{n}\n" for n in range(5))
+    nobody = "".join(f"{SECRET},{who},{who}\n" for who in ("17", "17.0", "NULL", "-", "N/A", "anonymous"))
+    pooled = "".join(f"pooled,{n},u{n}\n" for n in range(3)) * 2
+    assert read(f"query,user_id,User ID\n{known}{nobody}{pooled}") == {"a b": 5}
 
 
 def test_a_nested_field_can_be_named(read):
