@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from formats.encoder import EncoderSchema
-from formats.errors import InputError, brief
 from runtime.encoder.polarity_kernel import Polarity
-from runtime.encoder.text_kernel import TextVector
 from runtime.encoder.words_kernel import WordTable
 from runtime.model import Model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable
 
     from numpy import float32
     from numpy.typing import NDArray
@@ -47,13 +47,13 @@ class Encoder(Model):
 
         :param query: weigh words as in a search query, where "how to" counts for little.
         """
-        import numpy as np
+        return self._encoding(texts, bool(query))
 
-        normalised = list(map(self.analyser.normalise, _checked(texts)))
-        rows = np.empty((len(normalised), self.width), np.float32)
-        TextVector(self.table).read_all(normalised, bool(query), rows)
-        norms = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
-        return np.divide(rows, norms, out=rows, where=norms > 0)
+    @cached_property
+    def _encoding(self) -> Callable[[Iterable[str], bool], NDArray[float32]]:
+        from runtime.encoder.encoding_kernel import Encoding  # and NumPy with it
+
+        return Encoding(self.table, self.analyser.normalise)
 
     def cutoff(self, items: int, words: int = 0) -> float:
         """The calibrated score below which the nearest of this many items is probably unrelated.
@@ -75,12 +75,3 @@ class Encoder(Model):
             "sketch width": self.schema.sketch_width,
             "learned bytes": self.nbytes,
         }
-
-
-def _checked(texts: Iterable[str]) -> Iterator[str]:
-    if isinstance(texts, str | bytes) or not hasattr(texts, "__iter__"):
-        raise InputError(f"encode takes a list of texts; found {brief(texts)}. For one text, pass [text]")
-    for number, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise InputError(f"text {number} is {brief(text)}; expected a string")
-        yield text
