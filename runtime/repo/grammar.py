@@ -10,13 +10,14 @@ class Grammar:
 
     :param function, prototype, type, module, extension: declare a name of that kind.
     :param variable, constant: declare a value, or name the function or type in them, as `f = () => 1` does.
+    :param alias: does the same for a type, as `typedef` does.
     :param binding: names a function, type or block in it, but declares no value.
     :param enumeration: a scope whose own names are constants.
     :param wrapper: belongs to the one declaration in it, as `export` does.
     :param attribute, doc: belong to the declaration after them.
     :param scope: may hold declarations.
     :param block: a scope whose declarations no wrapper around it can claim.
-    :param clause: a function or prototype that joins the one before it, if their names are the same.
+    :param clause: a function that joins the one before it, unless it has another name.
     :param ignored: has no role, although its node type has.
     :param comment: the node types of comments.
     :param call: holds a function that is passed or called at once, and so may only wrap a module.

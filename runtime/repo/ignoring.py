@@ -4,7 +4,6 @@ import contextlib
 import functools
 import os
 import re
-import tempfile
 import warnings
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -66,6 +65,8 @@ class WorkTree:
 @contextlib.contextmanager
 def _empty_repository() -> Iterator[str]:
     """Git reads ignore rules only on behalf of a repository, so a plain folder borrows this one."""
+    import tempfile  # Slow to import, and a repository never needs it.
+
     with tempfile.TemporaryDirectory() as folder:
         os.mkdir(os.path.join(folder, "objects"))
         os.mkdir(os.path.join(folder, "refs"))

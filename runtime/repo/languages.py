@@ -65,13 +65,14 @@ _C = {
     "type": "class_specifier struct_specifier union_specifier enum_specifier alias_declaration",
     "needs_body": "class_specifier struct_specifier union_specifier enum_specifier",
     "module": "namespace_definition",
-    "variable": "declaration field_declaration type_definition",
+    "variable": "declaration field_declaration",
+    "alias": "type_definition",
     "constant": "preproc_def enumerator concept_definition",
     "wrapper": "template_declaration friend_declaration",
     "scope": """preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification declaration_list
         field_declaration_list enumerator_list pointer_declarator reference_declarator""",
     # Macros: in `class API Foo`, alone on a line as `BEGIN_NAMESPACE`, and before a declaration's type.
-    "mask": r"""(?mx) (?:\bclass|\bstruct) [ ]+ ([A-Z][A-Z\d_]+ (?:\([^()\n]*\))?)
+    "mask": r"""(?mx) (?:\bclass|\bstruct) [ ]+ ( (?:[A-Z][A-Z\d_]+|\w+_api|\w+_export) (?:\([^()\n]*\))? )
             (?= [ ]+ (?!final\b) \w+ \s* (?:final\s*)? [:{] )
         | (?<![,\\]\n) ^ [ \t]*+ ( [A-Z]+_\w*(?:NAMESPACE|EXPORT|DECLS)[A-Z_]*+ (?= [ \t]*$ ) | Q_OBJECT
             | [A-Z]+_[A-Z\d_]++
@@ -211,7 +212,7 @@ LANGUAGES = (
         ".scala .sc .sbt",
         Grammar(
             "tree_sitter_scala",
-            function="function_definition",
+            function="function_definition =test =property",
             prototype="function_declaration",
             type="class_definition object_definition trait_definition enum_definition type_definition",
             module="package_object",
@@ -221,6 +222,7 @@ LANGUAGES = (
             scope="""package_clause template_body with_template_body enum_body enum_case_definitions
                 extension_definition""",
             block="instance_expression",
+            by_keyword="call_expression",
             comment="comment block_comment",
         ),
     ),

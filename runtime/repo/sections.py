@@ -20,6 +20,7 @@ _HEADING = re.compile(
 _CELL = re.compile(rb"^# %%", re.MULTILINE)
 _CELL_SOURCE = re.compile(rb'\n {1,8}"source": ')
 _MAX_TITLE_BYTES = 200
+_MAX_PADDED_LINES = 500_000
 
 
 def sections_in(source: bytes, divider: str) -> Iterator[Declaration]:
@@ -60,9 +61,11 @@ def notebook_text(content: bytes) -> bytes:
     except (ValueError, LookupError, TypeError, RecursionError):
         return b""
     gaps = [part.count(b"\n") + 1 for part in _CELL_SOURCE.split(content)[:-1]]
+    if len(gaps) != len(cells) or sum(gaps) > _MAX_PADDED_LINES:
+        gaps = [0] * len(cells)
     lines: list[str] = []
     place = 0
-    for (kind, text), gap in zip(cells, gaps if len(gaps) == len(cells) else [0] * len(cells), strict=True):
+    for (kind, text), gap in zip(cells, gaps, strict=True):
         place += gap
         lines += [""] * (place - len(lines))
         lines += ["# %%" if kind == "code" else "# %% [md]", *text.split("\n")]

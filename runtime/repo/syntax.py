@@ -16,11 +16,13 @@ from runtime.repo.languages import language_of
 
 # The fields in which grammars usually put a name.
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
+_BOUND_KINDS = {"constant": "constant", "variable": "variable", "binding": "variable", "alias": "type"}
 
 _KEYWORD = re.compile(rb"""(@?\w+)[\s(:]*("[^"\n]*|'[^'\n]*|[\w.?!-]*)""")
 # An import, or a short name for another module's member, repeats what is declared elsewhere.
 _IMPORT = re.compile(rb"(\w+) = (?:(?:await )?(?:require|@?import)\b|\w[\w.]*\.\1;?$)", re.MULTILINE)
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+# Most bodies declare nothing, which this tells more quickly than their nodes do.
 _MAY_NEST = re.compile(rb"def |function|fn |=>|class ")
 _VALUE_NAME = re.compile(r"(?!_$)[\w$#'\"][\w$.:'-]*")
 _NOT_IN_NAME = re.compile(r"(?<=\w)(?:<.*>|\[.*\])|\.prototype\b|^(?:module\.)?exports\b|^this\.", re.DOTALL)
@@ -86,7 +88,7 @@ class _Reader:
                 first = declared[0]
                 if lead_start is not None and first.start == node.start_byte:
                     first.start, first.docstring = lead_start, doc
-                if role == "clause" and found and found[-1].name == first.name and not doc:
+                if role == "clause" and found and first.name in ("", found[-1].name) and not doc:
                     found[-1].end = first.end
                 else:
                     found += declared
@@ -96,11 +98,18 @@ class _Reader:
 
     def error_line(self) -> int:
         node = self.root
-        while node.has_error and (
-            damaged := next((child for child in node.children if child.has_error), None)
-        ):
+        if not node.has_error:
+            return 0
+        while damaged := next((child for child in node.children if child.has_error), None):
             node = damaged
-        return bisect_right(self._line_starts, node.start_byte) if node.has_error else 0
+        return self._line_of(node.start_byte)
+
+    def _line_of(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)
+
+    def _starts_line(self, position: int) -> bool:
+        line_start = self._line_starts[self._line_of(position) - 1]
+        return position - line_start <= _MAX_GAP_BYTES and not self._source[line_start:position].strip()
 
     def _keyword_of(self, node: Node) -> str:
         """The entry of the roles that a node's first word has, or else its type."""
@@ -123,7 +132,7 @@ class _Reader:
         if role == "enumeration":
             names = [self._called("constant", name, name) for name in node.children_by_field_name("name")]
             return sorted(members + names, key=lambda found: found.start)
-        if role in (*VALUE_KINDS, "binding"):
+        if role in _BOUND_KINDS:
             return self._binding(role, node, members)
         found = self._named(role, node)
         found.members = members
@@ -132,9 +141,8 @@ class _Reader:
     def _function(self, kind: str, node: Node, depth: int) -> list[_Found]:
         found = self._named(kind, node)
         body = node.child_by_field_name("body")
-        if not (
-            body and body.type in self._grammar.roles and _MAY_NEST.search(self._source, *body.byte_range)
-        ):
+        is_scope = body and body.type in self._grammar.roles
+        if not (body and is_scope and _MAY_NEST.search(self._source, *body.byte_range)):
             return [found]
         inner = self.members(body, depth)
         caller = node.parent
@@ -144,9 +152,7 @@ class _Reader:
         return [found]
 
     def _binding(self, role: str, node: Node, members: list[_Found]) -> list[_Found]:
-        found = self._named("constant" if role == "constant" else "variable", node)
-        if node.type == "type_definition":
-            found.kind = "type"
+        found = self._named(_BOUND_KINDS[role], node)
         only = members[0] if len(members) == 1 else None
         if only and only.kind in ("function", "prototype", "type"):
             _widened(members, node)
@@ -162,17 +168,13 @@ class _Reader:
             return []
         found.members = members
         others = [*node.children_by_field_name("name"), *node.children_by_field_name("declarator")][1:]
-        return [found, *(self._called(found.kind, node, name) for name in others if name.type != "user_type")]
+        return [found, *(self._called(found.kind, node, name) for name in others)]
 
     def _named(self, kind: str, node: Node) -> _Found:
         key = self._keyword_of(node) if node.type in self._grammar.by_keyword else node.type
         path = self._grammar.name_paths.get(key)
-        name = (
-            _follow(node, path)
-            if path
-            else next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
-        )
-        found = self._called(kind, node, name)
+        usual = filter(None, map(node.child_by_field_name, _NAME_FIELDS))
+        found = self._called(kind, node, _follow(node, path) if path else next(usual, None))
         word = _KEYWORD.match(self._source, node.start_byte) if key != node.type else None
         if word and not node.child_by_field_name("declaration_kind"):
             found.name, found.name_start = word[2].decode(errors="replace"), word.start(2)
@@ -206,8 +208,8 @@ class _Reader:
                     name,
                     "constant" if found.kind == "variable" and name.isupper() else found.kind,
                     ".".join(outer + own[:-1]),
-                    bisect_right(self._line_starts, found.name_start),
-                    bisect_right(self._line_starts, end - 1),
+                    self._line_of(found.name_start),
+                    self._line_of(end - 1),
                     self._with_masked_lead(found.start),
                     end,
                     *self._doc_range(found),
@@ -217,11 +219,9 @@ class _Reader:
 
     def _with_masked_lead(self, start: int) -> int:
         """A macro that was masked at the start of a declaration's line belongs to it."""
-        if self._source is self._unmasked:
+        if self._source is self._unmasked or not self._starts_line(start):
             return start
-        line_start = self._line_starts[bisect_right(self._line_starts, start) - 1]
-        if start - line_start > _MAX_GAP_BYTES or self._source[line_start:start].strip():
-            return start
+        line_start = self._line_starts[self._line_of(start) - 1]
         return start - len(self._unmasked[line_start:start].lstrip())
 
     def _doc_range(self, found: _Found) -> tuple[int, int]:
@@ -247,9 +247,8 @@ class _Reader:
         if node is None or node.type not in comments or self._not_doc.match(self._source, node.start_byte):
             return None
         start = node.start_byte
-        line_start = self._line_starts[bisect_right(self._line_starts, start) - 1]
         is_near = self._source.count(b"\n", end, position) <= 1 + self._source.startswith(b"/**", start)
-        return start if is_near and not self._source[line_start:start].strip() else None
+        return start if is_near and self._starts_line(start) else None
 
 
 def _parts_of(name: str) -> list[str]:
@@ -277,7 +276,8 @@ def _is_module_body(function: _Found, inner: list[_Found], caller: Node) -> bool
     functions = _without_locals([member for member in inner if member.kind not in VALUE_KINDS])
     if caller.type != "arguments" or function.end - function.start > _MAX_CALLBACK_BYTES:
         return bool(functions)
-    return sum(bool(member.name or member.members) for member in functions) > 1
+    named = sum(member.end - member.start for member in functions if member.name or member.members)
+    return 3 * named > function.end - function.start
 
 
 def _follow(node: Node, path: list[str]) -> Node | None:

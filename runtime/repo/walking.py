@@ -4,7 +4,6 @@ import codecs
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from formats.errors import InputError
@@ -124,7 +123,7 @@ def _is_foreign(folder: _Folder, names: Collection[str], root: str) -> bool:
         return "pyvenv.cfg" in names
     own, shared = git.folders_of(folder.path)
     main_tree, name = os.path.split(shared)
-    is_searched = name == ".git" and Path(main_tree).is_relative_to(root)
+    is_searched = name == ".git" and os.path.join(main_tree, "").startswith(os.path.join(root, ""))
     return own != shared and (is_searched or shared == folder.rules.tree.shared_folder)
 
 

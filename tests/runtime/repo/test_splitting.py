@@ -70,6 +70,12 @@ def test_a_module_wrapped_in_a_call_is_opened():
     assert len(functions_in("a.js", source)) == 100
 
 
+def test_a_short_factory_is_opened_but_a_callback_is_not():
+    source = b"define(function () { function make() { return 1; } });\n"
+    source += b"it('adds', () => { const f = () => 1; expect(f() + f()).toBe(2); expect(f()).toBe(1); });"
+    assert [found.name for found in functions_in("a.js", source)] == ["make", ""]
+
+
 def test_deep_nesting_is_passed_over():
     assert functions_in("a.js", b"x = " + b"(" * 5000 + b"() => 1" + b")" * 5000) == []
 
