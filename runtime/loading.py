@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     Source = Model | FilePath
     Absent = TypeVar("Absent", bound=None)  # None comes out only where it may go in
 
+DEFAULT_LEXICON = "default"
+
 # Each kind's module and class, imported when a file of that kind is loaded.
 KINDS = {
     "ngram": ("runtime.ngram.model", "NgramModel"),
@@ -135,6 +137,13 @@ def resolve(model: Source | None, kinds: Sequence[str], role: str = "model") -> 
             f"{loaded.source or 'the file'} is of kind {loaded.kind}; the {role} must be {' or '.join(kinds)}"
         )
     return loaded
+
+
+def lexicon_for(model: Model | None, lexicon: Source | None) -> Lexicon | None:
+    """What `lexicon=` stands for. By default it is the bundled one, but a model that is older has none."""
+    if lexicon == DEFAULT_LEXICON:
+        lexicon = None if model and model.feature_version == 1 else "lexicon"
+    return resolve(lexicon, ["lexicon"], "lexicon")
 
 
 def model_class(kind: str) -> type[AnyModel]:
