@@ -1,6 +1,7 @@
 """The n-gram model's peers, and its own training command. KenLM's programs and zpaq are found on the PATH.
 
-Build KenLM with `cmake -DKENLM_MAX_ORDER=13`, then `make lmplz build_binary kenlm_benchmark`.
+Build KenLM from its source archive on PyPI, with Boost: `cmake -DKENLM_MAX_ORDER=13`,
+then `make lmplz build_binary kenlm_benchmark`.
 """
 
 import math
@@ -8,7 +9,6 @@ import os
 import re
 import subprocess
 import sys
-import time
 from bisect import bisect_left
 from collections import Counter
 
@@ -21,12 +21,6 @@ SENTENCE_BYTES = 65_536
 
 def text_of(data, corpus, split):
     return b"".join(read_files([data / "text" / corpus / f"{split}.txt.zst"]))
-
-
-def cpu_seconds():
-    """Of this process and of the programs that it has run."""
-    times = os.times()
-    return time.process_time() + times.children_user + times.children_system
 
 
 def call(*command, stdin=None, **options):

@@ -5,12 +5,12 @@ import re
 import time
 from functools import cache
 from pathlib import Path
-from statistics import fmean, quantiles
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import runtime
 from bench import ngram_peers as peers
-from bench.common import print_table, quality_arguments
+from bench.common import print_table, quality_arguments, versioned
 from runtime.ngram.outliers import odd_words
 
 PLANTED_TYPOS = 100
@@ -61,7 +61,9 @@ def peer_figures(data, split, folder, corpus):
     kenlm.train(kenlm.tokens(train))
     return {
         "KenLM": kenlm.bits(kenlm.ids(text)) / len(text),
-        "PPMd": 8 * (peers.ppmd_size(corpus, train + text) - peers.ppmd_size(corpus, train)) / len(text),
+        versioned("pyppmd"): 8
+        * (peers.ppmd_size(corpus, train + text) - peers.ppmd_size(corpus, train))
+        / len(text),
         "zpaq -m5": 8 * (peers.zpaq_size(folder, train + text) - peers.zpaq_size(folder, train)) / len(text),
     }
 
@@ -76,9 +78,9 @@ def print_neural(data, split, folder):
     for name, flags in {"uniform": [], "neural": ["--neural"]}.items():
         model = trained(folder, name, data / "text/prose/train.txt.zst", *flags)
         adapting = model.bits_per_byte(text, adapt=True)
-        start = time.process_time()
+        start = time.perf_counter()
         table = model.bits_per_byte(text)
-        microseconds = 1e6 * (time.process_time() - start) / len(text)
+        microseconds = 1e6 * (time.perf_counter() - start) / len(text)
         rows.append((name, f"{table:.4f}", f"{adapting:.4f}", microseconds, model.size / 1e6))
     print_table(["Base", "Table only", "Adapting", "µs a byte", "File, MB"], rows)
 
@@ -87,15 +89,13 @@ def reciprocal_rank(found, wanted):
     return 1 / (found.index(wanted) + 1) if wanted in found else 0.0
 
 
+def typed_part(line, thirds=2):
+    return line[: max(1, len(line) * thirds // 3)]
+
+
 def completion_row(name, complete, lines, seen):
-    ranks, seconds = {}, []
-    for line in set(lines):
-        start = time.process_time()
-        ranks[line] = reciprocal_rank(complete(line[: max(1, len(line) * 2 // 3)]), line)
-        seconds.append(time.process_time() - start)
-    milliseconds = [1000 * point for point in quantiles(seconds, n=100)]
-    unseen = fmean(ranks[line] for line in lines if line not in seen)
-    return name, fmean(ranks[line] for line in lines), unseen, milliseconds[49], milliseconds[98]
+    ranks = {line: reciprocal_rank(complete(typed_part(line)), line) for line in set(lines)}
+    return name, fmean(map(ranks.get, lines)), fmean(ranks[line] for line in lines if line not in seen)
 
 
 def prior_row(name, prior, lines):
@@ -103,14 +103,14 @@ def prior_row(name, prior, lines):
     menu = runtime.LabelIndex(sorted(set(lines)), model=None, prior=prior)
     search = cache(lambda typed: [hit.id for hit in menu.search(typed)])
     return name, *(
-        fmean(reciprocal_rank(search(line[: max(1, len(line) * thirds // 3)]), line) for line in lines)
-        for thirds in (1, 2)
+        fmean(reciprocal_rank(search(typed_part(line, thirds)), line) for line in lines) for thirds in (1, 2)
     )
 
 
-def print_queries(data, split, folder):
+def completers(data, folder):
+    """Our models, and every system's function from a prefix to ten completions."""
     log = data / "text/queries/train.txt"
-    train, lines = (path.read_text("utf-8").splitlines() for path in (log, log.with_stem(split)))
+    train = log.read_text("utf-8").splitlines()
     models = {
         "--min-count 1": trained(folder, "public", "--log", log, "--min-count", 1),
         "default floor": trained(folder, "private", "--log", log, "--no-users"),
@@ -124,8 +124,15 @@ def print_queries(data, split, folder):
         "most popular": peers.MostPopular(train).complete,
         "most popular, seen 5 times": peers.MostPopular(train, 5).complete,
     }
+    return models, systems
+
+
+def print_queries(data, split, folder):
+    log = data / "text/queries/train.txt"
+    train, lines = (path.read_text("utf-8").splitlines() for path in (log, log.with_stem(split)))
+    models, systems = completers(data, folder)
     rows = [completion_row(name, complete, lines, set(train)) for name, complete in systems.items()]
-    print_table(["Completion", "MRR", "MRR, unseen", "Median ms", "99th percentile ms"], rows)
+    print_table(["Completion", "MRR", "MRR, unseen"], rows)
     rows = [prior_row(name, prior, lines) for name, prior in {"none": None, **models}.items()]
     print_table(["LabelIndex prior", "MRR, a third typed", "MRR, two thirds typed"], rows)
 

@@ -1,51 +1,65 @@
-"""The n-gram model's speed beside KenLM and zpaq: pytest -s bench/test_ngram_speed.py --data FOLDER"""
+"""The n-gram model's speed beside its peers: pytest -s bench/test_ngram_speed.py --data FOLDER"""
 
+import re
 import shutil
+import subprocess
 import sys
+import time
+from statistics import quantiles
 
 import pytest
 
 import runtime
 from bench import ngram_peers as peers
-from bench.common import print_table, race
-
-LOAD = """
-import re, sys, time
-start = time.process_time()
-import runtime
-runtime.load(sys.argv[1], public_key=sys.argv[2])
-print(time.process_time() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
+from bench.common import on_cores, print_table, race, whole_process
+from bench.ngram_quality import completers, typed_part
 
 
 @pytest.mark.skipif(not (shutil.which("lmplz") and shutil.which("zpaq")), reason="needs KenLM and zpaq")
 @pytest.mark.parametrize("corpus", ["prose", "code"])
 def test_training_loading_and_scoring(data, corpus, tmp_path):
-    kenlm = peers.KenLM(tmp_path, corpus)
+    kenlm, path = peers.KenLM(tmp_path, corpus), tmp_path / f"{corpus}.riido"
     tokens = kenlm.tokens(peers.text_of(data, corpus, "train"))
-    start = peers.cpu_seconds()
-    kenlm.train(tokens)
-    between = peers.cpu_seconds()
-    path = peers.train(tmp_path, corpus, data / "text" / corpus / "train.txt.zst", "--jobs", 1)
-    rows = [("training, s", peers.cpu_seconds() - between, "KenLM", between - start)]
+    trainers = {
+        "training, s": lambda: peers.train(
+            tmp_path, corpus, data / "text" / corpus / "train.txt.zst", "--jobs", 1
+        ),
+        "lmplz": lambda: kenlm.train(tokens),
+    }
+    times = race(trainers, 1, warm=False)
 
     model, text = runtime.load(path, unverified=True), peers.text_of(data, corpus, "test")
     ids = kenlm.ids(text)
-    runners = {
-        "table": lambda: model.bits_per_byte(text),
-        "KenLM": lambda: kenlm.bits(ids),
-        "adapting": lambda: model.bits_per_byte(text, adapt=True),
-        "zpaq -m5": lambda: peers.zpaq_size(tmp_path, text),
-        "compress": lambda: model.compress(text),
+    zpaq = "zpaq " + re.search(r"v([\d.]+)", subprocess.run("zpaq", capture_output=True, text=True).stdout)[1]
+    scorers = {"table, µs a byte": lambda: model.bits_per_byte(text), "KenLM": lambda: kenlm.bits(ids)}
+    adapters = {
+        "adapting, µs a byte": lambda: model.bits_per_byte(text, adapt=True),
+        "compressing, µs a byte": lambda: model.compress(text),
+        zpaq: lambda: peers.zpaq_size(tmp_path, text),
     }
-    seconds = race(runners, rounds=2, clock=peers.cpu_seconds)
-    for ours, peer in (("table", "KenLM"), ("adapting", "zpaq -m5"), ("compress", "zpaq -m5")):
-        rows.append(
-            (f"{ours}, µs a byte", 1e6 * seconds[ours] / len(text), peer, 1e6 * seconds[peer] / len(text))
-        )
-    print_table([corpus, "riido", "peer", "peer's", "ratio"], [(*row, row[3] / row[1]) for row in rows])
+    seconds = race(scorers, 3, warm=False) | race(adapters, 1, warm=False)
+    times |= {name: 1e6 * taken / len(text) for name, taken in seconds.items()}
+    pairs = zip([name for name in times if "," in name], ["lmplz", "KenLM", zpaq, zpaq], strict=True)
+    rows = [(ours, times[ours], peer, times[peer], times[peer] / times[ours]) for ours, peer in pairs]
+    print_table([corpus, "riido", "peer", "peer's", "ratio"], rows)
 
-    key = next(tmp_path.glob("riido/*.pub"))
-    loads = sorted(peers.call(sys.executable, "-c", LOAD, path, key).stdout.split() for _ in range(5))
-    load_seconds, kibibytes = map(float, loads[2])
-    print(f"Importing, verifying and loading: {load_seconds:.2f} s, {kibibytes * 1024e-6:.0f} MB at peak")
+    loading = f"import runtime; runtime.load('{path}', public_key='riido/riido.pub')"
+    status, taken, peak = sorted(
+        whole_process(f'{sys.executable} -c "{loading}"', tmp_path) for _ in range(5)
+    )[2]
+    assert status == 0
+    print(f"A process that verifies and loads it: {taken:.2f} s, {peak:.0f} MB at its peak")
+
+
+def test_completion(data, tmp_path):
+    lines = (data / "text/queries/test.txt").read_text("utf-8").splitlines()
+    systems = completers(data, tmp_path)[1]
+    milliseconds = {name: [] for name in systems}
+    with on_cores(1):
+        for prefix in sorted(set(map(typed_part, lines))):
+            for name, complete in systems.items():
+                start = time.perf_counter()
+                complete(prefix)
+                milliseconds[name].append(1e3 * (time.perf_counter() - start))
+    rows = [(name, *quantiles(times, n=100)[49::49]) for name, times in milliseconds.items()]
+    print_table(["Completion", "Median ms", "99th percentile ms"], rows)

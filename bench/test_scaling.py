@@ -1,4 +1,4 @@
-"""Each index operation from ten items to ten times the usual, on threads, and over a million searches."""
+"""Each index operation from ten items to ten times the usual, on threads, and over many searches."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,7 +6,7 @@ import pytest
 
 import runtime
 from bench import hint_peers, inputs
-from bench.common import each, print_table, race, resident_megabytes
+from bench.common import each, print_table, race, resident_megabytes, versioned
 from bench.label_peers import Tantivy
 
 USUAL = inputs.SIZES[1]
@@ -82,8 +82,8 @@ def measure(kind, size, script, path):
 
 def test_operations(kind, tmp_path):
     headings = [
-        "build / tantivy, ms",
-        "query / tantivy, µs",
+        f"build / {versioned('tantivy')}, ms",
+        "query, µs",
         "long query, µs",
         "update, µs",
         "save, ms",
@@ -97,23 +97,23 @@ def test_two_threads(kind):
     for size in inputs.SIZES[1:]:
         texts = kind.texts(size, "Latin")
         index = kind.index(kind.items(texts), kind.model)
-        queries = inputs.questions(texts, 2000, kind.words[0])
+        queries = inputs.questions(texts, 1000, kind.words[0])
         with ThreadPoolExecutor(2) as pool:
             work = each(index.search, queries)
             runners = {
                 "one": work,
                 "two": lambda work=work: [task.result() for task in [pool.submit(work), pool.submit(work)]],
             }
-            seconds = race(runners, 5, cores=2)
+            seconds = race(runners, 3, cores=2)
         rows.append((f"{size:,}", f"{2 * seconds['one'] / seconds['two']:.2f}"))
     print_table([kind.name, "searches on two threads, against one"], rows)
 
 
-def test_a_million_searches(kind):
+def test_many_searches(kind):
     texts = kind.texts(100, "Latin")
     thousand = each(kind.index(kind.items(texts), kind.model).search, inputs.questions(texts, 1000, 2))
     thousand()
     before = resident_megabytes()
-    for _ in range(1000):
+    for _ in range(200):
         thousand()
-    print(f"\n{kind.name}: a million searches grew memory by {resident_megabytes() - before:.2f} MB")
+    print(f"\n{kind.name}: 200,000 searches grew memory by {resident_megabytes() - before:.2f} MB")

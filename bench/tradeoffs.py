@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 
 import runtime
 from bench import hint_peers, labels_quality
-from bench.common import print_table, quality_arguments, race
+from bench.common import each, print_table, quality_arguments, race, versioned
 from trainer.data.beir import BeirFolder
 from trainer.data.metrics import first_rank
 
@@ -26,12 +26,15 @@ def code_searches(documents):
     return {
         "riido, code": ours("code"),
         "riido, BM25": ours(None),
-        "bm25s": (hint_peers.bm25s_numba(texts), lambda found: [ids[row] for row in found.documents[0]]),
-        "tantivy": (
+        versioned("bm25s"): (
+            hint_peers.bm25s_numba(texts),
+            lambda found: [ids[row] for row in found.documents[0]],
+        ),
+        versioned("tantivy"): (
             hint_peers.tantivy_bm25(texts),
             lambda found: [ids[address.doc] for _, address in found.hits],
         ),
-        "MiniLM": (hint_peers.minilm(texts), lambda rows: [ids[row] for row in rows]),
+        "MiniLM-L6-v2": (hint_peers.minilm(texts), lambda rows: [ids[row] for row in rows]),
     }
 
 
@@ -47,13 +50,7 @@ def draw(axes, folder, split, build):
     beir = BeirFolder(folder)
     searches, queries = build(beir.documents), beir.queries(split)
     timed = [query.text for query in queries[:TIMED_QUERIES]]
-    seconds = race(
-        {
-            name: lambda search=search: [search(text) for text in timed]
-            for name, (search, _) in searches.items()
-        },
-        5,
-    )
+    seconds = race({name: each(search, timed) for name, (search, _) in searches.items()}, 3)
     rows = []
     for name, (search, read) in searches.items():
         quality = fmean(1 / first_rank(read(search(query.text)), query.relevant) for query in queries)
