@@ -23,7 +23,7 @@ FADING = 0.015
 HEAD_WORDS = 8
 SKETCH_WIDTH = 128
 
-FEATURES = (
+MATCH_FEATURES = (
     "cosine",
     "coverage",
     "word_pairs",
@@ -32,12 +32,18 @@ FEATURES = (
     "query_spelt_in_opening",
     "query_meant_in_opening",
     "head_meant_in_query",
-    *(f"lead_of_{words}" for words in range(1, 5)),
-    *(f"subject_of_{words}" for words in range(1, 5)),
-    *(f"name_at_{place}" for place in range(HEAD_WORDS)),
-    "name_after_short_word",
-    "name_before_repeated_word",
-    "name_before_query_word",
+)
+NAME_SIGNS = (
+    *(f"of_{words}" for words in range(1, 5)),
+    *(f"at_{place}" for place in range(HEAD_WORDS)),
+    "after_short_word",
+    "before_repeated_word",
+    "before_long_word",
+)
+FEATURES = (
+    *MATCH_FEATURES,
+    *(f"{kind}.{sign}" for kind in ("lead", "subject") for sign in NAME_SIGNS),
+    *(f"subject.{name}" for name in MATCH_FEATURES),
 )
 
 
@@ -117,36 +123,33 @@ def _features(encoder: Encoder | None, words: Words) -> Value:
         (likeness * fading).max(1) @ shares,
         (_window(likeness, 0, HEAD_WORDS).max(2) * head_shares).sum(),
     ]
-    return graph.concat(
-        [*(column.unsqueeze([1]) for column in columns), _name_features(words, opening, same, counts)]
-    )
+    matches = graph.concat([column.unsqueeze([1]) for column in columns])
+    is_lead, is_subject, signs = _name_signs(words, opening, same, counts)
+    return graph.concat([matches, is_lead * signs, is_subject * signs, is_subject * matches])
 
 
-def _name_features(words: Words, opening: Value, same: Value, counts: Value) -> Value:
-    """Signs that the query starts with the text's declared name, whose bounds normalising has erased.
+def _name_signs(words: Words, opening: Value, same: Value, counts: Value) -> list[Value]:
+    """Whether the query starts with the text's declared name, whose bounds normalising has erased.
 
-    The *lead* is the longest start of the query that also begins in the text's head. It is a *subject* if
-    the query goes on with a word in -s ("close stops..."), and taken for the *name* if so, or if it is long.
+    The *lead* is the longest start of the query that also begins in the text's head; one word is too little.
+    It is a *subject*, however short, if the query goes on with a word in -s: "close stops the server".
     """
     graph = opening.graph
     diagonals = [_window(same, at, at + HEAD_WORDS).columns(at, at + 1) for at in range(HEAD_WORDS)]
     runs = graph.concat(diagonals).all_so_far().to(np.int64).sum()
     start = graph.op("ArgMax", runs, axis=1)
-    lead = runs.pick(start)
-    letters = _letters(words)
+    size = runs.pick(start)
+    letters, following = _letters(words), opening.pick(start + size)
     ends_in_s = words.padded.pick(letters.unsqueeze([1])).reshape([-1]).equals(ord("s"))
-    is_subject = (lead > 0) & ends_in_s[opening[0][lead]]
-    is_name = is_subject | (lead > 1)
-    of_length, following = lead.at_most(4).equals(np.arange(1, 5)), opening.pick(start + lead)
-    flags = [
-        of_length,
-        is_subject & of_length,
-        is_name & start.equals(np.arange(HEAD_WORDS)),
-        is_name & (start > 2) & (letters[opening.columns(1, 2)] <= 3),  # as a method follows `(r *Reader)`
-        is_name & (counts.pick(following) > 1.0),  # as a parameter does
-        is_name & (counts[0][following] > 0.0),
+    signs = [
+        size.at_most(4).equals(np.arange(1, 5)),
+        start.equals(np.arange(HEAD_WORDS)),
+        (start > 2) & (letters[opening.columns(1, 2)] <= 3),  # as a method follows `(r *Reader)`
+        counts.pick(following) > 1.0,  # as a parameter is
+        letters[following] > 3,
     ]
-    return graph.concat(flags).to(np.float32)
+    flags = [size > 1, (size > 0) & ends_in_s[opening[0][size]], graph.concat(signs)]
+    return [flag.to(np.float32) for flag in flags]
 
 
 def _letters(words: Words) -> Value:

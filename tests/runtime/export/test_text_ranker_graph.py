@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import runtime
-from runtime.export.text_ranker import FEATURES, build_features, inputs
+from runtime.export.text_ranker import FEATURES, NAME_SIGNS, build_features, inputs
 from runtime.onnx_session import one_thread_session
 from tests.runtime.encoder.test_encoder import KNOWN, random_body
 from tests.runtime.export.test_ranker_graph import ranker_of
@@ -47,22 +47,17 @@ def naive_name_features(asked, words):
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
     start = max(range(8), key=run_at)
-    lead = run_at(start)
-    if not lead:
-        return set()
-    found = {f"lead_of_{min(lead, 4)}"}
-    if is_subject := b"".join(asked[lead : lead + 1]).endswith(b"s"):
-        found.add(f"subject_of_{min(lead, 4)}")
-    if is_subject or lead > 1:
-        following = b"".join(words[start + lead : start + lead + 1])
-        signs = {
-            f"name_at_{start}": True,
-            "name_after_short_word": start > 2 and len(words[1]) <= 3,
-            "name_before_repeated_word": words.count(following) > 1,
-            "name_before_query_word": following in asked,
-        }
-        found |= {name for name, holds in signs.items() if holds}
-    return found
+    size = run_at(start)
+    following = b"".join(words[start + size : start + size + 1])
+    kinds = {"lead": size > 1, "subject": size and b"".join(asked[size : size + 1]).endswith(b"s")}
+    signs = {
+        f"of_{min(size, 4)}": True,
+        f"at_{start}": True,
+        "after_short_word": start > 2 and len(words[1]) <= 3,
+        "before_repeated_word": words.count(following) > 1,
+        "before_long_word": len(following) > 3,
+    }
+    return {f"{kind}.{sign}" for kind in kinds for sign in signs if kinds[kind] and signs[sign]}
 
 
 @settings(max_examples=60)
@@ -82,7 +77,9 @@ def test_features_equal_plain_versions(described, query, documents):
             "shortness": 12 / (12 + len(words)),
         }
         assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-5)
-        assert {name for name in FEATURES[8:] if found[name]} == naive_name_features(asked, words)
+        signs = {name for name in FEATURES if found[name] and name.partition(".")[2] in NAME_SIGNS}
+        assert signs == naive_name_features(asked, words)
+        assert found["subject.length"] == found["length"] * any(name.startswith("subject") for name in signs)
 
 
 def test_a_word_counts_less_the_later_it_stands_and_not_at_all_past_the_opening(described):
