@@ -53,5 +53,7 @@ class Analyser:
 
 ANALYSERS = {
     1: Analyser(1, unspaced=roles.ALONE),
+    # Pairs keep the order of characters. A hash reads a word's first 32 bytes, so its last 32 follow it.
+    2: Analyser(2, unspaced=roles.PAIRED, tail_bytes=32),
 }
 NEWEST = ANALYSERS[max(ANALYSERS)]

@@ -1,5 +1,6 @@
 """The normalising kernel against naive versions."""
 
+import re
 import unicodedata
 from itertools import groupby
 
@@ -7,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runtime.lexicon.model import words_of
 from runtime.text import normalise
-from runtime.text.folding import composed
+from runtime.text.analysers import ANALYSERS
+from runtime.text.folding import composed, is_unspaced
 from runtime.text.tokens import plain_tokens, split_tokens
 
 TEXT = st.text(st.sampled_from("aAbBsS1 _.İΣßǅé\u0301²字\ud800") | st.characters(), max_size=40)
@@ -64,14 +67,45 @@ def test_each_byte_knows_its_character(text):
         ("userIDs SHA256Sum", "user ids sha256 sum"),
         ("Créé Maße Nœuds", "cree masse noeuds"),
         ("Ｆｕｌｌ ﬁle Zip™", "full file zip tm"),
-        ("ｶﾞｲﾄﾞ", "ガ イ ド"),
-        ("결제를 v2登录🚀", "결 제 를 v2 登 录 🚀"),
+        ("ｶﾞｲﾄﾞ", "ガ ガイ イ イド ド"),
+        ("결제를 v2登录🚀", "결 결제 제 제를 를 v2 登 登录 录 🚀"),
+        ("会、社 会\u200d社", "会 社 会 会社 社"),
+        ("अंतर्राष्ट्रीयकरण", "अंतर्राष्ट्रीयकरण ष्ट्रीयकरण"),
         ("दिल", "दिल"),
         ("%$!", ""),
     ],
 )
 def test_normalise(text, words):
     assert normalise(text).decode() == words
+
+
+UNSPACED_TEXT = st.text("会社수정ａaB1 、ก🚀", max_size=30)
+
+
+@given(UNSPACED_TEXT)
+def test_pairs_are_those_of_each_run(text):
+    expected = []
+    for word in words_of(text).decode().split():
+        pairs = [word[place // 2 : (place + 3) // 2] for place in range(2 * len(word) - 1)]
+        expected += pairs if is_unspaced(word[0]) else [word]
+    assert normalise(text).decode().split() == expected
+    words, origins = normalise.with_origins(text)
+    assert all(
+        text[origins[found.start()]] == found[0].decode()[0] for found in re.finditer(rb"\xe4[^ ]+", words)
+    )
+
+
+@given(UNSPACED_TEXT)
+def test_the_first_analyser_reads_unspaced_characters_alone(text):
+    words = normalise(text).decode().split()
+    assert ANALYSERS[1].normalise(text).decode().split() == [
+        word for word in words if word.isascii() or len(word) == 1
+    ]
+
+
+@given(st.text("aAbs1 _", max_size=80) | st.just("a" * 50 + " é"))
+def test_every_analyser_reads_english_alike(text):
+    assert len({analyser.normalise(text) for analyser in ANALYSERS.values()}) == 1
 
 
 @given(TEXT)
