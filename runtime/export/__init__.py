@@ -5,10 +5,8 @@ import os
 
 from formats.errors import InputError, missing_extra
 from formats.files import FilePath, checked_path, write_atomically
-from runtime.loading import resolve
+from runtime.loading import KINDS, resolve
 from runtime.model import Model
-
-KINDS = ["ranker", "encoder", "gate", "ngram"]
 
 
 def export_onnx(
@@ -21,9 +19,11 @@ def export_onnx(
     """
     if encoder and text:
         raise InputError("a graph is either an encoder or a ranker that reads text; choose one of the two")
-    path, source = checked_path(path), resolve(model, ["ranker"] if text else KINDS)
+    path, source = checked_path(path), resolve(model, ["ranker"] if text else list(KINDS))
     if source is None:
         raise InputError("the model is None; expected a loaded model, a bundled name or a path")
+    if source.kind == "lexicon":
+        raise InputError("a lexicon has no ONNX form; give a graph the words from `Lexicon.translate`")
     part = getattr(source, "encoder", None) if encoder and source.kind != "encoder" else source
     if part is None:
         raise InputError(f"this {source.kind} has no encoder; export it without that option")

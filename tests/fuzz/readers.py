@@ -1,4 +1,4 @@
-"""Fuzz targets for what users write: tables, logs, keys, source files and ignore rules.
+"""Fuzz targets for what users write: tables, logs, translations, keys, source files and ignore rules.
 
 Where a file's name chooses its parser, the first line of the input is that name's ending.
 """
@@ -18,8 +18,10 @@ from runtime.hints.names import declared_name
 from runtime.labels.reading import read_items
 from runtime.repo import ignoring, passages, secrets, syntax
 from runtime.repo.languages import LANGUAGES
+from runtime.tables import AS_SAVED
 from tests import frozen
 from trainer.data.reading import read_pairs
+from trainer.lexicon.reading import read_translations
 from trainer.ngram.log_reading import read_log, refuse_log_as_text
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -38,6 +40,11 @@ LOGS = [
     b".tsv\nsearch term\tcount\tusers\nopen file\t1,200\t9\n",
     b'.log\n{"query": "open", "properties": {"distinct_id": 7}}\n{"query": "open", "user": null}\n',
     b".txt\nopen file\nopen file\n",
+]
+TRANSLATIONS = [
+    b'.po\nmsgid ""\nmsgstr "Language: de\\n"\n\n#, c-format\nmsgid "Open %s"\nmsgstr "%s \xc3\xb6ffnen"\n',
+    b'.po\nmsgctxt "a"\nmsgid "file"\nmsgid_plural "files"\nmsgstr[0] "Datei"\nmsgstr[1] "Dateien"\n',
+    b".csv\nen,de\nClose,Schlie\xc3\x9fen\n",
 ]
 SOURCES = [
     b'.py\n# Reads.\n@cache\nclass A(B):\n    async def read(self):\n        """Why."""\n        return 1\n',
@@ -82,6 +89,10 @@ def log(data):
     _read_with_each(
         data, refuse_log_as_text, lambda path: read_log([path], 2), lambda path: read_log([path], 1)
     )
+
+
+def translations(data):
+    _read_with_each(data, lambda path: read_translations([path], AS_SAVED))
 
 
 @cache

@@ -119,6 +119,7 @@ TARGETS = {
     "table": Target(readers.table, readers.TABLES.copy),
     "workbook": Target(readers.workbook, lambda: [readers.workbook_parts()[readers.SHEET]]),
     "log": Target(readers.log, readers.LOGS.copy),
+    "translations": Target(readers.translations, readers.TRANSLATIONS.copy),
     "key": Target(readers.key, readers.key_seeds),
     "source": Target(readers.source, readers.SOURCES.copy, can_refuse=False),
     "ignore": Target(readers.ignore_rules, readers.IGNORE_RULES.copy, can_refuse=False),

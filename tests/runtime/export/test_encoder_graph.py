@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import runtime
 from formats.container import pack
-from runtime.text import normalise
+from runtime.text.analysers import ANALYSERS
 from tests.runtime.encoder.test_encoder import KNOWN, SHAPES, TEXTS, load, random_body
 
 WORDS = st.sampled_from([*KNOWN, *TEXTS[:5], "Настройки", "設定", "إعدادات", "सेटिंग"]) | st.text(max_size=12)
@@ -15,7 +15,8 @@ BATCHES = st.lists(
 
 
 def encode(session, texts, is_query):
-    rows = [normalise(text) for text in texts]
+    version = int(session.get_modelmeta().custom_metadata_map["riido.feature_version"])
+    rows = [ANALYSERS[version].normalise(text) for text in texts]
     matrix = np.zeros((len(rows), max(map(len, rows), default=0)), np.uint8)
     for line, row in zip(matrix, rows, strict=True):
         line[: len(row)] = list(row)
@@ -74,3 +75,8 @@ def test_the_command_needs_trust_and_spares_the_model(run, tmp_path):
     arguments = ["riido", "export-onnx", "menu.riido", "--unverified"]
     assert "is not an .onnx file" in run(*arguments, "-o", "menu.riido", cwd=tmp_path).stderr
     assert run(*arguments, cwd=tmp_path).stdout.startswith("menu.onnx: ")
+
+
+def test_a_lexicon_is_refused_with_the_way_on(tmp_path):
+    with pytest.raises(runtime.InputError, match=r"Lexicon\.translate"):
+        runtime.export_onnx("lexicon", tmp_path / "model.onnx")
