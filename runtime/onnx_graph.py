@@ -16,7 +16,7 @@ IR_VERSION = 8
 OPSET = 18
 BATCH_ROWS = 32
 
-Shape = Sequence[int | str]
+Shape = Sequence[int | str | None]
 
 
 def _operator(name: str, *, reflected: bool = False) -> Callable[[Value, Any], Value]:
@@ -111,12 +111,12 @@ class Graph:
         self._count = 0
 
     def input(self, name: str, dtype: type, shape: Shape) -> Value:
-        self._graph.input.append(helper.make_tensor_value_info(name, _element_type(dtype), shape))
+        self._graph.input.append(_typed(name, dtype, shape))
         return Value(self, name)
 
     def output(self, name: str, value: Value, dtype: type, shape: Shape) -> None:
         self._graph.node.append(helper.make_node("Identity", [value.name], [name]))
-        self._graph.output.append(helper.make_tensor_value_info(name, _element_type(dtype), shape))
+        self._graph.output.append(_typed(name, dtype, shape))
 
     def constant(self, content: Any) -> Value:
         array = np.asarray(content, np.float32 if type(content) is float else None)
@@ -150,7 +150,7 @@ class Graph:
     def in_batches(self, compute: Callable[..., Value], *tables: Value) -> Value:
         """`compute`, which gives a float row for each row of `tables`, on a few rows at a time.
 
-        That bounds its memory. The tables are matrices, and reach it with a column of zeros added.
+        That bounds its memory. The tables are matrices of bytes, and reach it with a column of zeros added.
         """
         rows = tables[0].size(0)
         size = rows.at_least(1).at_most(BATCH_ROWS)
@@ -163,8 +163,8 @@ class Graph:
         self._nodes = body.node
         result = compute(*batch)
         self._nodes = self._graph.node
-        body.input.extend(onnx.ValueInfoProto(name=value.name) for value in batch)
-        body.output.add(name=result.name)
+        body.input.extend(_typed(value.name, np.uint8, [None, None]) for value in batch)
+        body.output.append(_typed(result.name, np.float32, [None, None]))
         results = self.op("Scan", *batches, body=body, num_scan_inputs=len(tables))
         return self.op("Slice", self.op("Flatten", results, axis=2), [0], rows, [0])
 
@@ -194,6 +194,10 @@ def last_at_most(table: Value, keys: Value, first: Any, last: Any, longest: int)
         probe = (place + (1 << bit)).at_most(last)
         place = (table[probe].to(np.int64) <= keys).where(probe, place)
     return place
+
+
+def _typed(name: str, dtype: type, shape: Shape) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, _element_type(dtype), shape)
 
 
 def _element_type(dtype: type) -> int:

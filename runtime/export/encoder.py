@@ -27,7 +27,7 @@ class Embedding(NamedTuple):
 def build(encoder: Encoder) -> Graph:
     graph = Graph()
     texts = graph.input("text", np.uint8, ["batch", "bytes"])
-    is_query = graph.input("query", np.bool_, ["batch"]).to(np.int32).unsqueeze([1])
+    is_query = graph.input("query", np.bool_, ["batch"]).to(np.uint8).unsqueeze([1])
 
     def encode(texts: Value, is_query: Value) -> Value:
         return embed(encoder.schema, split_words(texts), is_query.take_columns(0).to(np.bool_)).texts

@@ -137,7 +137,7 @@ def _name_signs(words: Words, opening: Value, same: Value, counts: Value) -> lis
     graph = opening.graph
     diagonals = [_window(same, at, at + HEAD_WORDS).columns(at, at + 1) for at in range(HEAD_WORDS)]
     runs = graph.concat(diagonals).all_so_far().to(np.int64).sum()
-    start = graph.op("ArgMax", runs, axis=1)
+    start = graph.op("ArgMax", runs.to(np.float32), axis=1)
     size = runs.pick(start)
     letters, following = _letters(words), opening.pick(start + size)
     ends_in_s = words.padded.pick(letters.unsqueeze([1])).reshape([-1]).equals(ord("s"))
