@@ -16,6 +16,7 @@ class RankerSchema:
     """A validated ranker body. Coefficient `i` is `weights[i] * scale`, for the feature `features[i]`.
 
     :ivar floor: with an encoder, the cosine that a search result needs unless it holds the query's words.
+    :ivar files, graph: further sets of coefficients, by feature. Each may be empty.
     :ivar encoder: the body of an encoder, still to be read, or None.
     """
 
@@ -26,6 +27,7 @@ class RankerSchema:
         self.weights = fields.tensor("weights", PRECISIONS, [len(self.features)])
         self.scale = fields.number("scale", 0.0, 1e6)
         self.floor = fields.number("floor", -1.0, 1.0)
+        self.files, self.graph = _named_numbers(fields, "files"), _named_numbers(fields, "graph")
         self.encoder = fields.map("encoder") if "encoder" in fields else None
 
     def coefficients(self) -> dict[str, float]:
@@ -41,4 +43,12 @@ class RankerSchema:
             "weights": self.weights.to_map(),
             "scale": self.scale,
             "floor": self.floor,
+            **{key: numbers for key, numbers in [("files", self.files), ("graph", self.graph)] if numbers},
         }
+
+
+def _named_numbers(fields: Fields, key: str) -> dict[str, float]:
+    if key not in fields:
+        return {}
+    numbers = fields.map(key)
+    return {name: numbers.number(name, -1e6, 1e6) for name in numbers.keys()}  # noqa: SIM118

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from runtime.loading import load as load
     from runtime.ngram.completion import Completion as Completion
     from runtime.ngram.model import NgramModel as NgramModel
+    from runtime.repo.repository import Repository as Repository
 
 _HOMES = {
     "Completion": "runtime.ngram.completion",
@@ -29,6 +30,7 @@ _HOMES = {
     "LabelIndex": "runtime.labels.index",
     "MissingExtraError": "formats.errors",
     "NgramModel": "runtime.ngram.model",
+    "Repository": "runtime.repo.repository",
     "RiidoError": "formats.errors",
     "TrustError": "formats.errors",
     "export_onnx": "runtime.export",

@@ -10,6 +10,7 @@ import runtime.kernels
 
 def answers():
     from runtime.repo.searching import Repository
+
     from tests import frozen
 
     draw, words = random.Random(0), Path("LICENSE").read_text().split()

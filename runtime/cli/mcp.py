@@ -2,9 +2,7 @@
 
 import argparse
 
-from runtime.cli.code import add_repository_arguments
-from runtime.cli.commands import load_model
-from runtime.repo.searching import Repository
+from runtime.cli.code import add_repository_arguments, open_repository
 from runtime.repo.server import build_server
 
 EXAMPLE = "riido mcp ~/src/shop"
@@ -15,5 +13,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    build_server(Repository(arguments.folder, load_model(arguments.model, arguments))).run()
+    build_server(open_repository(arguments)).run()
     return 0

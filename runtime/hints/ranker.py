@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from runtime.encoder.model import Encoder
 
 # In the order in which `features_kernel` writes them. docs/hints.md says what each one measures.
+# A ranker without an encoder has no meaning features, and `--no-length` fits none of length.
 WORD_FEATURES = (
     "bm25",
     "coverage",
@@ -34,9 +35,31 @@ MEANING_FEATURES = (
 )
 FEATURES = WORD_FEATURES + LENGTH_FEATURES + MEANING_FEATURES
 
+# In the order in which `files_kernel` writes them. docs/repository.md says what each one measures.
+FILE_KINDS = ("source", "header", "test", "example", "docs", "changelog", "data", "generated")
+FILE_FEATURES = (
+    "bm25",
+    "hits",
+    "holds_identifier",
+    "declares_identifier",
+    "declares_word",
+    "path_in_query",
+    "best_cosine",
+    "name_early",
+    "name_whole",
+    "size",
+    "mentioned",
+    *FILE_KINDS,
+    *(f"{part}.{name}" for part in ("passage", "path", "symbols") for name in FEATURES),
+)
+
 
 class Ranker(Model):
-    """:ivar coefficients: by feature name. A feature that is not listed has no say."""
+    """Each set of coefficients is by feature name. A feature that is not listed has no say.
+
+    :ivar file_coefficients: order the files of a repository. They may be empty.
+    :ivar graph_coefficients: weigh the features of an ONNX graph that reads text. They may be empty.
+    """
 
     kind = "ranker"
 
@@ -44,6 +67,7 @@ class Ranker(Model):
         """:param encoder: for a body that holds none."""
         self.schema = RankerSchema(body)
         self.coefficients = self.schema.coefficients()
+        self.file_coefficients, self.graph_coefficients = self.schema.files, self.schema.graph
         self.floor = self.schema.floor
         self.encoder = encoder
         if self.schema.encoder:
@@ -51,8 +75,12 @@ class Ranker(Model):
 
             self.encoder = model.Encoder(self.schema.encoder)
         usable = FEATURES if self.encoder else WORD_FEATURES + LENGTH_FEATURES
-        if unknown := [name for name in self.coefficients if name not in usable]:
-            raise body.refusal("features", f"a list with {unknown[0][:40]!r}", f"any of {', '.join(usable)}")
+        for field, names, known in [
+            ("features", self.coefficients, usable),
+            ("files", self.file_coefficients, FILE_FEATURES),
+        ]:
+            if unknown := [name for name in names if name not in known]:
+                raise body.refusal(field, f"a list with {unknown[0][:40]!r}", f"any of {', '.join(known)}")
 
     @classmethod
     def serving(cls, model: Ranker | Encoder) -> Ranker:
@@ -72,6 +100,7 @@ class Ranker(Model):
         return {
             "precision": self.schema.weights.dtype,
             "coefficients": self.coefficients,
+            "file coefficients": len(self.file_coefficients),
             "floor": self.floor,
             "encoder": self.encoder and self.encoder.describe(),
         }

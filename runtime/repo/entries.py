@@ -1,52 +1,148 @@
-"""What the index remembers of each file, and how it tells that a file has changed."""
+"""What the index remembers of each file, and the file's text seen through that."""
 
 import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
 
+import msgpack
 import xxhash
 
+from runtime.hints.ranker import FILE_KINDS
 from runtime.repo import walking
-from runtime.repo.passages import find_bounds
+from runtime.repo.kinds import kind_of
+from runtime.repo.languages import language_of
+from runtime.repo.passages import WINDOW_LINES, split
 from runtime.repo.survey import UNSETTLED
 
-PLAIN, TEST, GENERATED = ROLES = range(1, 4)
-FIELDS = ("path", "stamp", "digest", "size", "role", "bounds")
-_BYTES_A_PASSAGE = 8
+FIELDS = ("path", "stamp", "digest", "size", "kind", "language", "passages", "layout")
+KINDS = {name: number for number, name in enumerate(FILE_KINDS, 1)}
+# Files that are named for their role, and so go by the name of their folder.
+_INDEX_NAMES = frozenset({"__init__", "index", "init", "lib", "mod"})
+
+
+class Match(NamedTuple):
+    """A passage. Its path is relative to the repository, and its lines count from 1, both included.
+
+    :ivar name: of the function, type or section that it shows, or empty.
+    """
+
+    path: str
+    start_line: int
+    end_line: int
+    score: float
+    text: str
+    name: str
+
+
+class Symbol(NamedTuple):
+    """A declaration. `container` is the types and modules around it, joined by dots."""
+
+    name: str
+    kind: str
+    container: str
+    start_line: int
+    end_line: int
 
 
 class Entry:
-    """A file's passages. The text stays in the file, and `digest` says whether it is still the same."""
+    """A file's passages and symbols, packed as `layout`. `digest` says whether its text is still the same."""
 
     __slots__ = FIELDS
 
-    def __init__(self, path: str, stamp: int, digest: int, size: int, role: int, bounds: bytes) -> None:
-        self.path, self.stamp, self.digest = path, stamp, digest
-        self.size, self.role, self.bounds = size, role, bounds
+    def __init__(
+        self,
+        path: str,
+        stamp: int,
+        digest: int,
+        size: int,
+        kind: int,
+        language: str,
+        passages: int,
+        layout: bytes,
+    ) -> None:
+        self.path, self.stamp, self.digest, self.size = path, stamp, digest, size
+        self.kind, self.language, self.passages, self.layout = kind, language, passages, layout
 
     @property
-    def passages(self) -> int:
-        return len(self.bounds) // _BYTES_A_PASSAGE
-
-    def ranges(self) -> list[tuple[int, int]]:
-        offsets = memoryview(self.bounds).cast("I")
-        return list(zip(offsets[::2], offsets[1::2], strict=True))
+    def name(self) -> str:
+        """What people call the file."""
+        *folders, name = os.path.splitext(self.path)[0].split("/")
+        return folders[-1] if folders and name in _INDEX_NAMES else name
 
     def describes(self, source: bytes) -> bool:
         return self.digest == xxhash.xxh3_64_intdigest(source)
 
-    def texts(self, root: str) -> list[str]:
-        """The passages as the ranker reads them. The path comes last, where it hides no declaration."""
-        source, place = walking.read_source(root, self.path), os.path.splitext(self.path)[0]
-        if not self.describes(source):  # It was edited a moment ago, so the next search reads it again.
-            self.stamp, self.digest = UNSETTLED, 0
-        return [f"{source[start:end].decode(errors='replace')}\n{place}" for start, end in self.ranges()]
-
-
-def describe(path: str, source: bytes) -> Entry:
-    role = GENERATED if walking.is_generated(path, source) else TEST if walking.is_test(path) else PLAIN
-    # Generated files are large and rarely the answer, so they are not worth parsing.
-    bounds = find_bounds(path, source, by_function=role != GENERATED)
-    return Entry(path, UNSETTLED, xxhash.xxh3_64_intdigest(source), len(source), role, bounds)
-
 
 def read_entry(root: str, path: str) -> Entry:
-    return describe(path, walking.read_source(root, path))
+    source = walking.read_source(root, path)
+    kind = kind_of(path, source)
+    # Generated files are large and rarely the answer, so they are not worth parsing.
+    passages, declarations, _ = split(path, source, parse=kind != "generated")
+    names = [declarations[one.declaration].name if one.declaration >= 0 else "" for one in passages]
+    ranges = [(one.start, one.end, name) for one, name in zip(passages, names, strict=True)]
+    symbols = msgpack.packb([one[: len(Symbol._fields)] for one in declarations if one.name])
+    digest, layout = xxhash.xxh3_64_intdigest(source), msgpack.packb((ranges, symbols))
+    language = getattr(language_of(path, source), "name", "")
+    return Entry(path, UNSETTLED, digest, len(source), KINDS[kind], language, len(passages), layout)
+
+
+class SourceFile:
+    """An entry's file, read when its text is first needed.
+
+    :ivar ranges: the first byte, the end and the name of each passage.
+    """
+
+    def __init__(self, root: str, entry: Entry) -> None:
+        self._root, self.entry = root, entry
+        self.ranges: list[list[Any]]
+        self.ranges, self._symbols = msgpack.unpackb(entry.layout)
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return list(map(Symbol._make, msgpack.unpackb(self._symbols)))
+
+    @cached_property
+    def source(self) -> bytes:
+        """Empty if the file was edited a moment ago. The next search then reads it again."""
+        source = walking.read_source(self._root, self.entry.path)
+        if self.entry.describes(source):
+            return source
+        self.entry.stamp, self.entry.digest = UNSETTLED, 0
+        return b""
+
+    def text(self, passage: int) -> str:
+        start, end, _ = self.ranges[passage]
+        return self.source[start:end].decode(errors="replace")
+
+    def match(self, passage: int, score: float) -> Match:
+        start, _, name = self.ranges[passage]
+        line = 1 + self.source.count(b"\n", 0, start)
+        text = (walking.indent_before(self.source, start) or b"").decode() + self.text(passage)
+        return Match(self.entry.path, line, line + text.count("\n"), score, text, name)
+
+    def passage_at(self, line: int, name: str = "") -> int:
+        """The passage that holds a line, or else the nearest. Of several, the one with this name."""
+        places = [
+            (max(first - line, line - last, 0), bool(name) and self.ranges[number][2] != name, number)
+            for number, (first, last) in enumerate(self._lines())
+        ]
+        return min(places)[2]
+
+    def definition(self, symbol: Symbol) -> int:
+        """The passage that declares a symbol. A type's head is stretched over its first members."""
+        passage = self.passage_at(symbol.start_line, symbol.name)
+        if self.ranges[passage][2] == symbol.name:
+            for (_, last), (_, end, _) in zip(self._lines(), self.ranges, strict=True):
+                if last <= min(symbol.end_line, symbol.start_line + WINDOW_LINES):
+                    self.ranges[passage][1] = max(self.ranges[passage][1], end)
+        return passage
+
+    def passage_holding(self, offset: int) -> int:
+        return next((number for number, (_, end, _) in enumerate(self.ranges) if offset < end), 0)
+
+    def _lines(self) -> Iterator[tuple[int, int]]:
+        line, counted_to = 1, 0
+        for start, end, _ in self.ranges:
+            line, counted_to = line + self.source.count(b"\n", counted_to, start), start
+            yield line, line + self.source.count(b"\n", start, end)

@@ -1,7 +1,6 @@
 """Cuts a file into the passages that a search returns: declarations, sections and windows of lines."""
 
 import re
-from array import array
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
@@ -53,12 +52,6 @@ def split(path: str, source: bytes, *, parse: bool = True) -> Split:
             [*sections_in(source, language.sections), *declarations], key=attrgetter("start")
         )
     return Split(list(_passages(source, declarations)), declarations, failure)
-
-
-def find_bounds(path: str, source: bytes, *, by_function: bool) -> bytes:
-    """Where each passage starts and ends, as pairs of unsigned 32-bit byte offsets."""
-    passages = split(path, source, parse=by_function).passages
-    return array("I", [offset for passage in passages for offset in passage[:2]]).tobytes()
 
 
 def _passages(source: bytes, declarations: list[Declaration]) -> Iterator[Passage]:

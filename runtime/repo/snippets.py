@@ -3,19 +3,17 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from runtime.hints.names import declared_name
-from runtime.repo.searching import Match
+from runtime.repo.entries import Match
+from runtime.repo.queries import STOP_WORDS, ParsedQuery
 from runtime.text.analysers import NEWEST
 
 SNIPPET_LINES = 4
 LINE_CHARACTERS = 160
 _LEAD_CHARACTERS = 40
-# Only for display: the ranker learns for itself which words carry nothing.
-_DULL_WORDS = frozenset(
-    b"a an and are do does for how in is it of on or that the to we what where which with".split()
-)
+_COMMENT_MARKS = ("//", "/*", "*", "#", "--", "@")
 
 
 class Line(NamedTuple):
@@ -26,22 +24,41 @@ class Line(NamedTuple):
     spans: list[tuple[int, int]]
 
 
-def snippet(match: Match, query: str) -> list[Line]:
-    """The line that declares the passage's name, and those with the most query words, in order."""
-    stemmer, normalise = NEWEST.stemmer, NEWEST.normalise
-    wanted = set(stemmer.stemWords([word for word in normalise(query).split() if word not in _DULL_WORDS]))
-    name = declared_name(match.text)
-    lines, worth = [], {}
-    for number, text in enumerate(textwrap.dedent(match.text).expandtabs(4).split("\n"), match.start_line):
-        stems = {
-            span: stem for word, span in _words_and_spans(text) if (stem := stemmer.stemWord(word)) in wanted
-        }
-        if text.strip():
-            lines.append(_clipped(Line(number, text.rstrip(), list(stems))))
-            worth[number] = len(set(stems.values()))
-        if name and declared_name(text) == name:
-            worth[number], name = len(wanted) + 1, ""
-    return sorted(sorted(lines, key=lambda line: -worth[line.number])[:SNIPPET_LINES])
+def snippet(match: Match, query: ParsedQuery) -> list[Line]:
+    """The lines that the query points to, that declare the passage's name, and with most of its words."""
+    wanted = _stems(query)
+    pointed = {place.line for place in query.places if place.path.endswith(match.path.rpartition("/")[2])}
+    texts = dict(enumerate(textwrap.dedent(match.text).expandtabs(4).split("\n"), match.start_line))
+    declaring = _declaring_line(texts, match.name)
+
+    def worth(number: int) -> tuple[bool, bool, int]:
+        stems = wanted.intersection(NEWEST.stemmer.stemWords(NEWEST.normalise(texts[number]).split()))
+        return number in pointed or number == declaring, query.bare in texts[number], len(stems)
+
+    best = sorted((number for number, text in texts.items() if text.strip()), key=worth, reverse=True)
+    return [
+        _clipped(_marked(number, texts[number].rstrip(), wanted)) for number in sorted(best[:SNIPPET_LINES])
+    ]
+
+
+@lru_cache(1)
+def _stems(query: ParsedQuery) -> frozenset[bytes]:
+    words = NEWEST.normalise(f"{query.text} {query.english}").split()
+    return frozenset(NEWEST.stemmer.stemWords([word for word in words if word.decode() not in STOP_WORDS]))
+
+
+def _declaring_line(texts: dict[int, str], name: str) -> int | None:
+    """The first line that holds the name, outside a comment if it can be."""
+    holding = [number for number, text in texts.items() if name and name in text]
+    return min(holding, key=lambda number: texts[number].lstrip().startswith(_COMMENT_MARKS), default=None)
+
+
+def _marked(number: int, text: str, wanted: frozenset[bytes]) -> Line:
+    return Line(
+        number,
+        text,
+        [span for word, span in _words_and_spans(text) if NEWEST.stemmer.stemWord(word) in wanted],
+    )
 
 
 def _words_and_spans(text: str) -> Iterator[tuple[bytes, tuple[int, int]]]:

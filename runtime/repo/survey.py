@@ -18,10 +18,10 @@ SETTLING_NANOSECONDS = 2_000_000_000
 Survey = tuple[dict[str, int], int]
 
 
-def survey(root: str) -> Survey:
+def survey(root: str, watch: walking.Watch | None = None, only: list[str] | None = None) -> Survey:
     settled_before = time.time_ns() - SETTLING_NANOSECONDS
     stamps, size = {}, 0
-    for path, status in walking.walk(root):
+    for path, status in walking.walk(root, watch, only):
         facts = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         stamps[path] = hash(facts) if status.st_ctime_ns < settled_before else UNSETTLED
         size += status.st_size

@@ -1,30 +1,40 @@
 """Keeps an index in step with the files on disk, and a copy of it in the user's cache folder."""
 
+from __future__ import annotations
+
 import contextlib
 import functools
 import os
+import stat
+import sys
 import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import xxhash
 
 import runtime
 from formats.errors import RiidoError
-from runtime.encoder.model import Encoder
 from runtime.folders import cache_folder
 from runtime.hints.engines import LAYOUT
-from runtime.hints.ranker import Ranker
-from runtime.repo import entries, walking
+from runtime.repo import entries, passages, walking
 from runtime.repo.entries import Entry
 from runtime.repo.index import FileIndex
-from runtime.repo.survey import UNSETTLED, Survey
+from runtime.repo.survey import UNSETTLED, Survey, survey
 
-# Raise the number whenever passages, their texts or the saved form change.
-CACHE_LAYOUT = f"2, release {runtime.__version__}, engine {LAYOUT}"
+if TYPE_CHECKING:
+    from runtime.encoder.model import Encoder
+    from runtime.hints.ranker import Ranker
+    from runtime.lexicon.model import Lexicon
+    from runtime.repo.watching import Watcher
+
+# Raise the number whenever the texts of passages or the saved form change.
+CACHE_LAYOUT = f"4, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
 UNUSED_SECONDS = 30 * 24 * 3600
-# Until it is saved, each new process repeats an update. Saving takes time in proportion to the tree, so
-# it waits until the repeated work, counted in bytes parsed, passes this share of the tree or this size.
+# Until it is saved, each new process repeats an update. Saving takes time in proportion to the tree, so it
+# waits until the changed files pass this share of the tree or, in a process that searches once, this size.
 UNSAVED_SHARE = 0.02
-MAX_UNSAVED_BYTES = 200_000
+MAX_UNSAVED_BYTES = 400_000
 # Checking that a file is unchanged costs about as much as parsing this many bytes.
 CHECK_BYTES = 200
 MAX_PARSERS = 8
@@ -34,37 +44,100 @@ _FEW_FILES = 50
 class Tracker:
     """:ivar index: what the files held at the last `refresh`."""
 
-    def __init__(self, root: str, model: Ranker | Encoder, mapped: bool) -> None:
-        self._root, self._unsaved_bytes = root, 0
-        key = ascii([root, model.digest, model.analyser.key, CACHE_LAYOUT]).encode()
+    def __init__(
+        self,
+        root: str,
+        model: Ranker | Encoder,
+        lexicon: Lexicon | None,
+        early_survey: Callable[[], Survey] | None,
+    ) -> None:
+        self._root, self._early_survey, self._is_brief = root, early_survey, early_survey is not None
+        self._watcher: Watcher | None = None
+        self._may_watch = sys.platform == "linux" and not self._is_brief
+        self._unsaved: dict[str, int] = {}  # by path: the work that a new process would repeat, in bytes
+        self._tree_bytes = 0
+        key = ascii(
+            [root, model.digest, lexicon and lexicon.digest, model.analyser.key, CACHE_LAYOUT]
+        ).encode()
         self._cache = os.path.join(cache_folder("repositories"), f"{xxhash.xxh3_128_hexdigest(key)}.index")
-        self.index = FileIndex(root, model)
+        self.index = FileIndex(root, model, lexicon)
         with contextlib.suppress(RiidoError):
-            self.index = FileIndex.open(self._cache, mapped=mapped, root=root, model=model)
+            self.index = FileIndex.open(
+                self._cache, mapped=self._is_brief, root=root, model=model, lexicon=lexicon
+            )
 
-    def refresh(self, survey: Survey) -> None:
-        stamps, tree_bytes = survey
-        changed = [path for path, stamp in stamps.items() if not self._is_current(path, stamp)]
-        gone = [path for path in self.index if path not in stamps]
-        fresh = self._parse(changed)
+    def refresh(self) -> None:
+        # The watcher is put back only when its news is in the index, so an exception loses none.
+        watcher, self._watcher = self._watcher, None
+        paths = watcher.changed() if watcher else None
+        if paths is None:
+            watcher = watcher if watcher and watcher.is_complete else self._new_watcher()
+            early, self._early_survey = self._early_survey, None
+            stamps, self._tree_bytes = (
+                early() if early else survey(self._root, watcher.watch if watcher else None)
+            )
+            self._update(stamps, [path for path in self.index if path not in stamps])
+        elif watcher and paths:
+            self._follow(paths, watcher)
+        self._may_watch = watcher is not None and watcher.is_complete
+        self._watcher = watcher if self._may_watch else None
+
+    def _new_watcher(self) -> Watcher | None:
+        if self._may_watch:
+            from runtime.repo.watching import Watcher
+
+            with contextlib.suppress(OSError):
+                return Watcher(self._root)
+        return None
+
+    def _follow(self, paths: set[str], watcher: Watcher) -> None:
+        """Only a file that is listed already is spared the question of whether it is ignored."""
+        edited = {path for path in paths if path in self.index and self._has_usual_size(path)}
+        others = paths - edited
+        present = [path for path in others if os.path.lexists(os.path.join(self._root, path))]
+        stamps = survey(self._root, watcher.watch, present)[0] if present else {}
+        folders = tuple(f"{path}/" for path in others & watcher.folders)
+        inside = [path for path in self.index if path.startswith(folders)] if folders else []
+        gone = {path for path in [*others, *inside] if path in self.index and path not in stamps}
+        self._update(stamps | dict.fromkeys(edited - gone, UNSETTLED), list(gone))
+
+    def _has_usual_size(self, path: str) -> bool:
+        with contextlib.suppress(OSError):
+            status = os.lstat(os.path.join(self._root, path))
+            return stat.S_ISREG(status.st_mode) and 0 < status.st_size <= walking.MAX_FILE_BYTES
+        return False
+
+    def _update(self, stamps: dict[str, int], gone: list[str]) -> None:
+        files = self.index.files
+        known = (
+            files.contents() if len(stamps) > _FEW_FILES else {path: self.index.get(path) for path in stamps}
+        )
+        changed = [
+            path
+            for path, stamp in stamps.items()
+            if not (entry := known.get(path))
+            or ((stamp != entry.stamp or stamp == UNSETTLED) and not self._is_unchanged(entry, stamp))
+        ]
+        fresh = self._parse(sorted(changed))
         for entry in fresh:
             entry.stamp = stamps[entry.path]
-        outdated = filter(None, map(self.index.get, gone + changed))
-        self._unsaved_bytes += sum(entry.size for entry in [*fresh, *outdated])
+        self._unsaved |= {
+            entry.path: entry.size for entry in [*fresh, *filter(None, map(self.index.get, gone))]
+        }
         if gone or fresh:
             self.index.remove(gone)
             self.index.add(fresh)
-        if self._unsaved_bytes > min(UNSAVED_SHARE * tree_bytes, MAX_UNSAVED_BYTES):
+        most = UNSAVED_SHARE * self._tree_bytes
+        if sum(self._unsaved.values()) > (min(most, MAX_UNSAVED_BYTES) if self._is_brief else most):
             self._save()
 
-    def _is_current(self, path: str, stamp: int) -> bool:
-        entry = self.index.get(path)
-        if entry and (stamp == UNSETTLED or stamp != entry.stamp):
-            if not entry.describes(walking.read_source(self._root, path)):
-                return False
-            entry.stamp = stamp
-            self._unsaved_bytes += CHECK_BYTES * (stamp != UNSETTLED)
-        return entry is not None
+    def _is_unchanged(self, entry: Entry, stamp: int) -> bool:
+        if not entry.describes(walking.read_source(self._root, entry.path)):
+            return False
+        entry.stamp = stamp
+        if stamp != UNSETTLED:
+            self._unsaved.setdefault(entry.path, CHECK_BYTES)
+        return True
 
     def _parse(self, paths: list[str]) -> list[Entry]:
         read_entry = functools.partial(entries.read_entry, self._root)
@@ -81,7 +154,7 @@ class Tracker:
 
     def _save(self) -> None:
         """Losing the cache costs only time. Of two processes the later wins, and neither sees half a file."""
-        self._unsaved_bytes, folder = 0, os.path.dirname(self._cache)
+        self._unsaved, folder = {}, os.path.dirname(self._cache)
         with contextlib.suppress(RiidoError, OSError):
             os.makedirs(folder, mode=0o700, exist_ok=True)
             self.index.save(self._cache, private=True)

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from formats.errors import InputError
 from runtime.repo import git, ignoring, secrets
-from runtime.repo.kinds import is_generated as is_generated
-from runtime.repo.kinds import is_test as is_test
 from runtime.repo.sections import notebook_text
 
 MAX_FILE_BYTES = 1_000_000

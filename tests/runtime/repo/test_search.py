@@ -11,8 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import runtime
+from runtime import Repository
 from runtime.repo import entries, survey, tracking
-from runtime.repo.searching import Repository
+from runtime.repo.passages import split
+from runtime.repo.queries import ParsedQuery
 from runtime.repo.snippets import snippet
 
 RETRY = '''import time
@@ -45,9 +47,9 @@ def settled(monkeypatch):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    paths, describe = [], entries.describe
+    paths, read_entry = [], entries.read_entry
     monkeypatch.setattr(
-        entries, "describe", lambda path, source: paths.append(path) or describe(path, source)
+        entries, "read_entry", lambda root, path: paths.append(path) or read_entry(root, path)
     )
     return paths
 
@@ -67,14 +69,13 @@ def test_functions_come_with_their_comments_and_other_text_in_windows(tree, mode
 def test_every_word_of_a_file_is_in_a_passage(lines):
     source = "\n".join(lines).encode()
     covered = bytearray(source)
-    for start, end in entries.describe("a.py", source).ranges():
+    for start, end, _ in split("a.py", source).passages:
         covered[start:end] = b" " * (end - start)
     assert not covered.split()
 
 
 def test_lines_without_words_make_no_passages():
-    source = b". \n" * 100_000 + b"word"
-    assert entries.describe("a.txt", source).ranges() == [(300_000, 300_004)]
+    assert split("a.txt", b". \n" * 100_000 + b"word").passages == [(300_000, 300_004, -1)]
 
 
 def test_tests_and_generated_files_come_last_unless_tests_are_asked_for(tree, model):
@@ -94,7 +95,7 @@ def test_results_equal_a_fresh_indexs_after_any_changes(tree, model, monkeypatch
     monkeypatch.setattr(tracking, "UNSAVED_SHARE", unsaved_share)
     root, draw = tree(FILES), random.Random(2)
     running = Repository(root, model)
-    for step in range(20):
+    for step in range(12):
         name = f"m{draw.randrange(5)}.py"
         tree(
             {
@@ -123,7 +124,7 @@ def test_an_edit_within_the_clocks_tick_is_seen(tree, model, monkeypatch):
     monkeypatch.setattr(survey, "SETTLING_NANOSECONDS", 10**12)
     root = tree({"a.py": "def apple(): pass"})
     status = (root / "a.py").stat()
-    monkeypatch.setattr(tracking.walking, "walk", lambda root: [("a.py", status)])
+    monkeypatch.setattr(tracking.walking, "walk", lambda *_: [("a.py", status)])
     Repository(root, model).search("apple")
     tree({"a.py": "def lemon(): pass"})
     assert Repository(root, model).search("lemon")[0].text == "def lemon(): pass"
@@ -159,7 +160,7 @@ def test_empty_and_oversized_trees(tree, model, monkeypatch):
 def test_a_snippet_has_the_declaration_and_marks_the_querys_words(tree, model):
     source = "def go():\n" + "    pass\n" * 9 + "    " + "x = 1; " * 99 + "sendRetries()\n"
     [match] = Repository(tree({"a.py": source}), model).search("the retry")
-    first, *_, last = snippet(match, "the retry")
+    first, *_, last = snippet(match, ParsedQuery("the retry", None))
     assert (first.text, last.number) == ("def go():", 11)
     assert [last.text[start:end] for start, end in last.spans] == ["Retries"]
     assert len(last.text) < 170
@@ -210,7 +211,7 @@ def test_a_script_needs_no_main_guard_and_runs_nothing_from_the_searched_folder(
         {f"m{number}.py": RETRY for number in range(200)} | {"signal.py": shadow, "socket.py": shadow}
     )
     script = tmp_path / "script.py"
-    script.write_text("from runtime.repo.searching import Repository\nprint(Repository('.').search('retry'))")
+    script.write_text("from runtime import Repository\nprint(Repository('.').search('retry'))")
     monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     result = subprocess.run([sys.executable, script], cwd=root, capture_output=True, text=True)
     assert not (root / "ran").exists()

@@ -1,0 +1,166 @@
+"""`Repository`: search a folder as it is now."""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+from formats.errors import InputError, brief
+from formats.files import FilePath
+from runtime.catalog import check_search
+from runtime.hints.ranker import Ranker
+from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
+from runtime.model import Model
+from runtime.repo import walking
+from runtime.repo.entries import KINDS, Match, SourceFile, Symbol
+from runtime.repo.exact import exact_spots
+from runtime.repo.filters import Filter, Texts
+from runtime.repo.queries import ParsedQuery
+from runtime.repo.ranking import Ranking, Spot
+from runtime.repo.survey import Survey
+from runtime.repo.tracking import Tracker
+
+MAX_QUERY_CHARACTERS = 100_000
+MAX_RESULTS = 200
+
+
+class Repository:
+    """Every call first catches up with the files, so none is stale. Threads may share it.
+
+    :param model: a bundled name, a path, or a loaded ranker or encoder. One without coefficients for files
+        ranks passages, and the bundled model's coefficients rank the files.
+    :param lexicon: translates queries and comments in other languages. None turns that off.
+    :param early_survey: for a process that searches once, from `start_survey`. The first search uses it,
+        the cache is mapped instead of read, and no folder is watched.
+    """
+
+    def __init__(
+        self,
+        folder: FilePath,
+        model: Model | FilePath = "code",
+        *,
+        lexicon: Model | FilePath | None = DEFAULT_LEXICON,
+        early_survey: Callable[[], Survey] | None = None,
+    ) -> None:
+        self.root = walking.resolve_root(folder)
+        loaded = resolve(model, ["ranker", "encoder"])
+        self.file_coefficients = file_coefficients(loaded)
+        self.lexicon = lexicon_for(loaded, lexicon)
+        self._tracker = Tracker(self.root, loaded, self.lexicon, early_survey)
+        self._lock = threading.Lock()
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        paths: Texts = None,
+        languages: Texts = None,
+        content: str | None = None,
+    ) -> list[Match]:
+        """The passages that best answer a question, name, message or place, up to `MAX_RESULTS` of them.
+
+        :param paths: globs, of which a path must match one, and none that starts with `!`.
+        :param content: "code", "tests" or "docs".
+        """
+        query = check_search(query, limit, MAX_QUERY_CHARACTERS)
+        if not query.strip():
+            raise InputError("the query is blank; describe the code to find")
+        wanted = Filter.checked(self.root, paths, languages, content)
+        with self._lock:
+            ranking = self._ranking(query, wanted)
+            lead = 1 + max((score for score, _ in ranking.best.values()), default=0.0)
+            spots = chain(((spot, lead) for spot in exact_spots(ranking)), ranking.spots())
+            return list(islice(_matches(spots, ranking.open, set()), min(limit, MAX_RESULTS)))
+
+    def similar(
+        self,
+        path: FilePath,
+        line: int,
+        limit: int = 10,
+        *,
+        paths: Texts = None,
+        languages: Texts = None,
+        content: str | None = None,
+    ) -> list[Match]:
+        """The passages most like the one that holds this line. Source code and its own kind come first."""
+        check_search("", limit, 0)
+        wanted = Filter.checked(self.root, paths, languages, content)
+        with self._lock:
+            self._tracker.refresh()
+            files, slot = self._tracker.index.files, self._slot(path)
+            file, scorer = self._open(slot), files.engine.scorer
+            passage = file.passage_at(line) if file.ranges and isinstance(line, int) else -1
+            if passage < 0 or not (origin := file.match(passage, 0.0)).start_line <= line <= origin.end_line:
+                raise InputError(f"{brief(path)} has no code on line {line}; give a line inside a function")
+            near, allowed = (
+                {KINDS["source"], KINDS["header"], file.entry.kind},
+                self._tracker.index.allowed(wanted),
+            )
+            tables = (
+                bytes(kind and (kind in near) == is_near for kind in range(256)) for is_near in (True, False)
+            )
+            spots = (
+                (scorer.locate(found), score)
+                for table in tables
+                for found, score in files.engine.pipeline.order(
+                    origin.text[:MAX_QUERY_CHARACTERS],
+                    MAX_RESULTS + 1,
+                    scorer.passage_mask(allowed.translate(table)),
+                ).items()
+            )
+            return list(islice(_matches(spots, self._open, {(slot, passage)}), min(limit, MAX_RESULTS)))
+
+    def outline(self, path: FilePath) -> list[Symbol]:
+        """What a file declares, in order: its types, functions and constants, or its headings."""
+        with self._lock:
+            self._tracker.refresh()
+            return self._open(self._slot(path)).symbols
+
+    def file_features(self, query: str) -> tuple[list[str], "memoryview[float]"]:
+        """For the trainer: the files that a search chooses among, and their features, row after row."""
+        with self._lock:
+            ranking = self._ranking(query, Filter((), (), None))
+            return [ranking.files.ids[file] for _, file, _ in ranking.candidates], ranking.scorer.features()
+
+    def _ranking(self, query: str, wanted: Filter) -> Ranking:
+        self._tracker.refresh()
+        files = self._tracker.index.files
+        return Ranking(
+            self.root,
+            files,
+            ParsedQuery(query, self.lexicon),
+            self._tracker.index.allowed(wanted),
+            self.file_coefficients,
+        )
+
+    def _open(self, slot: int) -> SourceFile:
+        return SourceFile(self.root, self._tracker.index.files.records[slot])
+
+    def _slot(self, path: FilePath) -> int:
+        # Only listed files are ever opened, which keeps a caller inside the folder and away from secrets.
+        if isinstance(path, str | os.PathLike):
+            listed = os.path.relpath(os.path.join(self.root, os.path.expanduser(path)), self.root)
+            if (slot := self._tracker.index.files.slot_of.get(listed.replace(os.sep, "/"))) is not None:
+                return slot
+        raise InputError(f"{brief(path)} is not a searched file; give a path as search results show it")
+
+
+def file_coefficients(model: Model) -> dict[str, float]:
+    """A model's own or, since no feature of a file depends on the scale of its scores, the bundled one's."""
+    if isinstance(model, Ranker) and model.file_coefficients:
+        return model.file_coefficients
+    return Ranker.serving(resolve("code", ["ranker", "encoder"])).file_coefficients
+
+
+def _matches(
+    spots: Iterable[tuple[Spot, float]], open_file: Callable[[int], SourceFile], shown: set[Spot]
+) -> Iterator[Match]:
+    """Each passage once, with scores that never rise."""
+    ceiling = math.inf
+    for spot, score in spots:
+        if spot not in shown and (file := open_file(spot[0])).source:
+            shown.add(spot)
+            ceiling = min(ceiling, score)
+            yield file.match(spot[1], ceiling)

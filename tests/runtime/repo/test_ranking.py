@@ -1,0 +1,233 @@
+"""What comes first: reported cases, exact things, kinds of file, filters and outlines."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+import runtime
+from formats import container
+from runtime import Repository
+from runtime.loading import from_bytes
+
+CASES_FILE = Path(__file__).parents[2] / "cases" / "reported-repository.jsonl"
+CASES = list(map(json.loads, CASES_FILE.read_text("utf-8").splitlines()))
+
+UPLOAD = '''import os
+
+LIMIT = 5
+
+
+class Uploader:
+    """Sends files to the store."""
+
+    def upload(self, file):
+        if file.size > LIMIT:
+            raise ValueError(f"cannot send {file.name}: it is larger than the limit of {LIMIT}")
+        self.store.put(file)
+
+    def cancel(self):
+        raise RuntimeError("the upload has already finished")
+'''
+FILES = {
+    "src/app/upload.py": UPLOAD,
+    "src/app/limits.py": "def check_limit(file, limit):\n    '''Is the file larger than the limit?'''\n",
+    "src/legacy/upload.py": "def upload(file):\n    send(file)\n",
+    "cmd/tree.go": "package cmd\n\nfunc Walk() {\n}\n\nfunc (q *Queue) cancel() {\n\tq.finished = true\n}\n",
+    "lib/ledger.ml": "(* settle_accounts is below *)\n" + "let x = 1\n" * 80 + "let settle_accounts a = a\n",
+    "tests/test_upload.py": "def test_upload(file):\n    assert Uploader().upload(file)\n",
+    "docs/uploads.md": "# Uploads\n\nTo upload a file, pick it.\n\n## Limits\n\nFive bytes.\n",
+    "app/[id]/page.tsx": "export function uploadPage() {}\n",
+}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return runtime.load("code")
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory, model):
+    root = tmp_path_factory.mktemp("shop")
+    for path, text in FILES.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        return Repository(root, model)
+
+
+def saved(file):
+    if isinstance(file, str):
+        return file
+    return file["text"].replace("PADDING", "A" * file.get("padding", 0)).encode(file.get("encoding", "utf-8"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_reported_case(case, tree, model):
+    root = tree({path: saved(file) for path, file in case["files"].items()})
+    matches = Repository(root, model).search(case["query"])
+    first, paths = matches[0], [match.path for match in matches]
+    assert first.path == case.get("first", first.path)
+    assert first.start_line <= case.get("first_line", first.start_line) <= first.end_line
+    assert first.end_line - first.start_line < case.get("max_lines", 1000)
+    if within := case.get("within"):
+        assert set(within["paths"]) <= set(paths[: within["n"]])
+    assert set(paths).isdisjoint(case.get("absent", ()))
+
+
+@pytest.mark.parametrize(
+    ("query", "path", "line"),
+    [
+        ("Uploader", "src/app/upload.py", 6),
+        ("class Uploader", "src/app/upload.py", 6),
+        ("LIMIT", "src/app/upload.py", 3),
+        ("Uploader.cancel", "src/app/upload.py", 14),
+        ("Queue::cancel()", "cmd/tree.go", 6),
+        ("legacy.upload", "src/legacy/upload.py", 1),
+        ("check the limit", "src/app/limits.py", 1),
+        ("settle_accounts", "lib/ledger.ml", 82),
+        ("self.store.put", "src/app/upload.py", 12),
+        ("q.finished = true", "cmd/tree.go", 7),
+        ("the upload has already finished", "src/app/upload.py", 15),
+        ("RuntimeError: the upload has already finished", "src/app/upload.py", 15),
+        ("cannot send a.png: it is larger than the limit of 5", "src/app/upload.py", 11),
+        ('why do I get "already finished" when I check the limit', "src/app/upload.py", 15),
+        ('"pick it"', "docs/uploads.md", 3),
+        ("tree.go", "cmd/tree.go", 1),
+        ("tree.go:7", "cmd/tree.go", 7),
+        ("./cmd/tree.go:3:14", "cmd/tree.go", 3),
+        (r"C:\shop\src\legacy\upload.py:2", "src/legacy/upload.py", 2),
+        ("https://example.com/shop/blob/main/src/app/upload.py#L15", "src/app/upload.py", 15),
+        ("panic: oops\n\nmain.Walk()\n\t/ci/shop/cmd/tree.go:4 +0x1d", "cmd/tree.go", 4),
+        (
+            "Traceback (most recent call last):\n"
+            '  File "/srv/src/app/limits.py", line 1, in check_limit\n'
+            '  File "/srv/src/app/upload.py", line 12, in upload\n'
+            '  File "/venv/site-packages/store/upload.py", line 2, in put\n'
+            "OSError: disk full",
+            "src/app/upload.py",
+            12,
+        ),
+    ],
+)
+def test_exact_things_come_first(repository, query, path, line):
+    first = repository.search(query)[0]
+    assert first.path == path and first.start_line <= line <= first.end_line
+
+
+@pytest.mark.parametrize(
+    ("query", "folder"),
+    [
+        ("upload a file", "src/"),
+        ("tests for uploading a file", "tests/"),
+        ("where is upload tested", "tests/"),
+        ("documentation on uploading a file", "docs/"),
+    ],
+)
+def test_a_query_gets_the_kind_of_file_that_it_asks_for(repository, query, folder):
+    assert repository.search(query)[0].path.startswith(folder)
+
+
+def test_a_first_page_shows_different_files_and_later_ones_every_passage(tree, model):
+    many = "".join(f"def retry_{number}(request):\n    pass\n" for number in range(12))
+    repository = Repository(tree({f"m{number}.py": many for number in range(12)}), model)
+    matches = repository.search("retry a request", 200)
+    assert len({match.path for match in matches[:10]}) == 10
+    assert len({match[:2] for match in matches}) == len(matches) == 144
+    assert [match.score for match in matches] == sorted((match.score for match in matches), reverse=True)
+    assert repository.search("retry a request", 15) == matches[:15]
+
+
+def test_unknown_words_never_empty_an_answer_and_alone_find_nothing(repository):
+    assert repository.search("xyzzy plugh frobnitz quuxly ledger wibble zorkmid")[0].path == "lib/ledger.ml"
+    assert repository.search("the xyzzy of plugh") == []
+
+
+@pytest.mark.parametrize(
+    ("filters", "paths"),
+    [
+        ({"paths": ["src/**", "!**/legacy/**"]}, {"src/app/upload.py", "src/app/limits.py"}),
+        ({"paths": ["!legacy", "./src/"]}, {"src/app/upload.py", "src/app/limits.py"}),
+        ({"paths": "*.{md,tsx}"}, {"docs/uploads.md", "app/[id]/page.tsx"}),
+        ({"paths": ["app/[id]"]}, {"app/[id]/page.tsx"}),
+        ({"paths": ["absent"]}, set()),
+        ({"languages": ["TypeScript", "markdown"]}, {"docs/uploads.md", "app/[id]/page.tsx"}),
+        ({"content": "tests"}, {"tests/test_upload.py"}),
+        ({"content": "docs"}, {"docs/uploads.md"}),
+        ({"content": "code", "paths": ["*upload*"]}, {"src/app/upload.py", "src/legacy/upload.py"}),
+    ],
+)
+def test_filters(repository, filters, paths):
+    assert {match.path for match in repository.search("upload a file", **filters)} == paths
+    for exact in ("Uploader", "upload.py:2", "the upload has already finished"):
+        assert {match.path for match in repository.search(exact, **filters)} <= paths
+    assert {match.path for match in repository.similar("src/app/upload.py", 10, **filters)} <= paths
+
+
+@pytest.mark.parametrize(
+    ("filters", "message"),
+    [
+        ({"content": "test"}, "code, tests, docs"),
+        ({"languages": ["klingon"]}, "no language 'klingon'"),
+        ({"paths": 3}, "list of strings"),
+        ({"paths": [""]}, "list of strings"),
+        ({"paths": ["{a,b}" * 30]}, "cannot use"),
+    ],
+)
+def test_a_bad_filter_is_refused(repository, filters, message):
+    with pytest.raises(runtime.InputError, match=message):
+        repository.search("upload", **filters)
+
+
+def test_the_command_takes_the_filters(repository, run):
+    flags = ["--path", "src", "--path", "!app", "--language", "python", "--content", "code", "--json"]
+    [match] = json.loads(run("riido", "code", "upload", repository.root, *flags).stdout)
+    assert (match["path"], match["name"]) == ("src/legacy/upload.py", "upload")
+
+
+def test_an_outline_lists_what_a_file_declares(repository):
+    assert repository.outline("src/app/upload.py") == [
+        ("LIMIT", "constant", "", 3, 3),
+        ("Uploader", "type", "", 6, 15),
+        ("upload", "function", "Uploader", 9, 12),
+        ("cancel", "function", "Uploader", 14, 15),
+    ]
+    assert [one.name for one in repository.outline(Path(repository.root, "docs/uploads.md"))] == [
+        "Uploads",
+        "Limits",
+    ]
+
+
+def test_similar_code_leaves_out_its_origin(repository):
+    matches = repository.similar("src/legacy/upload.py", 2)
+    assert matches[0].name == "upload" and "src/legacy/upload.py" not in {match.path for match in matches}
+
+
+def test_a_model_without_file_coefficients_still_ranks_files(repository, model):
+    older = {key: value for key, value in model.to_map().items() if key != "files"}
+    for other in (from_bytes(container.pack("ranker", model.feature_version, older, level=-5)), "labels-32k"):
+        assert (
+            Repository(repository.root, other).search("tests for uploading")[0].path == "tests/test_upload.py"
+        )
+
+
+def test_any_query_gives_passages_as_the_files_hold_them(repository):
+    draw, pieces = (
+        random.Random(0),
+        [*"\"'`:./\\\n ()#\0é\ud800", "upload", "tree.go", "::", "7", "LIMIT", "tests"],
+    )
+    for _ in range(300):
+        query = "".join(draw.choices(pieces, k=draw.randrange(1, 9)))
+        for match in repository.search(query) if query.strip() else ():
+            lines = FILES[match.path].split("\n")[match.start_line - 1 : match.end_line]
+            assert match.text in "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    "query", ["업로드를 취소하는 코드", "アップロードをキャンセルする", "отменить загрузку"]
+)
+def test_a_question_in_another_language_finds_english_code(repository, model, query):
+    assert repository.search(query)[0].path.endswith("upload.py")
+    assert Repository(repository.root, model, lexicon=None).search(query) == []
