@@ -76,8 +76,17 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _ranker(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
-    from trainer.ranker import judging
+    from runtime.hints.ranker import Ranker
+    from trainer.ranker import files, judging
 
+    if (path / files.HISTORY).is_file() and isinstance(model, Ranker):
+        history = files.History.read(path)
+        judge = files.Judge([history])
+        return Evaluation(
+            files.FileRankerTask.metric,
+            history.digest("dev"),
+            lambda: {MODEL: judge.scores(model, "dev"), **judge.controls(model, "dev")},
+        )
     data = _read(path, arguments)
     return Evaluation(
         "mrr",

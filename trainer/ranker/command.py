@@ -4,10 +4,13 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
+from formats.errors import InputError
 from runtime.cli.commands import load_model, table_options
 from runtime.hints.ranker import Ranker
 from trainer.data.reading import DATA_HELP, read_dataset
 from trainer.job.command import add_job_flags, add_start_flag, starting_model, train
+from trainer.job.task import Task
+from trainer.ranker.files import HISTORY, FileRankerTask, History
 from trainer.ranker.plan import Mode, RankerPlan
 from trainer.ranker.task import RankerTask
 
@@ -32,9 +35,11 @@ def run(arguments: argparse.Namespace) -> int:
     return train(arguments, lambda: _task(arguments))
 
 
-def _task(arguments: argparse.Namespace) -> RankerTask:
+def _task(arguments: argparse.Namespace) -> Task:
     plan = RankerPlan.read(arguments.plan, modes=arguments.mode, length_features=arguments.length)
     start = lender = starting_model(arguments, "code", "ranker", "encoder")
+    if any((path / HISTORY).is_file() for path in arguments.data):
+        return _file_task(arguments, plan, start)
     if arguments.encoder:
         lender = (
             None
@@ -47,3 +52,23 @@ def _task(arguments: argparse.Namespace) -> RankerTask:
     ]
     encoder = lender.encoder if isinstance(lender, Ranker) else lender
     return RankerTask(plan, datasets, encoder, start if isinstance(start, Ranker) else None)
+
+
+def _file_task(arguments: argparse.Namespace, plan: RankerPlan, start: object) -> Task:
+    if not all((path / HISTORY).is_file() for path in arguments.data):
+        raise InputError(
+            "a mined history fits the order of files, and pairs that of passages; "
+            "train on the pairs first, and pass that model with --from"
+        )
+    if (
+        not isinstance(start, Ranker)
+        or arguments.encoder
+        or arguments.labels
+        or arguments.mode
+        or arguments.length is False
+    ):
+        raise InputError(
+            "a mined history changes only how a ranker orders files; start --from a ranker, "
+            "and leave out --encoder, --labels, --mode and --no-length"
+        )
+    return FileRankerTask(plan, list(map(History.read, arguments.data)), start)

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from runtime.encoder.model import Encoder
 from runtime.hints.ranker import Ranker
 from runtime.hints.search import Pipeline
+from runtime.loading import resolve
 from runtime.text.tokens import plain_tokens
 from trainer.data.dataset import Dataset, Query
 from trainer.data.metrics import PAGE_SIZE, auc, rank_metrics
 from trainer.data.splits import linked_groups
+from trainer.job.checks import BUNDLED
 from trainer.job.progress import progress
 from trainer.job.task import Scores
 
@@ -85,7 +87,9 @@ def affordable(datasets: Sequence[Dataset]) -> list[Dataset]:
 
 
 def controls(datasets: Sequence[Dataset], split: str) -> dict[str, Scores]:
-    return {BM25: judge(model_system(None), datasets, split), OVERLAP: judge(TokenOverlap, datasets, split)}
+    bundled = model_system(resolve("code", ["ranker", "encoder"]))
+    systems: dict[str, System] = {BUNDLED: bundled, BM25: model_system(None), OVERLAP: TokenOverlap}
+    return {name: judge(system, datasets, split) for name, system in systems.items()}
 
 
 def judge(system: System, datasets: Sequence[Dataset], split: str) -> Scores:

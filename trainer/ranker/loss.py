@@ -18,8 +18,15 @@ class Loss:
     The pull is worth `pull` examples, so it decides where examples are few and fades where they are many.
     """
 
-    def __init__(self, examples: Examples, plan: RankerPlan, prior: Floats, pull: float) -> None:
-        self._examples = examples
+    def __init__(
+        self,
+        examples: Examples,
+        plan: RankerPlan,
+        prior: Floats,
+        pull: float,
+        forgiveness: float = FORGIVENESS,
+    ) -> None:
+        self._examples, self._forgiveness = examples, forgiveness
         self._list_weight = float(plan.objective != "pairs")
         self._pair_weight = plan.pair_weight * (plan.objective != "listwise")
         self._pull = pull / (len(examples.list_starts) + len(examples.pair_rows) + 1)
@@ -45,9 +52,9 @@ class Loss:
         scores = examples.rows @ parameters[:-2]
         log_all, shares = self._softmax(scores)
         log_right, wanted_shares = self._softmax(np.where(examples.relevant, scores, -np.inf))
-        credit = np.exp(FORGIVENESS * (log_right - log_all))
+        credit = np.exp(self._forgiveness * (log_right - log_all))
         slopes = (shares - wanted_shares) * (examples.list_weights * credit)[self._list_of]
-        return float(examples.list_weights @ (1 - credit)) / FORGIVENESS, np.append(
+        return float(examples.list_weights @ (1 - credit)) / self._forgiveness, np.append(
             slopes @ examples.rows, [0, 0]
         )
 

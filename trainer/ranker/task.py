@@ -12,11 +12,13 @@ from formats.fields import Fields
 from runtime.encoder.model import Encoder
 from runtime.hints.ranker import FEATURES, LENGTH_FEATURES, MEANING_FEATURES, Ranker
 from trainer.data.dataset import Dataset
+from trainer.job.checks import START
 from trainer.job.plan import digest_of
-from trainer.job.task import Candidate, Scores, Task
+from trainer.job.task import Body, Candidate, Scores, Task
 from trainer.ranker import judging
 from trainer.ranker.examples import collect
 from trainer.ranker.fitting import Problem, fit, ranker_body
+from trainer.ranker.graph_fitting import fit_graph
 from trainer.ranker.plan import RankerPlan
 
 NO_FLOOR = -1.0
@@ -39,6 +41,8 @@ class RankerTask(Task):
         self.plan = plan
         self._datasets = judging.affordable(datasets)
         self._encoder = encoder.to_map() if encoder else None
+        self._files = start.file_coefficients if start else {}
+        self._shares = plan.weights or [1] * len(datasets)
         self.data_digest = digest_of([dataset.digest for dataset in datasets])
         # Beside an encoder, trigrams add nothing for their cost.
         left_out = (("trigrams",) if encoder else MEANING_FEATURES) + (
@@ -60,9 +64,9 @@ class RankerTask(Task):
         finder = Ranker(
             Fields(ranker_body(weights, 1.0, "fp32", NO_FLOOR, self._used, self._encoder), "ranker")
         )
-        shares = self.plan.weights or [1] * len(self._datasets)
         examples = self.checkpoints.step(
-            ("examples", self._encoder), partial(collect, self._datasets, shares, finder, self.plan.depth)
+            ("examples", self._encoder),
+            partial(collect, self._datasets, self._shares, finder, self.plan.depth),
         )
         problem = Problem(examples, self.plan, self._used, self._prior, self._encoder)
         candidates = []
@@ -76,6 +80,12 @@ class RankerTask(Task):
                     Candidate(f"{name}, rate {rate:g}", partial(fit, problem, mode, pull, rate, seed), seed)
                 )
         return candidates
+
+    def finish(self, chosen: Candidate, model: Ranker, executor: Executor) -> Body:
+        if chosen.name == START:
+            return model.to_map()
+        graph = fit_graph(self._datasets, self._shares, model, self.plan)
+        return model.to_map() | {key: one for key, one in [("files", self._files), ("graph", graph)] if one}
 
     def judge(self, model: Ranker, split: str) -> Scores:
         return judging.judge(judging.model_system(model), self._datasets, split)

@@ -1,0 +1,186 @@
+"""Fitting the coefficients that order a repository's files, and the job that does so from its history."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from formats.errors import InputError
+from runtime.hints.ranker import FILE_FEATURES, Ranker
+from runtime.loading import resolve
+from runtime.repo.repository import Repository, file_coefficients
+from trainer.data.metrics import rank_metrics
+from trainer.job.checks import BUNDLED
+from trainer.job.plan import digest_of
+from trainer.job.progress import progress
+from trainer.job.task import Body, Candidate, Fitted, Scores, Task
+from trainer.ranker.examples import Examples, Floats
+from trainer.ranker.loss import Loss
+from trainer.ranker.plan import RankerPlan
+from trainer.ranker.questions import Question, ndcg, ranks_of
+
+HISTORY = "history.jsonl"
+BM25 = "BM25 of files"
+# Commit messages are not quite questions, so a fit to them is held close to where it starts.
+PULLS = (10.0, 100.0)
+MAX_COMMITS = 3000  # of each split, the newest
+
+
+class Listing(NamedTuple):
+    """The features of a question's candidate files, with one right answer in the first row."""
+
+    rows: Floats
+    weight: float
+
+
+def listings(repository: Repository, questions: Iterable[Question], weight: float = 1.0) -> list[Listing]:
+    """A listing for each answer that a search finds. Those of one question share its weight."""
+    found = []
+    for question in questions:
+        paths, features = repository.file_features(question.text)
+        rows = np.array(features, np.float64)[: len(paths) * len(FILE_FEATURES)].reshape(
+            -1, len(FILE_FEATURES)
+        )
+        is_right = np.isin(paths, [target.path for target in question.targets])
+        found += [
+            Listing(np.vstack([row, rows[~is_right]]), weight / is_right.sum()) for row in rows[is_right]
+        ]
+    return found
+
+
+def fit_files(
+    found: Sequence[Listing], prior: Mapping[str, float], pull: float
+) -> tuple[dict[str, float], list[float]]:
+    """Coefficients by feature, and the loss after each step."""
+    if not found:
+        raise InputError("no search finds a file that its commit changed; mine the history again")
+    starts = np.cumsum([0, *(len(one.rows) for one in found)])
+    rows, weights = np.concatenate([one.rows for one in found]), np.array([one.weight for one in found])
+    relevant = np.isin(np.arange(len(rows)), starts)
+    examples = Examples(
+        rows, relevant, starts[:-1], weights / weights.sum(), rows[:0], relevant[:0], weights[:0]
+    )
+    start = np.array([prior.get(name, 0.0) for name in FILE_FEATURES])
+    loss, curve = Loss(examples, RankerPlan(objective="listwise"), start, pull, forgiveness=0.01), []
+    fitted = minimize(
+        loss,
+        loss.start,
+        jac=True,
+        method="L-BFGS-B",
+        options={"ftol": 1e-7},
+        callback=lambda intermediate_result: curve.append(intermediate_result.fun),
+    ).x
+    return {
+        name: round(float(value), 4) for name, value in zip(FILE_FEATURES, fitted, strict=False) if value
+    }, curve
+
+
+class History(NamedTuple):
+    """What `riido-train mine --history` wrote: the tree's folder, and its commits by split."""
+
+    name: str
+    root: str
+    splits: dict[str, list[Question]]
+
+    @classmethod
+    def read(cls, folder: Path) -> "History":
+        splits: dict[str, list[Question]] = {"train": [], "dev": [], "test": []}
+        try:
+            root = json.loads((folder / "source.json").read_bytes())["root"]
+            for row in map(json.loads, filter(bytes.strip, (folder / HISTORY).read_bytes().splitlines())):
+                text = f"{row['query']}\n\n{row.get('body', '')}".strip()
+                splits[row["split"]].append(Question.from_row(row | {"query": text[:10_000]}))
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise InputError(
+                f"{folder} is not as `mine --history` wrote it ({error!r}); mine it again"
+            ) from None
+        if not Path(root).is_dir():
+            raise InputError(f"{folder} was mined from {root}, which is gone; name its place in source.json")
+        if not (splits["train"] and splits["dev"]):
+            raise InputError(f"{folder} has too few commits to both fit and validate; mine a longer history")
+        return cls(str(folder), root, {name: rows[:MAX_COMMITS] for name, rows in splits.items()})
+
+    def digest(self, *splits: str) -> str:
+        return digest_of(
+            [
+                [one.text, [target.path for target in one.targets]]
+                for name in splits
+                for one in self.splits[name]
+            ]
+        )
+
+
+class Judge:
+    """Searches trees for their commits. Models that rank passages alike share an index."""
+
+    def __init__(self, histories: Sequence[History]) -> None:
+        self._histories = histories
+        self._repositories: dict[str, list[Repository]] = {}
+
+    def repositories(self, model: Ranker) -> list[Repository]:
+        key = digest_of([model.coefficients, model.floor, model.encoder and model.encoder.describe()])
+        if key not in self._repositories:
+            self._repositories[key] = [Repository(history.root, model) for history in self._histories]
+        return self._repositories[key]
+
+    def scores(self, model: Ranker, split: str, coefficients: dict[str, float] | None = None) -> Scores:
+        gains, ranks = [], []
+        for history, repository in zip(self._histories, self.repositories(model), strict=True):
+            repository.file_coefficients = coefficients or file_coefficients(model)
+            for question in progress(history.splits[split], "Judging"):
+                places = [match[:3] for match in repository.search(question.text)]
+                gains.append(ndcg(question.targets, places))
+                ranks.append(min(ranks_of(question.targets, places), default=np.inf))
+        rows = {name: values for name, values in rank_metrics(ranks).items() if name != "pages"}
+        return Scores({"ndcg@10": gains, **rows}, range(len(gains)))
+
+    def controls(self, model: Ranker, split: str) -> dict[str, Scores]:
+        bundled = Ranker.serving(resolve("code", ["ranker", "encoder"]))
+        return {BUNDLED: self.scores(bundled, split), BM25: self.scores(model, split, {"bm25": 1.0})}
+
+
+class FileRankerTask(Task):
+    """Keeps all of `start` but its file coefficients."""
+
+    kind = "ranker"
+    metric = "ndcg@10"
+    control = BM25
+    compression_level = -5
+    glossary = {"ndcg@10": "1 if the files that a commit changed lead the search for its message."}  # noqa: RUF012
+    plan: RankerPlan
+    start: Ranker
+
+    def __init__(self, plan: RankerPlan, histories: Sequence[History], start: Ranker) -> None:
+        plan.require("weights", len(plan.weights) in (0, len(histories)), "one for each DATA")
+        self.plan, self.start, self._histories, self._judge = plan, start, histories, Judge(histories)
+        self.data_digest = digest_of([history.digest("train", "dev") for history in histories])
+
+    def candidates(self, executor: Executor) -> list[Candidate]:
+        found, shares = [], self.plan.weights or [1.0] * len(self._histories)
+        for history, repository, share in zip(
+            self._histories, self._judge.repositories(self.start), shares, strict=True
+        ):
+            commits = history.splits["train"]
+            found += listings(repository, progress(commits, "Features"), share / len(commits))
+        pulls = self.plan.pulls if "pulls" in self.plan.model_fields_set else PULLS
+        fit = partial(_fitted, self.start.to_map(), found, file_coefficients(self.start))
+        return [Candidate(f"files, pull {pull:g}", partial(fit, pull)) for pull in pulls]
+
+    def judge(self, model: Ranker, split: str) -> Scores:
+        return self._judge.scores(model, split)
+
+    def controls(self, split: str) -> dict[str, Scores]:
+        return self._judge.controls(self.start, split)
+
+    def reserve_digests(self) -> dict[str, str]:
+        return {history.name: history.digest("test") for history in self._histories}
+
+
+def _fitted(body: Body, found: list[Listing], prior: dict[str, float], pull: float) -> Fitted:
+    coefficients, curve = fit_files(found, prior, pull)
+    return Fitted(body | {"files": coefficients}, curve)
