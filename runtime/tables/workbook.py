@@ -44,9 +44,8 @@ def _sheets(content: bytes, name: str) -> dict[str, list[Record]]:
         _check_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         titles = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            sheet.name: (sheet.start, sheet.to_python()) for sheet in map(book.get_sheet_by_name, titles)
-        }
+        opened = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
+        sheets = {sheet.name: (sheet.start, sheet.to_python()) for sheet in opened}
     except (
         CalamineError,
         BadZipFile,
