@@ -47,7 +47,7 @@ def tantivy_bm25(texts: list[str]) -> Search:
     return search
 
 
-def static_model() -> object:
+def static_model(dtype: str = "float32") -> object:
     """model2vec with MiniLM's tokeniser and a random 256-wide table, which is as fast as any."""
     from huggingface_hub import hf_hub_download
     from model2vec import StaticModel
@@ -56,7 +56,7 @@ def static_model() -> object:
     tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
     tokenizer.no_padding()
 
-    return StaticModel(_random_vectors(30522, 256), tokenizer, normalize=True)
+    return StaticModel((30 * _random_vectors(30522, 256)).astype(dtype), tokenizer, normalize=True)
 
 
 def dense(encode: Callable[[list[str]], np.ndarray], vectors: np.ndarray) -> Search:

@@ -13,7 +13,7 @@ from formats.fields import Fields
 from runtime.hints.ranker import Ranker
 from trainer.data.beir import BeirFolder
 from trainer.data.dataset import Dataset
-from trainer.data.metrics import first_rank
+from trainer.data.metrics import first_rank, rank_metrics
 from trainer.data.splits import linked_groups
 from trainer.ranker.judging import judge, model_system
 from trainer.ranker.plan import RankerPlan
@@ -28,19 +28,18 @@ def read(folder: Path, split: str, queries: str = "queries.jsonl") -> Dataset:
     return Dataset(folder.name, beir.documents, [], beir.queries(split))
 
 
-def figures(model, datasets: list[Dataset]) -> dict[str, float]:
-    return judge(model_system(model), datasets, "dev").figures()
-
-
-def search_loss(model, datasets: list[Dataset]) -> float:
-    """How much lower the MRR of `search` is than that of scoring every document, both cut at ten."""
-    losses = []
+def figures(model, datasets: list[Dataset], *, searching: bool = False) -> dict[str, float]:
+    """Of `rank`. With `searching`, also how much lower the MRR of `search` is, both cut at ten."""
+    ranks, losses = [], []
     for dataset in datasets:
         index = runtime.HintIndex({key: document.whole for key, document in dataset.documents.items()}, model)
-        for query in dataset.dev:
-            whole, found = index.rank(query.text)[:10], [hit.id for hit in index.search(query.text)]
-            losses.append(1 / first_rank(whole, query.relevant) - 1 / first_rank(found, query.relevant))
-    return float(np.mean(losses))
+        for query in filter(lambda query: query.relevant, dataset.dev):
+            ranks.append(first_rank(index.rank(query.text), query.relevant))
+            if searching:
+                found = first_rank([hit.id for hit in index.search(query.text)], query.relevant)
+                losses.append((ranks[-1] <= 10) / ranks[-1] - 1 / found)
+    metrics = rank_metrics(ranks) | ({"lost": losses} if searching else {})
+    return {name: float(np.mean(values)) for name, values in metrics.items()}
 
 
 def bundled_model(hints: Path, split: str, model) -> None:
@@ -49,11 +48,9 @@ def bundled_model(hints: Path, split: str, model) -> None:
     sets["go-*, names removed"] = [read(hints / name, split, "queries-noname.jsonl") for name in GO_SETS]
     rows = []
     for name, datasets in sets.items():
-        bm25, ours = figures(None, datasets), figures(model, datasets)
+        bm25, ours = figures(None, datasets), figures(model, datasets, searching=True)
         pairs = [f"{bm25[metric]:.3f} / {ours[metric]:.3f}" for metric in ("mrr", "recall@1", "recall@10")]
-        rows.append(
-            [name, *pairs, f"{bm25['pages']:.1f} / {ours['pages']:.1f}", search_loss(model, datasets)]
-        )
+        rows.append([name, *pairs, f"{bm25['pages']:.1f} / {ours['pages']:.1f}", ours["lost"]])
     print_table(
         [f"{split}: BM25 / code", "MRR", "Recall@1", "Recall@10", "Pages", "MRR lost by search"], rows
     )
@@ -85,7 +82,7 @@ def labelled_pairs(cosqa: Path, encoder) -> None:
         dataset = replace(pairs, train=train, dev=dev)
         models = [None, *(next(fitted(plan, dataset, part))[1] for part in (None, encoder))]
         for found, model in zip(aucs.values(), models, strict=True):
-            found.append(figures(model, [dataset])["auc"])
+            found.append(judge(model_system(model), [dataset], "dev").figures()["auc"])
     print_table(
         ["cosqa's labelled pairs", "cross-validated AUC"],
         [(name, float(np.mean(found))) for name, found in aucs.items()],

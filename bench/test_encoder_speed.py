@@ -1,33 +1,27 @@
-"""`encode` beside model2vec: pytest -s bench/test_encoder_speed.py --data FOLDER"""
+"""`encode` beside model2vec, with the same threads."""
 
-from functools import partial
+import pytest
 
 import runtime
-from bench.common import print_table, race
+from bench.common import each, print_race, race, versioned, with_threads
 from bench.hint_peers import static_model
 from trainer.data.beir import BeirFolder
 
 
-def test_encode(data):
-    cosqa = BeirFolder(data / "hints/cosqa")
-    work = {
-        "500 queries, one at a time": [[query.text] for query in cosqa.queries("dev")],
-        "6,267 functions at once": [[document.whole for document in cosqa.documents.values()]],
+def race_encoders(calls, threads):
+    encoders = {"riido": runtime.load("code").encoder.encode} | {
+        f"{versioned('model2vec')}, {dtype}": static_model(dtype).encode for dtype in ("float32", "int8")
     }
-    encoders = {
-        "code": runtime.load("code").encoder.encode,
-        "model2vec": partial(static_model().encode, use_multiprocessing=False),
-    }
-    rows = []
-    for name, calls in work.items():
-        seconds = race(
-            {system: partial(run_all, encode, calls) for system, encode in encoders.items()}, rounds=3
-        )
-        ours, theirs = seconds.values()
-        rows.append((name, ours * 1e3, theirs * 1e3, f"{theirs / ours:.1f}x"))
-    print_table(["encode", "code ms", "model2vec ms", "ratio"], rows)
+    return race({name: each(encode, calls) for name, encode in encoders.items()}, 21, cores=threads)
 
 
-def run_all(encode, calls):
-    for texts in calls:
-        encode(texts)
+def test_one_query(data):
+    calls = [[query.text] for query in BeirFolder(data / "hints/cosqa").queries("dev")]
+    print_race("encode one query (µs)", race_encoders(calls, 1), 1e6 / len(calls))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_catalog(data, threads):
+    texts = [document.whole for document in BeirFolder(data / "hints/cosqa").documents.values()]
+    seconds = with_threads(threads, race_encoders, [texts], threads)
+    print_race(f"encode {len(texts):,} functions on {threads} threads (ms)", seconds, 1e3)

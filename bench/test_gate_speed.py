@@ -1,26 +1,21 @@
 """What a gate's decision costs, and what a skipped call saves, on go-etcd."""
 
 import json
-import resource
 import subprocess
 import sys
 
 import pytest
 
 import runtime
-from bench.common import print_table, race
+from bench.common import ALL_CORES, print_table, race
 from trainer.data.reading import read_dataset, read_unsplit
 from trainer.gate.plan import GatePlan
 from trainer.gate.task import GateTask
 from trainer.job.run import run_job
 
 
-def child_time():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
 @pytest.mark.parametrize("name", [None, "code"])
-def test_gate(benchmark, data, tmp_path, name):
+def test_gate(data, tmp_path, name):
     helper, plan = name and runtime.load(name), GatePlan(depths=(2,))
     training = [read_dataset(data / "hints" / each, plan) for each in ("go-containerd", "go-docker")]
     path = run_job(GateTask(plan, training, helper), tmp_path / "gate.riido", None).path
@@ -32,10 +27,9 @@ def test_gate(benchmark, data, tmp_path, name):
 
     warm = {
         "the decision": lambda: list(map(gated.calls_helper, queries)),
-        "search with the gate": lambda: gated.search_many(queries),
-        f"search, model={name}": lambda: ungated.search_many(queries),
+        "search with the gate": lambda: list(map(gated.search, queries)),
+        f"search, model={name}": lambda: list(map(ungated.search, queries)),
     }
-    benchmark.pedantic(warm["the decision"], rounds=5)
     print_table(["warm", "µs"], ((each, round(1e6 * s / len(queries))) for each, s in race(warm).items()))
 
     def command(calls, *flags):
@@ -54,5 +48,5 @@ def test_gate(benchmark, data, tmp_path, name):
         "gate calls": command(True, *always, *gate),
     }
     print_table(
-        ["riido-hints", "ms"], ((each, round(1e3 * s)) for each, s in race(cold, 15, child_time).items())
+        ["riido-hints", "ms"], ((each, round(1e3 * s)) for each, s in race(cold, 15, cores=ALL_CORES).items())
     )

@@ -10,7 +10,17 @@ import pytest
 
 import runtime
 from bench import hint_peers
-from bench.common import print_table, race, resident_megabytes, whole_process
+from bench.common import (
+    ALL_CORES,
+    each,
+    on_cores,
+    print_race,
+    print_table,
+    race,
+    resident_megabytes,
+    versioned,
+    whole_process,
+)
 from trainer.data.beir import BeirFolder
 
 QUERIES = 300
@@ -30,53 +40,49 @@ def builders(documents, model):
     ours = {"riido": lambda: runtime.HintIndex(documents, model).search}
     if model is None:
         return ours | {
-            "bm25s": lambda: hint_peers.bm25s_numba(texts),
-            "tantivy": lambda: hint_peers.tantivy_bm25(texts),
+            versioned("bm25s", "numba"): lambda: hint_peers.bm25s_numba(texts),
+            versioned("tantivy"): lambda: hint_peers.tantivy_bm25(texts),
         }
     static = hint_peers.static_model()
-    return ours | {"bm25s + model2vec": lambda: hint_peers.bm25s_with_model2vec(texts, static)}
+    return ours | {versioned("bm25s", "model2vec"): lambda: hint_peers.bm25s_with_model2vec(texts, static)}
 
 
-def compare(benchmark, title, runners, per_second, rounds=7, clock=time.process_time):
-    ours = next(iter(runners))
-    benchmark.pedantic(runners[ours], rounds=rounds)
-    seconds = race(runners, rounds, clock)
-    rows = [
-        (name, f"{taken * per_second:,.1f}", f"{taken / seconds[ours]:.2f}")
-        for name, taken in seconds.items()
-    ]
-    print_table([title, "time", f"ratio to {ours}"], rows)
-
-
-def asking(searches, queries):
-    def ask_all(search):
-        for query in queries:
-            search(query)
-
-    return {name: lambda search=search: ask_all(search) for name, search in searches.items()}
+def race_queries(title, searches, queries, rounds, scale=1e6):
+    seconds = race({name: each(search, queries) for name, search in searches.items()}, rounds)
+    print_race(title, seconds, scale / len(queries))
 
 
 @pytest.mark.parametrize("name", [None, "code"])
-def test_query(benchmark, cosqa, name):
+def test_query(cosqa, name):
     documents, queries = cosqa
     searches = {peer: build() for peer, build in builders(documents, name and runtime.load(name)).items()}
+    race_queries(f"top 10, model {name} (µs)", searches, queries, 31)
     if name:
-        searches["MiniLM"] = hint_peers.minilm(list(documents.values()))
-    compare(
-        benchmark,
-        f"top 10, model {name} (µs)",
-        asking(searches, queries),
-        1e6 / len(queries),
-        5 if name else 31,
-    )
+        transformer = {f"MiniLM, {versioned('onnxruntime')}": hint_peers.minilm(list(documents.values()))}
+        race_queries(
+            "top 10, beside a transformer (µs)", {"riido": searches["riido"]} | transformer, queries, 3
+        )
 
 
 @pytest.mark.parametrize("name", [None, "code"])
-def test_build(benchmark, cosqa, name):
-    compare(benchmark, f"build, model {name} (ms)", builders(cosqa[0], name and runtime.load(name)), 1e3, 5)
+def test_build(cosqa, name):
+    print_race(f"build, model {name} (ms)", race(builders(cosqa[0], name and runtime.load(name))), 1e3)
 
 
-def test_whole_process(benchmark, cosqa, tmp_path):
+@pytest.mark.parametrize("name", [None, "code"])
+def test_batch(cosqa, name):
+    documents, queries = cosqa
+    index, batch = runtime.HintIndex(documents, name), queries * 10
+
+    def on(cores):
+        with on_cores(cores):
+            index.search_many(batch)
+
+    seconds = race({"two cores": lambda: on(2), "one core": lambda: on(1)}, 15, cores=2)
+    print_race(f"search_many, model {name} (µs a query)", seconds, 1e6 / len(batch))
+
+
+def test_whole_process(cosqa, tmp_path):
     documents, queries = cosqa
     catalog = [{"id": key, "text": text} for key, text in documents.items()][:4096]
     request = tmp_path / "request.json"
@@ -93,7 +99,7 @@ def test_whole_process(benchmark, cosqa, tmp_path):
             subprocess.run(line, stdin=stdin, stdout=subprocess.DEVNULL, cwd=tmp_path, check=True)
 
     runners = {name: lambda line=line: start(line) for name, line in lines.items()}
-    compare(benchmark, "whole process (ms)", runners, 1e3, 31, time.perf_counter)
+    print_race("whole process (ms)", race(runners, 31, cores=ALL_CORES), 1e3)
     peak = whole_process(f"{hints[0]} --limit 20 --model code < {request}", tmp_path)[2]
     print(f"Peak memory with --model code: {peak:.0f} MB")
 
@@ -104,17 +110,17 @@ def enlarged(documents, size):
     return {str(number): f"{texts[number % len(texts)]} v{number}" for number in range(size)}
 
 
-def test_large_catalog(benchmark, cosqa):
+def test_large_catalog(cosqa):
     documents, queries = cosqa
     model, rows, indexes = runtime.load("code"), [], []
     for size in (LARGE // 10, LARGE):
         catalog = enlarged(documents, size)
-        before, start = resident_megabytes(), time.process_time()
+        before, start = resident_megabytes(), time.perf_counter()
         indexes.append(runtime.HintIndex(catalog, model))
-        rows.append((f"{size:,}", time.process_time() - start, round(resident_megabytes() - before)))
+        rows.append((f"{size:,}", time.perf_counter() - start, round(resident_megabytes() - before)))
     print_table(["documents", "build (s)", "memory (MB)"], rows)
     searches = {
         "riido": indexes[-1].search,
-        "bm25s + model2vec": hint_peers.large_pair(list(catalog.values())),
+        versioned("bm25s", "model2vec"): hint_peers.large_pair(list(catalog.values())),
     }
-    compare(benchmark, f"top 10 of {LARGE:,} (ms)", asking(searches, queries[:30]), 1e3 / 30, 3)
+    race_queries(f"top 10 of {LARGE:,} (ms)", searches, queries[:30], 3, 1e3)

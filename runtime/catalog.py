@@ -196,11 +196,20 @@ def id_collection(ids: Iterable[str], name: str = "allow") -> Collection[str]:
         return ids  # type: ignore[return-value]
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         raise InputError(f"{name} is {brief(ids)}; expected a collection of ids")
-    if isinstance(ids, Mapping) and (denials := [value for value in ids.values() if not value]):
+    if isinstance(ids, Mapping) and (denials := [value for value in ids.values() if _denies(value)]):
         raise InputError(
             f"{name} maps an id to {brief(denials[0])}, but every key would count; pass only the ids"
         )
     return list(ids)
+
+
+def _denies(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.strip().lower() in ("", "0", "false", "no", "off", "none", "null")
+    try:
+        return not value or value != value
+    except (TypeError, ValueError):  # an array, or pandas' missing value
+        return True
 
 
 def frozen_ids(allow: Iterable[str]) -> frozenset[str]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from runtime.encoder.model import Encoder
     from runtime.gate.model import Gate
     from runtime.hints.ranker import Ranker
+    from runtime.lexicon.model import Lexicon
     from runtime.loading import ModelFile
     from runtime.model import Model
     from runtime.protocol.pages import Pager
@@ -53,9 +54,17 @@ def _run(flags: Flags) -> int:
     flags.check()
     model = _load_model(flags) if flags.model else None
     gate = _load_gate(flags, model) if flags.gate else None
+    lexicon = _load_lexicon(flags, model) if model else None
     request = Request(_next_line(MAX_REQUEST_BYTES) if flags.session else _all_input())
     pager = Pager(
-        Orderer(request, model, gate, identifier_hints=flags.identifier_hints, interleaved=flags.interleave)
+        Orderer(
+            request,
+            model,
+            gate,
+            identifier_hints=flags.identifier_hints,
+            interleaved=flags.interleave,
+            lexicon=lexicon,
+        )
     )
     if flags.cursor:
         _send(pager.page_at(flags.cursor, flags.limit))
@@ -95,6 +104,17 @@ def _load_model(flags: Flags) -> Ranker | Encoder | HbinModel:
     return HbinModel(hbin.read_weights(file.content), file.digest)
 
 
+def _load_lexicon(flags: Flags, model: object) -> Lexicon | None:
+    from runtime.loading import DEFAULT_LEXICON, ModelFile, lexicon_for
+    from runtime.model import Model
+
+    if flags.lexicon == "none" or not isinstance(model, Model):
+        return None
+    return lexicon_for(
+        model, _trusted(ModelFile(flags.lexicon), "", flags) if flags.lexicon else DEFAULT_LEXICON
+    )
+
+
 def _load_gate(flags: Flags, model: object) -> Gate:
     from runtime.loading import ModelFile, resolve
 
@@ -104,8 +124,8 @@ def _load_gate(flags: Flags, model: object) -> Gate:
 
 
 def _trusted(file: ModelFile, pin: str, flags: Flags) -> Model:
-    # Of a model and a gate, one may be pinned and the other signed.
-    key = "" if pin and flags.model and flags.gate else flags.public_key
+    # Of several files, one may be pinned and the other signed.
+    key = "" if pin and flags.model and (flags.gate or flags.lexicon) else flags.public_key
     return file.load(public_key=key or None, sha256=pin or None, unverified=flags.unverified)
 
 

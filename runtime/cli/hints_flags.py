@@ -9,6 +9,7 @@ Orders a catalog for a query: one JSON request in, one JSON response out.
 
 order (default: BM25):
   --model MODEL        a bundled name (code), a .riido file, or an .hbin file with --sha256
+  --lexicon LEXICON    for other languages: a .riido file, or none (default: the bundled one)
   --interleave         let a .riido model's order take turns with BM25's
   --identifier-hints   let BM25 take turns with BM25 over split identifiers
   --gate FILE          call that model or the identifier hints only where this gate expects a gain
@@ -46,6 +47,7 @@ class Flags:
 
     def __init__(self, arguments: list[str]) -> None:
         self.model = self.sha256 = self.public_key = self.cursor = self.gate = self.gate_sha256 = ""
+        self.lexicon = ""
         self.identifier_hints = self.interleave = self.unverified = self.session = False
         self.help = self.version = False
         self.limit = 0
@@ -60,6 +62,7 @@ class Flags:
             (self.model and self.identifier_hints, "--model and --identifier-hints cannot be combined"),
             (self.sha256 and not self.model, "--sha256 needs --model"),
             (self.interleave and not self.model, "--interleave needs --model"),
+            (self.lexicon and not self.model, "--lexicon needs --model"),
             (self.gate_sha256 and not self.gate, "--gate-sha256 needs --gate"),
             (
                 self.gate and not (self.model or self.identifier_hints),

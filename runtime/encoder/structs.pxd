@@ -2,6 +2,7 @@ cdef enum:
     MAX_WIDTH = 1024  # as in formats.encoder
     MAX_WORDS = 512  # of a text; the rest are not read
     GROUP = 32  # items whose signs are compared at once
+    PREFIX_BITS = 13
     SPARE = 8  # rows are unpacked eight bytes at a time, so this much room follows a row of codes
 
 # A word's vector is this, followed by int8 codes: a meaning part and a sketch part, each with its step.

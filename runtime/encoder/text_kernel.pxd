@@ -16,8 +16,6 @@ cdef class TextVector:
     cdef float[MAX_WORDS] emphasis
     cdef Shortlist shortlist
 
-    @cython.locals(text=bytes)
-    cpdef int read_all(self, list texts, bint is_query, float[:, ::1] out) except -1
     cdef void clear(self) noexcept nogil
     cdef void embed(self, const unsigned char* text, Py_ssize_t length, bint is_query) noexcept nogil
     cdef void pool(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query) noexcept nogil

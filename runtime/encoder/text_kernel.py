@@ -45,12 +45,6 @@ class TextVector:
         """Become the vector of this normalised text."""
         self.embed(text, len(text), is_query)
 
-    def read_all(self, texts: list[bytes], is_query: bool, out: Any) -> int:
-        for row, text in enumerate(texts):
-            self.embed(text, len(text), is_query)
-            memcpy(cython.address(out[row, 0]), self.sums, self.width * cython.sizeof(cython.float))
-        return 0
-
     def clear(self) -> None:
         self.pool(self.words, cython.NULL, 0, False)
 

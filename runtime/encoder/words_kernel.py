@@ -4,7 +4,7 @@
 import cython
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.runtime.encoder.structs import SPARE, Word
+from cython.cimports.runtime.encoder.structs import PREFIX_BITS, SPARE, Word
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from cython.cimports.runtime.text.hashing_kernel import add_sketch, find_grams, hash_word
@@ -12,7 +12,7 @@ from cython.cimports.runtime.text.hashing_kernel import add_sketch, find_grams, 
 from formats.encoder import UNIT_WEIGHT, EncoderSchema
 from formats.errors import FormatError
 from formats.tensor import TERNARY_BYTES, Tensor, ternary_row_bytes, ternary_weights
-from runtime.kernels.buffers import Pointer
+from runtime.kernels.buffers import Pointer, zeros
 
 WEIGHT_STEP = 1 / UNIT_WEIGHT
 # Eight for each byte: its five weights, then zeros.
@@ -59,13 +59,18 @@ class WordTable:
         self.word_step, self.gram_norm = schema.word_step * meaning_gain, schema.gram_norm * meaning_gain
         self.unknown_document_weight = schema.unknown_document_weight
         self.unknown_query_weight = schema.unknown_query_weight
-        for row in range(1, self.words.count):
-            if self.hashes[row - 1] >= self.hashes[row]:
+        self.first_rows = zeros("i", (1 << PREFIX_BITS) + 1)  # by the first bits of a hash
+        for row in range(self.words.count):
+            if row and self.hashes[row - 1] >= self.hashes[row]:
                 raise FormatError(f"the encoder's word hashes do not rise at row {row}; expected sorted ones")
+            self.first_rows[(self.hashes[row] >> (32 - PREFIX_BITS)) + 1] += 1
+        for prefix in range(1 << PREFIX_BITS):
+            self.first_rows[prefix + 1] += self.first_rows[prefix]
 
     def find(self, code: int) -> int:
         """The row of the word with this hash, or -1."""
-        row, span = 0, self.words.count
+        row = self.first_rows[code >> (32 - PREFIX_BITS)]
+        span = self.first_rows[(code >> (32 - PREFIX_BITS)) + 1] - row
         while span > 1:
             half = span >> 1
             row += half * (self.hashes[row + half] <= code)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from formats.saved_index import Sections
     from runtime.encoder.model import Encoder
     from runtime.hints.ranker import Ranker
+    from runtime.lexicon.model import Lexicon
 
     class ScoringEngine(Protocol):
         def append(
@@ -45,7 +46,7 @@ def keyword_engine(*, split_identifiers: bool) -> ScoringEngine:
     return KeywordEngine(split_tokens if split_identifiers else plain_tokens)
 
 
-def model_engine(model: Ranker | Encoder, lexicon: Any) -> ScoringEngine:
+def model_engine(model: Ranker | Encoder, lexicon: Lexicon | None) -> ScoringEngine:
     from runtime.hints.ranker import Ranker
     from runtime.hints.ranking_kernel import RankerEngine
 

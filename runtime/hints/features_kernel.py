@@ -76,8 +76,8 @@ class Features:
             self.values[BM25] = self.query.bm25.scores[slot] / self.query.total_weight
             self._match_text(slot)
         self._match_name(slot)
-        self.values[LENGTH] = logf(1 + self.documents.texts.length(slot)) / 8
-        self.values[SHORTNESS] = 12.0 / (12 + self.documents.texts.length(slot))
+        length = self.documents.texts.starts[slot + 1] - self.documents.texts.starts[slot]
+        self.values[LENGTH], self.values[SHORTNESS] = logf(1 + length) / 8, 12.0 / (12 + length)
         if self.query.vector is not None:
             self.values[COSINE] = self.documents.vectors.cosine(slot, self.query.vector)
 
@@ -135,19 +135,15 @@ class Features:
     def _query_in(self, words: Pointer[int], count: int, fades: bool) -> tuple[float, float]:
         """The mean likeness of the query's words to their best matches here, in spelling and in meaning."""
         self._compare_new(words, count)
+        best, size = [0.0] * 64, self.groups * 2 * LANES
+        for position in range(count):
+            likeness, fade = self._likeness(words[position]), self.fades[position * fades]
+            for lane in range(size):
+                best[lane] = max(best[lane], likeness[lane] * fade)
         spelling = meaning = 0.0
-        for group in range(self.groups):
-            best = [0.0] * 16
-            for position in range(count):
-                likeness, fade = (
-                    self._likeness(words[position]) + group * 2 * LANES,
-                    self.fades[position * fades],
-                )
-                for lane in range(2 * LANES):
-                    best[lane] = max(best[lane], likeness[lane] * fade)
-            for lane in range(min(self.query.size - group * LANES, LANES)):
-                spelling += self.query.words[group * LANES + lane].share * best[lane]
-                meaning += self.query.words[group * LANES + lane].share * best[LANES + lane]
+        for i in range(self.query.size):
+            spelling += self.query.words[i].share * best[i + (i & -LANES)]
+            meaning += self.query.words[i].share * best[i + (i & -LANES) + LANES]
         return spelling, meaning
 
     def _in_query(self, words: Pointer[int], count: int) -> tuple[float, float]:

@@ -7,18 +7,21 @@ from typing import Any, NamedTuple
 
 from formats.errors import InputError, brief
 from formats.files import FilePath
-from runtime.catalog import Catalog, check_search, id_collection
+from runtime.catalog import Catalog, check_search, id_collection, query_list
 from runtime.hints.bm25_kernel import hits
 from runtime.hints.engines import LAYOUT
 from runtime.hints.hit import Hit
 from runtime.hints.search import Pipeline
-from runtime.loading import resolve
+from runtime.kernels.threads import in_chunks
+from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.text.analysers import NEWEST
 
 Documents = Mapping[str, str] | Iterable[tuple[str, str] | Mapping[str, str]]
 
 MAX_QUERY_CHARACTERS = 100_000
+MAX_RECORD_FIELDS = 12
+BATCH = 64  # queries
 
 
 class Explanation(NamedTuple):
@@ -33,6 +36,7 @@ class HintIndex(Catalog[str, Pipeline]):
 
     :param documents: `{id: text}`, pairs of the two, or dicts that have an `id` and a `text`.
     :param model: a bundled name, a path, or a loaded ranker or encoder. None is plain BM25.
+    :param lexicon: gives a model the English words of text in other languages. None turns that off.
     :param gate: a path or a loaded gate. Each query then gets plain BM25 unless the gate expects a gain from
         the helper that it was trained for: `model`, or with `model=None` identifier hints or `helper`.
     :param helper: with a gate, a function from a query and a list of texts to a score for each text.
@@ -45,6 +49,7 @@ class HintIndex(Catalog[str, Pipeline]):
         documents: Documents = (),
         model: Model | FilePath | None = "code",
         *,
+        lexicon: Model | FilePath | None = DEFAULT_LEXICON,
         gate: Model | FilePath | None = None,
         helper: Callable[[str, list[str]], Iterable[float]] | None = None,
     ) -> None:
@@ -57,7 +62,8 @@ class HintIndex(Catalog[str, Pipeline]):
                 helper or loaded, "pass model=None for identifier hints, and helper= too for a callable"
             )
         self._layout = f"{LAYOUT}, {(loaded.analyser if loaded else NEWEST).key}"
-        super().__init__({"model": loaded, "gate": self._gate}, {})
+        translating = {"lexicon": lexicon_for(loaded, lexicon)} if loaded else {}
+        super().__init__({"model": loaded, "gate": self._gate} | translating, {})
         self.add(documents)
 
     def add(self, documents: Documents | str, text: str | None = None) -> None:
@@ -69,6 +75,26 @@ class HintIndex(Catalog[str, Pipeline]):
         """The best documents that show evidence for the query, among the ids in `allow` if it is given."""
         return self._ordered(check_search(query, limit, MAX_QUERY_CHARACTERS), limit, allow)
 
+    def search_many(  # type: ignore[override]
+        self, queries: Iterable[str], limit: int = 10, *, allow: Iterable[str] | None = None
+    ) -> list[list[Hit]]:
+        """`search` for each query. A large batch uses every core."""
+        checked = [check_search(query, limit, MAX_QUERY_CHARACTERS) for query in query_list(queries)]
+        allowed = None if allow is None else id_collection(allow)
+        with self._lock:
+            slots = self._current()
+            mask, limit = slots.mask(allowed), min(limit, len(slots.ids))
+
+            def search(start: int, stop: int) -> list[list[Hit]]:
+                return [
+                    hits(found, slots.ids)
+                    for found in slots.engine.order_many(checked[start:stop], limit, mask)
+                ]
+
+            if self._gate:  # its helper may be the caller's function, which expects the caller's thread
+                return search(0, len(checked))
+            return [found for chunk in in_chunks(search, len(checked), BATCH) for found in chunk]
+
     def rank(self, query: str, *, allow: Iterable[str] | None = None) -> list[str]:
         """Every id, or every id in `allow`, best first."""
         return [hit.id for hit in self._ordered(check_search(query, 0, MAX_QUERY_CHARACTERS), None, allow)]
@@ -77,10 +103,7 @@ class HintIndex(Catalog[str, Pipeline]):
         query = check_search(query, 0, MAX_QUERY_CHARACTERS)
         with self._lock:
             slots = self._current()
-            slot, pipeline = slots.slot(id), slots.engine
-            by_model = pipeline.is_by_model and pipeline.calls_helper(query)
-            engine = pipeline.helper if by_model else pipeline.baseline
-            return Explanation(engine.scores(query)[slot], engine.explain(query, slot))
+            return Explanation(*slots.engine.explain(query, slots.slot(id)))
 
     def calls_helper(self, query: str, *, allow: Iterable[str] | None = None) -> bool:
         """The gate's decision for a query. None of the helper's work is done."""
@@ -103,15 +126,15 @@ class HintIndex(Catalog[str, Pipeline]):
         return self._models | {"helper": self._scorer}
 
     def _new_engine(self) -> Pipeline:
-        helper = self._gate.helper if self._gate else None
-        return Pipeline(self._scorer or self._models["model"], helper, self._gate)
+        helper, role = self._scorer or self._models["model"], self._gate.helper if self._gate else None
+        return Pipeline(helper, role, self._gate, lexicon=self._models.get("lexicon"))
 
 
 def _checked(documents: Any) -> dict[str, str]:
     if hasattr(documents, "keys"):
-        if sorted(map(str, documents.keys())) == ["id", "text"]:
+        if len(documents) <= MAX_RECORD_FIELDS and "id" in documents and "text" in documents:
             raise InputError(
-                "a mapping of just 'id' and 'text' may be one record or two documents; "
+                "a mapping with the keys 'id' and 'text' may be one record or several documents; "
                 "pass [record] for the first, or mapping.items() for the second"
             )
         contents = dict(documents)
@@ -127,7 +150,7 @@ def _checked(documents: Any) -> dict[str, str]:
 
 def _pair(document: Any) -> tuple[str, Any]:
     """Never left to `dict`, which would take two keys, or two characters, for an id and a text."""
-    match document:
+    match document._asdict() if {"id", "text"} <= set(getattr(document, "_fields", ())) else document:
         case {"id": str(document_id), "text": text} | [str(document_id), text]:
             return document_id, text
     if hasattr(document, "tolist"):  # a row of an array

@@ -21,16 +21,16 @@ from runtime.kernels.buffers import Pointer, counting, zeros
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import MutableSequence, Sequence
-    from typing import Any
 
     from formats.saved_index import Sections
+    from runtime.lexicon.model import Lexicon
 
 # From this many documents, a second thread repays its start.
 THREADED_BATCH = 500
 
 
 class RankerEngine:
-    def __init__(self, ranker: Ranker, lexicon: Any) -> None:
+    def __init__(self, ranker: Ranker, lexicon: Lexicon | None) -> None:
         self.ranker, self.lexicon, self.present = ranker, lexicon, zeros("B", 1)
         self.documents = Documents(ranker.analyser, ranker.encoder and ranker.encoder.table)
         self.idle = []  # type: list[Retrieval]

@@ -28,6 +28,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from runtime.lexicon.model import Lexicon
+
 # A search narrows in steps. Each keeps this many documents beyond the results asked for.
 BY_WORDS = 22  # by BM25
 BY_SIGNS = 100  # by the signs of their vectors
@@ -43,7 +45,7 @@ SMALL_CATALOG = 50
 class Retrieval(Searcher):
     """:param lexicon: gives a query in another language its English words."""
 
-    def __init__(self, documents: Documents, ranker: Ranker, lexicon: Any) -> None:
+    def __init__(self, documents: Documents, ranker: Ranker, lexicon: Lexicon | None) -> None:
         self.documents, self.lexicon, self.floor = documents, lexicon, ranker.floor
         super().__init__(self.documents.bm25, SMALL_CATALOG)
         self.query = Query(documents, self.bm25, "trigrams" in ranker.coefficients)

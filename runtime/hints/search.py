@@ -1,4 +1,4 @@
-"""The one path of a search for code: gate, retrieve and score, merge, cut.
+"""The one path of a search for code: gate, retrieve and score, put exact matches first, merge, cut.
 
 `HintIndex`, the protocol, repository search and the trainer all order documents through `Pipeline.order`.
 """
@@ -10,6 +10,7 @@ from functools import cached_property
 from formats.errors import InputError, brief
 from formats.gate import CALLABLE, IDENTIFIER_HINTS, MODEL, Helper
 from runtime.hints.engines import keyword_engine, model_engine
+from runtime.hints.exact import exact_slots
 from runtime.kernels.buffers import counting
 
 TYPE_CHECKING = False
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from runtime.gate.model import Gate
     from runtime.hints.engines import ScoringEngine
     from runtime.hints.ranker import Ranker
+    from runtime.lexicon.model import Lexicon
 
     # Given a query and some texts, a score for each text. Higher is better.
     Scorer = Callable[[str, list[str]], Iterable[float]]
@@ -36,34 +38,35 @@ class Pipeline:
 
     It follows a catalog's slots as any engine does. A part that few queries need is indexed when one does.
 
-    :param source: the helper itself: a model or a callable. Identifier hints need none.
-    :param helper: its kind, which says how its order meets BM25's. By default a model orders alone.
-    :param keep_texts: False saves memory where only a model will ever be asked.
+    :param helper: a model or a callable. Identifier hints need none.
+    :param role: the helper's kind, which says how its order meets BM25's. By default a model orders alone.
+    :param keep_texts: False saves memory where only a model is asked, and the caller finds exact matches.
     """
 
     def __init__(
         self,
-        source: Ranker | Encoder | Scorer | None = None,
-        helper: Helper | None = None,
+        helper: Ranker | Encoder | Scorer | None = None,
+        role: Helper | None = None,
         gate: Gate | None = None,
         *,
-        lexicon: Any = None,
+        lexicon: Lexicon | None = None,
         keep_texts: bool = True,
     ) -> None:
-        self._source, self._gate, self._lexicon = source, gate, lexicon
-        self._helper = helper or (Helper(MODEL) if source else None)
-        self._texts: list[str] = []  # for the parts that come later
+        self._model = None if callable(helper) else helper
+        self._scorer = helper if callable(helper) else None
+        self._role, self._gate, self._lexicon = role or (Helper(MODEL) if helper else None), gate, lexicon
+        self._texts: list[str] = []
         self._places: MutableSequence[int] = []
         self._keeps_texts = keep_texts
         self._first = self.helper if self.is_by_model and gate is None else self.baseline
 
     @classmethod
-    def over(cls, texts: list[str], *settings: Any, with_baseline: bool = False) -> Self:
+    def over(cls, texts: list[str], *settings: Any, with_baseline: bool = False, **options: Any) -> Self:
         """For a catalog that will not change: a text's slot is its index.
 
         :param with_baseline: index for BM25 at once, while a second thread computes a model's vectors.
         """
-        pipeline = cls(*settings)
+        pipeline = cls(*settings, **options)
         if with_baseline:
             _ = pipeline.baseline
         pipeline.append(texts, counting(len(texts)))
@@ -81,37 +84,53 @@ class Pipeline:
         :param mask: a byte for each slot, set where it may be seen.
         :param proposed: an order from elsewhere, to take turns with BM25's in place of the helper's.
         """
-        helper = self._helper if proposed is None and self.calls_helper(query, mask) else None
-        if helper is not None and helper.kind == MODEL:
-            return self._retrieve(self.helper, query, limit, mask)
-        depth = limit and max(limit, helper.depth if helper else 0)
-        by_words = self._retrieve(self.baseline, query, depth, mask)
+        role = self._role if proposed is None and self.calls_helper(query, mask) else None
+        if role is not None and role.kind == MODEL:
+            return self.helper_order(query, limit, mask)
+        by_words = self._retrieve(self.baseline, query, limit and max(limit, role.depth if role else 0), mask)
         if proposed is not None:
             merged = interleave(proposed, by_words)
-        elif helper is None:
+        elif role is None:
             return by_words
-        elif helper.kind == CALLABLE:
-            merged = self._rescored(query, list(by_words), helper.depth)
+        elif role.kind == CALLABLE:
+            merged = self._rescored(query, list(by_words), role.depth)
+        elif role.kind == IDENTIFIER_HINTS:
+            merged = interleave(by_words, self.helper_order(query, limit, mask))
         else:
-            own = self._retrieve(self.helper, query, limit, mask)
-            merged = (
-                interleave(by_words, own) if helper.kind == IDENTIFIER_HINTS else interleave(own, by_words)
-            )
+            merged = interleave(self.helper_order(query, limit, mask), by_words)
         scores = self.baseline.scores(query)
         return {slot: scores[slot] for slot in merged[:limit]}
 
+    def order_many(self, queries: list[str], limit: int, mask: bytearray | None) -> list[Scored]:
+        """`order` for each query. Where one engine answers them all, it releases the GIL once."""
+        if self._gate or not (self._role is None or self.is_by_model):
+            return [self.order(query, limit, mask) for query in queries]
+        answers = zip(queries, self._first.top(queries, limit, mask), strict=True)
+        return [self._exact_first(query, found, limit, mask) for query, found in answers]
+
+    def helper_order(self, query: str, limit: int | None, mask: bytearray | None = None) -> Scored:
+        return self._exact_first(query, self._retrieve(self.helper, query, limit, mask), limit, mask)
+
     def calls_helper(self, query: str, mask: bytearray | None = None) -> bool:
         if self._gate is None:
-            return self._helper is not None
+            return self._role is not None
         return self._gate.calls(self.gate_features(query, mask))
 
     def gate_features(self, query: str, mask: bytearray | None = None) -> Sequence[float]:
         return self._features.of(query, self.baseline.scores(query), self._texts, mask)
 
+    def explain(self, query: str, slot: int) -> tuple[float, dict[str, float]]:
+        """A slot's score, and the parts that add up to it."""
+        if not (self.is_by_model and self.calls_helper(query)):
+            return self.baseline.scores(query)[slot], self.baseline.explain(query, slot)
+        score, parts = self.helper.scores(query)[slot], self.helper.explain(query, slot)
+        lifted = self.helper_order(query, None)[slot]
+        return lifted, parts if lifted == score else parts | {"exact": lifted - score}
+
     @property
     def is_by_model(self) -> bool:
         """Whether a helper's order carries the helper's scores. A merged order carries BM25's."""
-        return self._helper is not None and self._helper.kind == MODEL
+        return self._role is not None and self._role.kind == MODEL
 
     @cached_property
     def baseline(self) -> ScoringEngine:
@@ -119,10 +138,9 @@ class Pipeline:
 
     @cached_property
     def helper(self) -> ScoringEngine:
-        source: Any = self._source
-        return self._caught_up(
-            model_engine(source, self._lexicon) if source else keyword_engine(split_identifiers=True)
-        )
+        if self._model:
+            return self._caught_up(model_engine(self._model, self._lexicon))
+        return self._caught_up(keyword_engine(split_identifiers=True))
 
     @cached_property
     def _features(self) -> GateFeatures:
@@ -158,11 +176,26 @@ class Pipeline:
         visible.sort(key=places.__getitem__)
         return {slot: scores[slot] for slot in best_first(scores, visible)}
 
+    def _exact_first(self, query: str, found: Scored, limit: int | None, mask: bytearray | None) -> Scored:
+        """Exact matches keep the model's order among themselves. If need be, their scores rise."""
+        if not (self._model and self._keeps_texts and limit != 0):
+            return found
+        engine: Any = self.helper
+        exact = exact_slots(query, engine, self._texts, mask, next(iter(found), None))
+        if not exact or set(exact) == set(list(found)[: len(exact)]):
+            return found
+        exact.sort(key=self._places.__getitem__)
+        scores = dict(zip(exact, engine.scores(query, exact), strict=True))
+        found = found if limit is None else engine.top([query], limit + len(exact), mask)[0]
+        others = {slot: score for slot, score in found.items() if slot not in scores}
+        gap = max(others.values(), default=float("-inf")) - min(scores.values())
+        first = {slot: scores[slot] + (gap + 1 if gap >= 0 else 0) for slot in best_first(scores, exact)}
+        return dict(list((first | others).items())[:limit])
+
     def _rescored(self, query: str, order: list[int], depth: int) -> list[int]:
         """An order with its first `depth` slots in the order of the callable's scores."""
         head = order[:depth]
-        scorer: Any = self._source
-        answer = scorer(query, [self._texts[slot] for slot in head]) if head else []
+        answer = self._scorer(query, [self._texts[slot] for slot in head]) if head and self._scorer else []
         return [head[place] for place in best_first(checked_scores(answer, len(head)))] + order[depth:]
 
     def _follow(self, texts: list[str], places: MutableSequence[int]) -> None:
@@ -188,7 +221,7 @@ def _append(parts: list[Any], texts: list[str], places: Sequence[int], names: li
         thread.join()
 
 
-def best_first(scores: Sequence[float], slots: Iterable[int] | None = None) -> list[int]:
+def best_first(scores: Sequence[float] | Scored, slots: Iterable[int] | None = None) -> list[int]:
     """Slots by falling score. Equal scores keep their order."""
     return sorted(range(len(scores)) if slots is None else slots, key=scores.__getitem__, reverse=True)
 

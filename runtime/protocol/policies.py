@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from runtime.encoder.model import Encoder
     from runtime.gate.model import Gate
     from runtime.hints.ranker import Ranker
+    from runtime.lexicon.model import Lexicon
     from runtime.protocol.request import Request
 
     Scores = Sequence[float] | Mapping[int, float]
@@ -49,6 +50,7 @@ class Orderer:
         *,
         identifier_hints: bool,
         interleaved: bool,
+        lexicon: Lexicon | None = None,
     ) -> None:
         if request.hinted is not None and (model or identifier_hints):
             raise InputError(
@@ -58,7 +60,9 @@ class Orderer:
         self._identifier_hints = identifier_hints
         source = None if isinstance(model, HbinModel) else model
         kind = IDENTIFIER_HINTS if identifier_hints else INTERLEAVED_MODEL if source and interleaved else None
-        self._pipeline = Pipeline.over(request.texts, source, kind and Helper(kind), gate, with_baseline=True)
+        self._pipeline = Pipeline.over(
+            request.texts, source, kind and Helper(kind), gate, with_baseline=True, lexicon=lexicon
+        )
 
     def rank(self, query: str) -> Ranking:
         policy, proposed, model_scores = self._policy(query)
@@ -84,5 +88,5 @@ class Orderer:
             return IN_TURNS, best_first(weighed), None
         if self.model is None or self._pipeline.is_by_model:
             return ALONE if self.model else "bm25_complete", None, None
-        scores = self._pipeline.helper.scores(query)
-        return IN_TURNS, best_first(scores), scores
+        scored = self._pipeline.helper_order(query, None)
+        return IN_TURNS, list(scored), scored

@@ -77,7 +77,7 @@ class FollowUp:
             None if fields.get("limit") is None else _typed(fields["limit"], int, "limit")
         )
         if bool(self.cursor) == bool(self.query):
-            error = InputError if self.cursor else EmptyLineError
+            error = InputError if self.cursor or fields.keys() - {"limit"} else EmptyLineError
             raise error('a later line of a session needs either "cursor" or "query", and not both')
         if self.limit is not None and self.limit < 1:
             raise InputError(f"limit is {brief(self.limit)}; expected 1 or more")

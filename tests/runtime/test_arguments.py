@@ -15,7 +15,7 @@ def index(request):
     return LabelIndex([{"id": key, "label": text} for key, text in DOCUMENTS.items()], model=None)
 
 
-@pytest.mark.parametrize("denial", [False, 0, 0.0, None, "", np.False_])
+@pytest.mark.parametrize("denial", [False, 0, 0.0, None, "", "false", np.False_, np.nan, np.zeros(2)])
 def test_a_table_of_permissions_does_not_allow_what_it_denies(index, denial):
     with pytest.raises(InputError, match="maps an id to"):
         index.search("read", allow={"a": True, "b": denial})

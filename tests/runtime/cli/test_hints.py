@@ -55,9 +55,10 @@ def test_interleave_takes_turns_with_bm25(run):
         json.dumps({"query": "a" * (65_536 - 13)}),
         '{"query": "a", "limit": 0}',
         '{"cursor": "stale"}',
+        '{"query": null}',
         "not JSON",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_session_answers_a_bad_line_with_an_error_and_goes_on(run, line):
     lines = "\n".join([json.dumps(REQUEST), line, '{"query": "debounce"}'])

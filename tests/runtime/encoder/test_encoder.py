@@ -15,7 +15,9 @@ from formats.tensor import Tensor
 from runtime.encoder.items_kernel import ItemVectors
 from runtime.encoder.text_kernel import TextVector
 from runtime.loading import from_bytes
-from runtime.text import normalise
+from runtime.text.analysers import ANALYSERS
+
+normalise = ANALYSERS[1].normalise
 
 KNOWN = ["read", "write", "config", "file", "how", "to", "a", "설", "x" * 32]
 TEXTS = [

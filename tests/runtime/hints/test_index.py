@@ -102,6 +102,24 @@ def test_documents_may_be_records_or_pairs(model):
         )
 
 
+def test_a_large_batch_equals_single_searches(model):
+    index, queries = HintIndex(catalog(300), model), [*catalog(400, 1).values(), "", "absent"]
+    assert index.search_many(queries, 3) == [index.search(query, 3) for query in queries]
+
+
+def test_a_query_or_comment_in_another_language_meets_english_code():
+    documents = CODE | {
+        "delete": "def delete_file(path): unlink(path)",
+        "comment": "def f(): ...  # 비밀번호 변경",
+    }
+    index = HintIndex(documents)
+    for query in ("파일을 삭제하는 함수", "удалить файл", "Datei löschen"):
+        assert index.search(query)[0].id == "delete"
+    assert index.search("smtp를")[0].id == "mail"
+    assert index.search("change password")[0].id == index.search("비밀번호")[0].id == "comment"
+    assert HintIndex(documents, lexicon=None).search("удалить файл") == []
+
+
 def test_identifier_styles_are_one():
     index = HintIndex(CODE)
     assert index.search("parseHTTPResponse") == index.search("parse_http_response")

@@ -1,0 +1,158 @@
+"""What is certain, and so comes before any ranking: a name's definition, and text word for word."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+# Text that more documents hold than this singles nothing out.
+MAX_HOLDERS = 1000
+MAX_MENTIONS = 300  # of a name, that are looked at in one text
+# Unquoted text needs this many words in a string of the code, and the second number anywhere else.
+MESSAGE_WORDS, SENTENCE_WORDS = 3, 6
+# Of a query that looks printed: the words that are looked up, and the texts whose strings are tried.
+MAX_PRINTED_WORDS, MAX_SOURCES = 100, 20
+MAX_QUOTATIONS = MAX_QUOTED = 5  # in a query; the texts that hold one
+QUOTES = "\"'`"
+# How surely a mention of a name defines it. Less is surer.
+DECLARATION, CONSTANT, MENTION = range(3)
+
+# `re` compiles these when they are first used, which for most queries is never.
+_NAME = r"(?:(?:[\w$]++(?:\.|::|#|->))*?([\w$]++)(?:\.|::|#|->))?([\w$]++)[?!]?(?:\(\))?"
+_KEYWORD = (
+    r"\b(?:class|object|module|interface|trait|protocol|record|type|alias|data|newtype|macro_rules!|def\w*"
+    r"|function|func|fun|fn|sub|proc|(struct|enum|union))"
+    r"[ \t*]+(?:\([^()]*\)\s*|<[^<>]*>\s*)?(?:[\w.]+[.:])?$"
+)
+_STATEMENT = r"\s*(?:return|new|await|throw|import|use|from|else|if|while|for)\b"
+_TYPES = rf"(?!{_STATEMENT})\s*(?:[\w.<>\[\],:?]+[ \t*&]+)*"
+_BODY = r"\s*(?:<[^<>()]*>)?\((?:[^()]|\([^()]*\))*+\)[\w\s,.<>\[\]|&:*?]*+(?:\{|=>)"
+_VALUE = r"\s*(?:\[\w*\]\s*)?(?::[^=;()\n]*| [\w.]+ )?:?=(?![=>~])"
+_FUNCTION_VALUE = r"\s*(?:async\s*)?(?:function\b|func\b|lambda\b|(?:\([^()]*\)[^=\n]*|\w+\s*)=>)"
+_STRING = r""""((?:[^"\\\n]|\\.){12,400}+)"|'((?:[^'\\\n]|\\.){12,400}+)'|`([^`\n]{12,400}+)`"""
+_PLACEHOLDER = r"%[-+#\d.l]*+[a-zA-Z]|[$#]?\{[^{}]*+\}|\\\([^()]*+\)|\$\w++|\\."
+_QUOTATION = r"""(?<!\w)(["'`])([^\n]{1,400}?)\1(?!\w)"""
+_looks_printed = re.compile(r"""[:'"`\d/=]""").search
+
+
+def exact_slots(
+    query: str, engine: Any, texts: list[str], mask: bytearray | None, best: int | None
+) -> list[int]:
+    """The slots that belong first, in no order. `best` is the model's own first."""
+
+    def holders(phrase: str) -> list[int]:
+        slots = engine.holding(phrase, mask, MAX_HOLDERS + 1)
+        return slots if len(slots) <= MAX_HOLDERS else []
+
+    def holding(phrase: str, is_quoted: bool) -> list[int]:
+        slots = holders(phrase)
+        return slots and _surest(
+            (min(verbatim(texts[s], phrase, is_quoted), default=[None])[0], s) for s in slots
+        )
+
+    bare = query.strip()
+    is_quoted = len(bare) > 2 and bare[0] == bare[-1] and bare[0] in QUOTES and bare[0] not in bare[1:-1]
+    bare = bare[1:-1] if is_quoted else bare
+    if " " not in bare and (name := re.fullmatch(_NAME, bare)):
+        if best is not None and _fit(texts[best], *name.groups()) == (0, DECLARATION):
+            return [best]
+        if slots := _surest((_fit(texts[slot], *name.groups()), slot) for slot in holders(name[2])):
+            return slots
+    if slots := holding(bare, is_quoted):
+        return slots
+    if not _looks_printed(query):
+        return []
+    words = re.findall(r"\w+", query)[:MAX_PRINTED_WORDS]
+    runs = (" ".join(words[start : start + MESSAGE_WORDS]) for start in range(len(words) - MESSAGE_WORDS + 1))
+    sources = {
+        slot
+        for run in runs
+        if len(slots := engine.holding(run, mask, MAX_SOURCES)) < MAX_SOURCES
+        for slot in slots
+    }
+    printed = _surest((-printed_words(texts[slot], query) or None, slot) for slot in sources)
+    quotations = [text for _, text in re.findall(_QUOTATION, query) if text.count(" ") >= MESSAGE_WORDS]
+    quoted = (holding(text, True) for text in quotations[:MAX_QUOTATIONS])
+    return printed or next((slots for slots in quoted if 0 < len(slots) <= MAX_QUOTED), [])
+
+
+def mentions(text: str, name: str) -> Iterator[tuple[int, int]]:
+    """For each place where a name stands whole: how surely that defines it, and its offset."""
+    end = 0
+    for _ in range(MAX_MENTIONS):
+        if (start := text.find(name, end)) < 0:
+            return
+        end = start + len(name)
+        before, after = text[max(start - 160, 0) : start].rpartition("\n")[2], text[end : end + 400]
+        if not re.search(r"[\w$]", before[-1:] + after[:1]):
+            yield _grade(before, name, after), start
+
+
+def verbatim(text: str, phrase: str, is_quoted: bool) -> Iterator[tuple[tuple[bool, bool], int]]:
+    """Where a phrase stands word for word and not by chance: a grade (less is surer), and the offset."""
+    words = phrase.split()
+    if not words or not (is_quoted or len(words) >= MESSAGE_WORDS):
+        return
+    for match in re.finditer(r"\s+".join(map(re.escape, words)), text, re.IGNORECASE):
+        before = text[max(match.start() - 400, 0) : match.start()].rpartition("\n")[2]
+        in_string, is_same = any(before.count(quote) % 2 for quote in QUOTES), match[0] == phrase
+        if (
+            is_quoted
+            or len(words) >= SENTENCE_WORDS
+            or (in_string and (is_same or len(words) > MESSAGE_WORDS))
+        ):
+            yield (not is_same, not in_string), match.start()
+
+
+def printed_words(text: str, output: str) -> int:
+    """The words of the longest string in `text` that, with its blanks filled in, is part of `output`."""
+    most = 0
+    for string in re.findall(_STRING, text):
+        pieces = [piece.strip() for piece in re.split(_PLACEHOLDER, "".join(string))]
+        if all(piece in output for piece in pieces):
+            most = max(most, len(re.findall(r"(?<!\S)[^\W\d]{2,}", " ".join(pieces))))
+    return most if most >= MESSAGE_WORDS else 0
+
+
+def _grade(before: str, name: str, after: str) -> int:
+    if re.match(r"\s*(?://|#(?!\s*define)|/?\*|--)", before):
+        return MENTION
+    if keyword := re.search(_KEYWORD, before):
+        if before.lstrip().startswith("#"):
+            return CONSTANT
+        is_used_as_type = keyword[1] and re.match(
+            r"[ \t*&]*(?:\)|(?!extends|implements|where|final)\w)", after
+        )
+        return MENTION if is_used_as_type else DECLARATION
+    if re.fullmatch(_TYPES + r"(?:\w+::)*", before) and re.match(_BODY, after):
+        return DECLARATION
+    value = re.fullmatch(_TYPES + r"(?:[\w.]+\.)?", before) and re.match(_VALUE, after)
+    if value and re.match(_FUNCTION_VALUE, after[value.end() :]):
+        return DECLARATION
+    is_local = (
+        before[:1].isspace() and not name[:1].isupper() and not re.search(r"\b(?:static|final)\b", before)
+    )
+    return CONSTANT if value and not is_local else MENTION
+
+
+def _fit(text: str, owner: str | None, name: str) -> tuple[int, int] | None:
+    """How well a text defines `owner.name`: 0 as the owner's, 1 if it mentions that, or 2; then a grade."""
+    grade, start = min(mentions(text, name), default=(MENTION, 0))
+    if grade == MENTION:
+        return None
+    near = [
+        (kind == DECLARATION and offset < start) or (offset < start and "\n" not in text[offset:start])
+        for kind, offset in mentions(text, owner or name)
+    ]
+    return 0 if owner is None or any(near) else 1 if near else 2, grade
+
+
+def _surest(graded: Iterable[tuple[Any, int]]) -> list[int]:
+    """The slots that share the least grade. None is no grade."""
+    kept = [(grade, slot) for grade, slot in graded if grade is not None]
+    least = min(kept)[0] if kept else None
+    return [slot for grade, slot in kept if grade == least]
