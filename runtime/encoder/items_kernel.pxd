@@ -17,9 +17,9 @@ cdef class ItemVectors:
     cpdef int resize(self, Py_ssize_t size) except -1
     @cython.locals(bits=cython.ulonglong[16])
     cpdef void put(self, Py_ssize_t slot, TextVector vector) noexcept nogil
+    cdef void expect(self, Py_ssize_t slot) noexcept nogil
     @cython.locals(product=int)
     cpdef float cosine(self, Py_ssize_t slot, TextVector query) noexcept nogil
-    @cython.locals(slot=Py_ssize_t)
     cdef Py_ssize_t nearest(
         self, TextVector query, const unsigned char* allowed, const int* places, Py_ssize_t limit, int* slots, float* cosines
     ) except -1 nogil

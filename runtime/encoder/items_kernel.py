@@ -80,6 +80,11 @@ class ItemVectors:
         for word in range(self.sign_words):
             self.signs[(slot // GROUP * self.sign_words + word) * GROUP + slot % GROUP] = bits[word]
 
+    def expect(self, slot: int) -> None:
+        """Fetch a row that `cosine` will read."""
+        for line in range(0, self.width, 64):
+            prefetch(cython.address(self.codes[slot * self.width + line]))
+
     def cosine(self, slot: int, query: TextVector) -> float:
         codes, product = cython.address(self.codes[slot * self.width]), 0
         for column in range(self.width):
@@ -104,9 +109,8 @@ class ItemVectors:
             keys[index] = keys[listed[index]]
         found = _cut(listed, keys, query.shortlist.size, limit, places)
         for index in range(found):
-            slot = slots[index] = listed[index]
-            for line in range(0, self.width, 64):
-                prefetch(cython.address(self.codes[slot * self.width + line]))
+            slots[index] = listed[index]
+            self.expect(listed[index])
         for index in range(found):
             cosines[index] = self.cosine(slots[index], query)
         return found

@@ -1,6 +1,7 @@
 cimport cython
 from runtime.encoder.structs cimport MAX_WIDTH, MAX_WORDS, Word
 from runtime.encoder.words_kernel cimport WordVectors
+from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.shortlist_kernel cimport Shortlist
 
 @cython.final
@@ -8,7 +9,8 @@ cdef class TextVector:
     cdef readonly WordVectors words
     cdef int width, distinct
     cdef float step
-    cdef float[MAX_WIDTH] sums
+    cdef Records sum_records
+    cdef float* sums
     cdef signed char[MAX_WIDTH] codes
     cdef short[MAX_WIDTH] wide_codes
     cdef int[MAX_WORDS] ids, members, counts
@@ -25,7 +27,7 @@ cdef class TextVector:
     @cython.locals(squares=cython.double[8], value=double, factor=float)
     cdef void write_unit(self, float* row) noexcept nogil
     cpdef void blend(self, TextVector other, float weight) noexcept nogil
-    @cython.locals(places=cython.short[1024])
+    @cython.locals(places=cython.short[1024], is_new=int)
     cdef void _gather(self, WordVectors words, const int* ids, Py_ssize_t count, const float* weights) noexcept nogil
     @cython.locals(factor=float, offset=float)
     cdef void _quantise(self) noexcept nogil

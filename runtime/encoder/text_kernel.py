@@ -6,8 +6,9 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.math import sqrt, sqrtf
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.runtime.encoder.structs import MAX_WORDS
+from cython.cimports.runtime.encoder.structs import MAX_WIDTH, MAX_WORDS, Word
 from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors, dot
+from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.shortlist_kernel import Shortlist
 
 from runtime.kernels.buffers import Pointer
@@ -27,7 +28,6 @@ class TextVector:
     """
 
     if TYPE_CHECKING:  # C arrays
-        sums: Pointer[float]
         codes: Pointer[int]
         wide_codes: Pointer[int]
         ids: Pointer[int]
@@ -39,6 +39,8 @@ class TextVector:
     def __init__(self, table: WordTable) -> None:
         self.width, self.words = table.width, WordVectors(table)
         self.words.reserve(MAX_WORDS)
+        self.sum_records = Records(cython.sizeof(cython.float))
+        self.sums = cython.cast(cython.p_float, self.sum_records.push(MAX_WIDTH))
         self.shortlist = Shortlist()  # for `ItemVectors.nearest`
 
     def read(self, text: bytes, is_query: bool = False) -> None:
@@ -112,19 +114,17 @@ class TextVector:
         places = [0] * 1024  # an open hash table of places in `members`, plus one
         self.distinct = 0
         for index in range(count):
-            code = words.word(ids[index]).hash
+            code = cython.cast(
+                cython.pointer[Word], words.records.data + ids[index] * words.records.item_bytes
+            ).hash
             probe = code >> 22
-            while places[probe] and self.hashes[places[probe] - 1] != code:
+            while (places[probe] != 0) & (self.hashes[(places[probe] - 1) & (MAX_WORDS - 1)] != code):
                 probe = (probe + 1) & 1023
-            if not places[probe]:
-                new = self.distinct
-                self.members[new], self.hashes[new], self.counts[new], self.emphasis[new] = (
-                    ids[index],
-                    code,
-                    0,
-                    0,
-                )
-                places[probe] = self.distinct = new + 1
+            # No branch on whether the word is new: the next place is written anyway, and kept only if so.
+            new, is_new = self.distinct, places[probe] == 0
+            self.members[new], self.hashes[new], self.counts[new], self.emphasis[new] = ids[index], code, 0, 0
+            self.distinct += is_new
+            places[probe] += is_new * self.distinct
             place = places[probe] - 1
             self.counts[place] += 1
             self.emphasis[place] = max(self.emphasis[place], weights[index]) if weights else 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from formats.errors import InputError, brief
 from formats.gate import CALLABLE, IDENTIFIER_HINTS, INTERLEAVED_MODEL, LEAF, MODEL, GateSchema, Helper
+from runtime import models
 from runtime.model import Model
 
 TYPE_CHECKING = False
@@ -58,7 +59,9 @@ class Gate(Model):
         if interleaved is None:
             interleaved = self.helper.kind == INTERLEAVED_MODEL
         offered = identify(source, interleaved=interleaved)
-        if (offered.kind, offered.name) != (self.helper.kind, self.helper.name):
+        successor = models.SUCCESSORS.get(self.helper.name)
+        names = self.helper.name, successor and models.digest_of(successor)
+        if offered.kind != self.helper.kind or offered.name not in names:
             raise InputError(
                 f"the gate was trained for {_in_words(self.helper)}, not for {_in_words(offered)}; "
                 f"{remedy}, or train a gate for this helper"

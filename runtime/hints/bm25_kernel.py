@@ -11,7 +11,7 @@ from cython.cimports.runtime.kernels.shortlist_kernel import Shortlist
 from cython.cimports.runtime.kernels.top_kernel import TopK
 
 from runtime.hints.hit import Hit
-from runtime.kernels.buffers import Pointer, zeros
+from runtime.kernels.buffers import Pointer, aligned, zeros
 
 # A term in one document of this many gets a column of ready scores, which adds up far faster than its list.
 COMMON_ONE_IN, LEAST_COMMON = 8, 32
@@ -20,7 +20,7 @@ _new_tuple = tuple.__new__
 
 class Column:
     def __init__(self, count: int) -> None:
-        self.scores = zeros("d", count)
+        self.scores = aligned("d", count)
 
 
 class Bm25:

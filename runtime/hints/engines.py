@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 
 # Raise the number whenever an engine's saved sections change in shape or meaning.
-LAYOUT = 3
+LAYOUT = 4
 
 
 def keyword_engine(*, split_identifiers: bool) -> ScoringEngine:

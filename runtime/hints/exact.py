@@ -49,7 +49,7 @@ def exact_slots(
         return slots if len(slots) <= MAX_HOLDERS else []
 
     def holding(phrase: str, is_quoted: bool) -> list[int]:
-        slots = holders(phrase)
+        slots = holders(phrase) if is_quoted or phrase.count(" ") >= MESSAGE_WORDS - 1 else []
         return slots and _surest(
             (min(verbatim(texts[s], phrase, is_quoted), default=[None])[0], s) for s in slots
         )

@@ -22,6 +22,7 @@ cdef class Features:
 
     @cython.locals(bit=cython.uint)
     cdef void begin(self) noexcept nogil
+    cdef void expect(self, int slot) noexcept nogil
     cdef void match(self, int slot) noexcept nogil
     cdef void estimate(self) noexcept nogil
     cdef void compare(self, int slot) noexcept nogil

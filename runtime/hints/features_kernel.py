@@ -27,9 +27,9 @@ from cython.cimports.runtime.hints.structs import (
     WORD_PAIRS,
 )
 from cython.cimports.runtime.hints.trigrams_kernel import TrigramBag
-from cython.cimports.runtime.kernels.bits import lowest_one
+from cython.cimports.runtime.kernels.bits import lowest_one, prefetch
 
-from runtime.kernels.buffers import Pointer, zeros
+from runtime.kernels.buffers import Pointer, aligned, zeros
 
 OPENING_WORDS = 40
 # A word at position p counts 1 / (1 + p * FADING).
@@ -48,7 +48,7 @@ class Features:
         self.query, self.values, self.held = query, zeros("f", FEATURE_COUNT), zeros("I", 1)
         self.documents = self.query.documents
         self.trigrams = None if self.query.trigrams is None else TrigramBag()
-        self.cached, self.likeness = zeros("i", CACHED_WORDS), zeros("f", CACHED_WORDS * 2 * QUERY_WORDS)
+        self.cached, self.likeness = zeros("i", CACHED_WORDS), aligned("f", CACHED_WORDS * 2 * QUERY_WORDS)
         self.pending, self.fades = zeros("i", OPENING_WORDS + 1), zeros("f", OPENING_WORDS)
         for position in range(OPENING_WORDS):
             self.fades[position] = 1 / (1 + position * FADING)
@@ -69,6 +69,14 @@ class Features:
                 )
                 for entry in range(self.documents.postings.terms[stem].size):
                     held[slots[entry]] |= bit << i
+
+    def expect(self, slot: int) -> None:
+        """Fetch what `match` will read, so that several documents' waits for memory overlap."""
+        prefetch(cython.address(self.documents.marks[self.documents.texts.starts[slot]]))
+        prefetch(cython.address(self.documents.texts.words[0]) + self.documents.texts.starts[slot])
+        prefetch(cython.address(self.documents.names.words[0]) + self.documents.names.starts[slot])
+        if self.query.vector is not None:
+            self.documents.vectors.expect(slot)
 
     def match(self, slot: int) -> None:
         memset(self.values, 0, cython.sizeof(self.values))
@@ -182,6 +190,10 @@ class Features:
         for position in range(count):
             self.pending[missing] = words[position]
             missing += self.cached[words[position] & (CACHED_WORDS - 1)] != words[position]
+        fingerprints = self.documents.fingerprint(0)
+        for i in range(missing):
+            prefetch(fingerprints + self.pending[i])
+            prefetch(cython.address(fingerprints[self.pending[i]].meaning_step))
         for i in range(missing):
             self._compare_word(self.pending[i])
 

@@ -162,6 +162,8 @@ class Retrieval(Searcher):
     def _consider(self, candidates: TopK) -> None:
         """Offer to the finalists those that show evidence for the query."""
         for i in range(candidates.size):
+            self.features.expect(candidates.slot(i))
+        for i in range(candidates.size):
             slot = candidates.slot(i)
             if self.considered[slot]:
                 continue

@@ -21,6 +21,7 @@ cdef struct Fingerprint:
     unsigned long long[2] trigrams
     unsigned long long[6] strong, negative
     float spelling_step, meaning_step
+    float[2] padding  # to two cache lines
 
 # A query's words' fingerprints, field by field, as vector instructions want them.
 cdef struct Fingerprints:

@@ -20,10 +20,18 @@ else:
     Pointer = list
 
 LARGE_BYTES = 1 << 22
+CACHE_LINE = 64
 
 
 def zeros(code: str, size: int = 0) -> Any:
     return array(code, [0]) * size
+
+
+def aligned(code: str, size: int) -> Any:
+    """Zeros that start on a cache line: a vector that straddles two is read twice as slowly."""
+    items = zeros(code, size + CACHE_LINE)
+    first = -items.buffer_info()[0] % CACHE_LINE // items.itemsize
+    return memoryview(items)[first : first + size]
 
 
 def counting(size: int) -> Any:
@@ -33,7 +41,7 @@ def counting(size: int) -> Any:
 def grown(buffer: Any, size: int) -> Any:
     """A zero-padded copy with room for `size` items. It grows by half at least, so appends stay linear."""
     old = memoryview(buffer)
-    new = (untouched if old.nbytes > LARGE_BYTES else zeros)(old.format, max(size, len(old) * 3 // 2))
+    new = (untouched if old.nbytes > LARGE_BYTES else aligned)(old.format, max(size, len(old) * 3 // 2))
     memoryview(new)[: len(old)] = old
     return new
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.string import memset
 
-from runtime.kernels.buffers import grown, zeros
+from runtime.kernels.buffers import aligned, grown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Records:
 
     def __init__(self, item_bytes: int) -> None:
         self.size, self.item_bytes = 0, item_bytes
-        self._hold(zeros("B", item_bytes))
+        self._hold(aligned("B", item_bytes))
 
     def section(self) -> memoryview:
         return memoryview(self.buffer)[: self.size * self.item_bytes]

@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 from array import array
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -213,6 +214,12 @@ def test_a_helper_must_score_each_text(repository, answer):
 def test_an_index_refuses_another_helper(trained_for, arguments):
     with pytest.raises(runtime.InputError, match=r"trained for|expected a callable"):
         runtime.HintIndex({}, gate=gate_for(trained_for), **arguments)
+
+
+def test_a_gate_for_the_first_bundled_code_model_takes_the_present_one(repository):
+    first = SimpleNamespace(digest="08b033e7f0abd7d32c5e29a73083653a561e409089ce1d4bc73ee051df61e416")
+    documents, queries = repository(0)
+    assert runtime.HintIndex(documents, "code", gate=gate_for(first)).search(queries[100])[0].id == "d100"
 
 
 def request(documents, query):
