@@ -5,12 +5,14 @@ import json
 import sys
 from typing import Any
 
+from formats.errors import InputError, brief
 from runtime import models
 from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, table_options
 from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag, highlighted, wants_color
 from runtime.labels.index import MAX_TYPOS, LabelIndex
-from runtime.labels.reading import LABEL, OTHER_COLUMNS, read_items
+from runtime.labels.reading import ROLES, read_items
+from runtime.tables.rows import heading_key
 
 EXAMPLE = 'riido search menu.txt profle\nriido search settings.csv "dark mode" --limit 3 --json'
 
@@ -19,9 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         metavar="FILE",
-        help="one label a line; or a table with label and optionally id, aliases and context",
+        help="one label a line; or a table with label and optionally id, aliases, context and weight",
     )
-    parser.add_argument("query", metavar="QUERY", nargs="+")
+    parser.add_argument(
+        "query", metavar="QUERY", nargs="*", help="without one, the weightiest labels are listed"
+    )
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="results to show (default: 10)")
     parser.add_argument(
         "--cutoff", type=float, metavar="SCORE", help="the score that a suggestion needs, 0 to 1"
@@ -33,38 +37,90 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"typos to forgive in a word, 0 to {MAX_TYPOS}",
     )
+    parser.add_argument(
+        "--where",
+        action="append",
+        type=_pair,
+        default=[],
+        metavar="FIELD=VALUE",
+        help="keep items with this value; repeat it for more values or fields",
+    )
+    parser.add_argument(
+        "--boost",
+        action="append",
+        type=_boost,
+        default=[],
+        metavar="ID=FACTOR",
+        help="multiply one item's weight",
+    )
     parser.add_argument("--model", default="labels", help="a bundled name, a file, or none (default: labels)")
     parser.add_argument(
         "--prior", metavar="MODEL", help="an n-gram model of a query log, to order equal matches"
     )
+    parser.add_argument(
+        "--lexicon", metavar="MODEL", help="a lexicon for other languages, or none (default: bundled)"
+    )
     parser.add_argument("--json", action="store_true", help="print a JSON list")
     add_color_flag(parser)
-    add_table_flags(parser, [*LABEL, *OTHER_COLUMNS])
+    add_table_flags(parser, ROLES)
     add_trust_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     model = None if arguments.model == "none" else _load(arguments.model, arguments, "encoder")
     prior = _load(arguments.prior, arguments, "ngram") if arguments.prior else None
-    index = LabelIndex(read_items(arguments.file, table_options(arguments)), model, prior=prior)
-    query = " ".join(arguments.query)
-    hits = index.search(query, arguments.limit, cutoff=arguments.cutoff, typos=arguments.typos)
+    lexicon = {}
+    if arguments.lexicon:
+        lexicon["lexicon"] = (
+            None if arguments.lexicon == "none" else _load(arguments.lexicon, arguments, "lexicon")
+        )
+    where: dict[str, list[str]] = {}
+    for name, value in arguments.where:
+        where.setdefault(heading_key(name), []).append(value)
+    items = read_items(arguments.file, table_options(arguments), where)
+    for name, _ in arguments.where:
+        if not any(heading_key(name) in item["fields"] for item in items):
+            raise InputError(f"no item in {arguments.file} has the field {brief(name)}")
+    index = LabelIndex(items, model, prior=prior, **lexicon)
+    view: dict[str, Any] = {"where": where, "boost": dict(arguments.boost)}
+    if unknown := [key for key in view["boost"] if key not in index]:
+        raise InputError(f"no item in {arguments.file} has the id {brief(unknown[0])}")
+    if arguments.query:
+        query = " ".join(arguments.query)
+        hits = index.search(query, arguments.limit, cutoff=arguments.cutoff, typos=arguments.typos, **view)
+    else:
+        hits = index.top(arguments.limit, **view)
     if arguments.json:
         print(json.dumps([hit._asdict() for hit in hits]))
         return 0
     for hit in hits:
         label = highlighted(hit.label, hit.spans if wants_color(arguments) else ())
         suffix = "" if hit.id == hit.label else f"  [{printable(hit.id)}]"
+        suffix += f"  (as {printable(hit.alias)})" if hit.alias else ""
         print(f"{hit.score:.3f}  {hit.match:<7}  {label}{suffix}")
     if not hits:
         print("No label matches.", file=sys.stderr)
     return 0
 
 
+def _pair(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not (sign and name.strip()):
+        raise argparse.ArgumentTypeError(f"expected FIELD=VALUE; found {brief(text)}")
+    return name.strip(), value.strip()
+
+
+def _boost(text: str) -> tuple[str, float]:
+    item_id, _, factor = text.rpartition("=")
+    try:
+        return item_id, float(factor)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected ID=FACTOR; found {brief(text)}") from None
+
+
 def _load(source: str, arguments: argparse.Namespace, kind: str) -> Any:
-    """One digest cannot pin two files: with a prior, `--sha256` is the model's unless that is bundled."""
-    pinned = (
-        arguments.prior if arguments.prior and arguments.model in ("none", *models.NAMES) else arguments.model
-    )
+    """One digest cannot pin two files: `--sha256` is that of the first that is not bundled."""
+    sources = arguments.model, arguments.prior, arguments.lexicon
+    pinned = next((each for each in sources if each not in (None, "none", *models.NAMES)), arguments.model)
     trust = vars(arguments) | {"sha256": arguments.sha256 if source == pinned else None}
     return load_model(source, argparse.Namespace(**trust), kind)

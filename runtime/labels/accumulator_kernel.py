@@ -11,17 +11,18 @@ from cython.cimports.libc.math import INFINITY
 from cython.cimports.runtime.kernels.bits import lowest_one
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
+from cython.cimports.runtime.labels.abbreviation_kernel import Abbreviation
 from cython.cimports.runtime.labels.expansion_kernel import Expander
-from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex, is_initial
+from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
 from cython.cimports.runtime.labels.query_kernel import Query
 from cython.cimports.runtime.labels.structs import (
-    LEVELS,
     MAX_WORDS,
     Accumulator,
     Claim,
     Expansion,
     Field,
     Flaw,
+    Name,
     Posting,
     Stage,
 )
@@ -29,186 +30,206 @@ from cython.cimports.runtime.labels.structs import (
 from runtime.kernels.buffers import Pointer, zeros
 
 GLUED = 2  # the cost of matching only one part of a camelCase word
-MIN_CONTEXT_PREFIX = 3
+SEARCH_STEPS = 24  # postings that can be read in the time that it takes to search for one
+# What orders matches of like quality, on the scale of costs.
+UNTYPED = 3.0  # a label hardly begun, or one that is never searched for
+FOLDER_LETTER = 0.001
+POPULARITY = 100.0  # times a weight's logarithm, so that a tenth more weight outdoes all the rest
+
 ONE = 1
+BLANK = Accumulator(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 
 
 class Accumulators:
-    """After `gather`, `touched` lists the names whose accumulators are in use.
+    """After matching, `touched` lists the names whose accumulators are in use.
 
-    `complete` labels have all the query's words, `known` words were found whole somewhere, and
-    `frequencies[i]` names have word `i`. Hidden labels count for none of these.
+    `complete` labels have all the query's words as typed, `known` words were found whole somewhere, and
+    `frequencies[i]` names have word `i`, `frequent` words very many. Hidden labels count for none of these.
     """
 
     def __init__(self, index: InvertedIndex, query: Query) -> None:
-        self.index, self.query, self.expander = index, query, Expander(index, query)
+        self.index, self.query = index, query
+        self.expander, self.abbreviation, self.completions = (
+            Expander(index, query),
+            Abbreviation(query),
+            TopK(),
+        )
         self.accumulators, self.claims = Records(cython.sizeof(Accumulator)), Records(cython.sizeof(Claim))
         self.touched, self.frequencies = zeros("i", 1), zeros("i", MAX_WORDS)
-        self.completions, self.marks = TopK(), Records(1)
-        self.touched_count = self.complete = self.known = 0
+        self.touched_count = self.complete = self.known = self.frequent = 0
+        self.has_clean_match = False
 
-    def prepare(self, visible: Pointer[int], wanted: int) -> int:
-        self.visible, self.touched = visible, reserved(self.touched, self.index.names.size)
+    def prepare(self, visible: Pointer[int], boosts: Pointer[float], wanted: int) -> int:
+        """Both are by slot. `boosts` is added to the labels' popularity, or is NULL."""
+        self.visible, self.boosts, self.touched = (
+            visible,
+            boosts,
+            reserved(self.touched, self.index.names.size),
+        )
         self.accumulators.push(self.index.names.size - self.accumulators.size)
         return self.completions.reserve(wanted)
 
-    def gather(self, wanted: int, typos: int) -> int:
-        """Stops as soon as nothing more could reach the `wanted` best."""
+    def clear(self) -> None:
         for i in range(self.touched_count):
-            self.of(self.touched[i])[0] = Accumulator(0, 0, 0, 0, 0, 0, 0, 0, 0)
+            self.of(self.touched[i])[0] = BLANK
         for i in range(MAX_WORDS):
             self.frequencies[i] = 0
-        self.touched_count = self.complete = self.known = 0
+        self.touched_count = self.complete = self.known = self.frequent = self.has_clean_match = False
         self.claims.size = 1  # claim 0 stands for none
-        self.expander.clear(typos)
-        for i in range(self.query.pieces.size):
-            self.expander.find_exact(self.query.piece(i))
-            if i == 0 and self._has_enough_completions(wanted):
-                return self._credit_levels(0, LEVELS, Field.IN_NAME, Stage.COMPLETIONS)
-        self._credit_levels(0, LEVELS, Field.IN_NAME, Stage.MAJOR)
-        self._credit_levels(0, LEVELS, Field.IN_NAME, Stage.MINOR)
-        if self.complete >= wanted:
-            return 0
-        self._credit_levels(0, LEVELS, Field.IN_CONTEXT, Stage.MAJOR)
-        for i in range(self.query.pieces.size):
-            self.expander.find_fuzzy(self.query.piece(i), not self.query.piece(i).words & ~self.known)
-        self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MAJOR)
-        self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_CONTEXT, Stage.MAJOR)
-        if lost := self._lone_lost_word():
-            for i in range(self.query.pieces.size):
-                if self.query.piece(i).words == lost:
-                    self.expander.find_lost(self.query.piece(i))
-            self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MAJOR)
-        self._credit_levels(0, 2 * LEVELS, Field.IN_NAME, Stage.MINOR)
-        return self._credit_levels(0, 2 * LEVELS, Field.IN_CONTEXT, Stage.MINOR)
 
     def of(self, name: int) -> Accumulator:
         return cython.cast("Accumulator*", self.accumulators.data) + name
 
-    def spans(self, name: int) -> tuple[tuple[int, int], ...]:
-        """The claimed letters, as ordered ranges of the name's original text that do not touch."""
-        letters, count = self.index.letter(self.index.name(name).first_letter), self.index.name(name).letters
-        self.marks.size = 0
-        is_matched, number = cython.cast("char*", self.marks.push(count)), self.of(name).last_claim
+    def popularity(self, slot: int) -> float:
+        return self.index.label(slot).popularity + (self.boosts[slot] if self.boosts else 0)
+
+    def obscurity(self, name: Name, letters: int) -> float:
+        """Lower for a weightier label, then for one that is more searched for or more fully typed."""
+        rarity = self.index.label(name.slot).rarity
+        untyped = rarity if rarity >= 0 else max(0.0, 1 - letters / max(1.0, name.stem))
+        return (
+            name.is_other
+            + UNTYPED * untyped
+            + FOLDER_LETTER * name.head
+            - POPULARITY * self.popularity(name.slot)
+        )
+
+    def mark(self, name: int, is_matched: Pointer[int]) -> None:
+        """Set a byte for each of the name's letters that the query accounts for."""
+        record, number = self.index.name(name), self.of(name).last_claim
+        if self.of(name).flaws & Flaw.ABBREVIATED:
+            self.abbreviation.align(self.index.codes_of(record) + record.head, record.letters - record.head)
+            for i in range(self.abbreviation.steps.size):
+                is_matched[record.head + self.abbreviation.step(i).place] = True
         while number:
             claim = cython.cast("Claim*", self.claims.data) + number
-            expansion, number = self.expander.expansion(claim.expansion), claim.before.last_claim
-            left, i = expansion.length, claim.offset
-            while left:
-                if not expansion.flaws & Flaw.INITIALS or is_initial(letters, i):
-                    is_matched[i], left = True, left - 1
-                i += 1
-        spans, start, stop = [], 0, 0
-        for i in range(count):
-            if is_matched[i]:
-                if letters[i].start > stop:
-                    if stop:
-                        spans.append((start, stop))
-                    start = letters[i].start
-                stop = letters[i].stop
-        if stop:
-            spans.append((start, stop))
-        return tuple(spans)
+            stop = claim.offset + self.expander.expansion(claim.expansion).length
+            for i in range(claim.offset, min(stop, record.letters)):
+                is_matched[i] = True
+            number = claim.before.last_claim
 
-    def _lone_lost_word(self) -> int:
-        """The mask of the query's word that no label has, if there is just one."""
-        lost = 0
-        for word in range(self.query.word_count):
-            lost |= 0 if self.frequencies[word] else ONE << word
-        return 0 if lost & (lost - 1) else lost
-
-    def _has_enough_completions(self, wanted: int) -> bool:
-        """Whether that many labels begin with the query. The least obscure are then the `completions`."""
-        names, expansions = self.index.name(0), self.expander.expansion(0)
-        self.completions.reset(wanted, -INFINITY)
-        for number in range(self.expander.expansions.size):
-            expansion = expansions + number
-            if (
-                expansion.cost
-                or expansion.flaws > Flaw.UNFINISHED
-                or expansion.piece.words != self.query.all_words
-            ):
-                continue
-            for i in range(expansion.posting_counts[0]):
-                posting = expansion.postings[0] + i
-                if posting.offset == 0 and self.visible[posting.slot]:
-                    name = names + posting.name
-                    if -name.obscurity > self.completions.floor and not name.is_alias:
-                        self.completions.offer(-name.obscurity, 0, 0)
-        return self.completions.size == wanted and not self.query.is_cut
-
-    def _credit_levels(self, first: int, stop: int, field: int, stage: int) -> int:
-        if stage == Stage.MINOR and not self.query.has_short_word:
-            return 0
-        expansions, in_name = self.expander.expansion(0), field == Field.IN_NAME
-        for level in range(first, stop):
-            number = self.expander.firsts[level]
-            while number >= 0:
-                expansion = expansions + number
-                is_minor = expansion.piece.is_short and (expansion.flaws != 0 or not in_name)
-                is_due = is_minor == (stage == Stage.MINOR) and (in_name or _suits_context(expansion))
-                if is_due and expansion.posting_counts[field]:
-                    self._credit(number, expansion, field, stage)
-                number = expansion.following
-        return 0
-
-    def _credit(self, number: int, expansion: Expansion, field: int, stage: int) -> int:
-        names, asked, holders = self.index.name(0), expansion.piece.words, 0
-        self.claims.room(expansion.posting_counts[field])
-        for i in range(expansion.posting_counts[field]):
-            posting = expansion.postings[field][i]
-            if not self.visible[posting.slot]:
-                continue
-            name, held = names + posting.name, self.of(posting.name)
-            if stage == Stage.MINOR and not held.found:
-                holders += 1
-                continue
-            if stage == Stage.COMPLETIONS and (
-                posting.offset
-                or (-name.obscurity < self.completions.floor and name.letters > expansion.length)
-            ):
-                continue
-            found = held.found
-            if field == Field.IN_NAME:
-                self._claim(held, number, expansion, posting)
-            elif asked & ~found:
-                held.in_context |= asked & ~found
-                _enter(held, expansion, expansion.cost)
-            if not found:
-                self.touched[self.touched_count] = posting.name
-                self.touched_count += 1
-            if not expansion.flaws:
-                self.known |= asked
-            holders += 1 if held.found & ~found else 0
-            if found != held.found == self.query.all_words and held.flaws <= Flaw.UNFINISHED:
-                self.complete += not (name.is_alias or held.in_context or self.query.is_cut)
+    def credit(self, number: int, expansion: Expansion, field: int, stage: int) -> int:
+        postings, count, asked = (
+            expansion.postings[field],
+            expansion.posting_counts[field],
+            expansion.piece.words,
+        )
+        names, held, holders = self.index.name(0), self.of(0), 0
+        if not expansion.flaws and not asked & ~self.frequent:
+            self.known |= asked
+        if asked & ~self.frequent or count < SEARCH_STEPS * self.touched_count:
+            for i in range(count):
+                name = postings[i].name
+                if held[name].found or (stage == Stage.MAJOR and self.visible[names[name].slot]):
+                    holders += self._credit_name(names + name, number, expansion, postings[i], field)
+                elif asked & ~self.frequent:
+                    holders += self.visible[names[name].slot]
+        else:
+            for j in range(self.touched_count):
+                name = self.touched[j]
+                i = _first_posting(postings, count, name)
+                while i < count and postings[i].name == name:
+                    self._credit_name(names + name, number, expansion, postings[i], field)
+                    i += 1
+        asked &= ~self.frequent
         while asked:
             self.frequencies[lowest_one(asked)] += holders
             asked &= asked - 1
         return 0
 
-    def _claim(self, held: Accumulator, number: int, expansion: Expansion, posting: Posting) -> None:
+    def credit_completions(self, wanted: int) -> bool:
+        """Credit only the least obscure names that the query begins, and say whether those are enough."""
+        if self.query.is_cut or self.query.piece(0).words != self.query.all_words:
+            return False
+        names, expansions = self.index.name(0), self.expander.expansion(0)
+        self.completions.reset(wanted, -INFINITY)
+        for number in range(self.expander.expansions.size):
+            expansion = expansions + number
+            for i in range(0 if expansion.flaws > Flaw.UNFINISHED else expansion.posting_counts[0]):
+                posting = expansion.postings[0] + i
+                name, is_start = names + posting.name, posting.is_head
+                if self.query.has_folder:
+                    is_start = posting.offset == 0
+                if is_start and self.visible[name.slot]:
+                    merit = -(expansion.cost + self.obscurity(name, expansion.length * posting.is_head))
+                    if merit >= self.completions.floor or name.letters == expansion.length:
+                        self._credit_name(name, number, expansion, posting[0], Field.IN_NAME)
+                        if not name.is_other:
+                            self.completions.offer(merit, 0, 0)
+        if self.complete < wanted:
+            self.clear()
+        return self.complete >= wanted
+
+    def credit_abbreviation(self, number: int) -> None:
+        """If that is a better reading of the whole query than the name has so far."""
+        name, held = self.index.name(number), self.of(number)
+        is_complete = not (held.found ^ self.query.all_words or held.in_context)
+        if not self.visible[name.slot] or (is_complete and held.flaws <= Flaw.CLEAN):
+            return
+        found = self.abbreviation.align(self.index.codes_of(name) + name.head, name.letters - name.head)
+        is_no_better = found.flaws & Flaw.CONTRACTED or found.cost >= held.cost
+        if found.found and not (is_complete and is_no_better and not held.flaws & Flaw.FAR_FETCHED):
+            if not held.found:
+                self.touched[self.touched_count] = number
+                self.touched_count += 1
+            held[0] = found
+
+    def _credit_name(
+        self, name: Name, number: int, expansion: Expansion, posting: Posting, field: int
+    ) -> int:
+        """1 if the name gains a word."""
+        held, asked = self.of(posting.name), expansion.piece.words
+        found = held.found
+        if field == Field.IN_NAME:
+            self.claims.room(1)
+            self._claim(name, held, number, expansion, posting)
+        elif asked & ~found:
+            held.in_context |= asked & ~found
+            _enter(held, expansion, expansion.cost)
+        if not found:
+            self.touched[self.touched_count] = posting.name
+            self.touched_count += 1
+        if not expansion.flaws:
+            self.known |= asked
+        if (
+            found != held.found == self.query.all_words
+            and held.flaws <= Flaw.CLEAN
+            and not (held.in_context or self.query.is_cut)
+        ):
+            self.complete += not name.is_other
+            self.has_clean_match = True
+        return held.found & ~found != 0
+
+    def _claim(
+        self, name: Name, held: Accumulator, number: int, expansion: Expansion, posting: Posting
+    ) -> None:
         """Give the expansion the letters of the name at the posting, unless a better one has them."""
         claims, piece, before = cython.cast("Claim*", self.claims.data), expansion.piece, held[0]
         offset = posting.offset + expansion.skipped
-        drift = abs(offset - piece.offset)
+        due = piece.offset + (0 if self.query.has_folder else name.head)
         is_part = posting.glued_before or (posting.glued_after and expansion.flaws == Flaw.MISSPELT)
-        cost = expansion.cost + (GLUED if is_part else 0)
-        if before.found and before.found != piece.words and not before.found & ~piece.words:
-            before = Accumulator(0, 0, 0, 0, 0, 0, 0, 0, 0)  # "work flwo" is all of Workflow, not its start
-        elif before.last_claim and not expansion.flaws & Flaw.INITIALS:
+        cost, drift = expansion.cost + (GLUED if is_part else 0), abs(offset - due)
+        if piece.words == self.query.all_words and not drift and expansion.flaws <= Flaw.UNFINISHED:
+            before = BLANK  # Nothing beats being the name's start.
+        elif (
+            before.found == self.query.all_words
+            and not before.drift
+            and before.flaws <= Flaw.UNFINISHED
+            and not before.in_context
+        ):
+            return
+        elif before.found and before.found != piece.words and not before.found & ~piece.words:
+            before = BLANK  # "work flwo" is all of Workflow, not its start
+        elif before.last_claim:
             last = claims + before.last_claim
             if cython.cast("Expansion*", self.expander.expansions.data)[last.expansion].piece == piece:
                 # Of two readings of one piece, take the cheaper, then the nearer to its place in the query.
-                saving, nearer = (
-                    before.cost - last.before.cost - cost,
-                    abs(last.offset - piece.offset) - drift,
-                )
+                saving, nearer = before.cost - last.before.cost - cost, abs(last.offset - due) - drift
                 if (
                     saving or nearer or last.offset - offset
                 ) > 0 and before.in_context == last.before.in_context:
                     before = last.before
-        taking = ((ONE << expansion.words) - 1) << posting.word
+        taking = ((ONE << min(expansion.words, MAX_WORDS)) - 1) << posting.word
         if not piece.words & ~before.found or (taking and not taking & ~before.taken):
             return
 
@@ -218,12 +239,14 @@ class Accumulators:
         self.claims.size += 1
         _enter(held, expansion, cost)
         held.taken |= taking
-        held.drift = max(held.drift, min(drift, 255))
-        held.letters += expansion.length
-        counted = piece.words & before.found
+        held.drift, held.shift = max(held.drift, min(drift, 255)), offset - due
+        held.is_scattered |= before.last_claim != 0 and held.shift != before.shift
+        letters, counted = expansion.length, piece.words & before.found
         while counted:
-            held.letters -= self.query.word_length(lowest_one(counted))
+            letters -= self.query.word_length(lowest_one(counted))
             counted &= counted - 1
+        held.letters += letters
+        held.folder_letters += letters if offset < name.head else 0
 
 
 def _enter(held: Accumulator, expansion: Expansion, cost: int) -> None:
@@ -233,8 +256,11 @@ def _enter(held: Accumulator, expansion: Expansion, cost: int) -> None:
     held.cost += cost
 
 
-def _suits_context(expansion: Expansion) -> bool:
-    """Contexts have so many words that a loose match would be found in most."""
-    if expansion.flaws & Flaw.UNFINISHED:
-        return expansion.flaws == Flaw.UNFINISHED and expansion.length >= MIN_CONTEXT_PREFIX
-    return not expansion.flaws & (Flaw.DOUBTFUL | Flaw.INSIDE)
+def _first_posting(postings: Pointer[Posting], count: int, name: int) -> int:
+    """The place of the first whose name is not less."""
+    first = 0
+    while count > 1:
+        half = count >> 1
+        first += half * (postings[first + half - 1].name < name)
+        count -= half
+    return first + (postings[first].name < name)

@@ -6,6 +6,7 @@ Control characters in a replacement are notes to `Letters`; folded text never co
 import unicodedata
 
 from runtime.text import folding, roles
+from runtime.text.han import simplified
 from runtime.text.normaliser_kernel import Normaliser
 
 ACCENTS = 27  # notes 1 to 27 tell which accent the letter before them had
@@ -14,6 +15,12 @@ SYMBOL = "\x1d"  # the next letter is a word by itself
 SYLLABLE = "\x1e"  # the next letter starts a word in a script without spaces
 
 NAME_SIGNS = "+#%&@$"
+TATWEEL = "\u0640"  # only stretches an Arabic word
+# Letters that differ between Arabic, Persian and Urdu keyboards, or that people write for each other.
+ARABIC_VARIANTS = str.maketrans(
+    "\u0643\u06aa\u064a\u0649\u06d2\u0629\u06c1\u06c3\u06be\u06d5\u0671",
+    "\u06a9" * 2 + "\u06cc" * 3 + "\u0647" * 5 + "\u0627",
+)
 SKIN_TONES = range(0x1F3FB, 0x1F400)
 # Hangul is matched as the keys that type it, so a half-typed syllable is a prefix like any other.
 # fmt: off
@@ -25,7 +32,7 @@ JAMO_KEYS = {
 
 def describe(character: str) -> tuple[int, str]:
     role, folded = folding.describe(character)
-    if role == roles.IGNORED or ord(character) in SKIN_TONES:
+    if role == roles.IGNORED or character == TATWEEL or ord(character) in SKIN_TONES:
         return roles.CASELESS, _accent(character) if unicodedata.combining(character) else DECORATION
     if role == roles.SEPARATOR:
         return _describe_sign(unicodedata.normalize("NFKC", character))
@@ -34,7 +41,9 @@ def describe(character: str) -> tuple[int, str]:
     if unicodedata.category(character) == "So" and not folded[0].isalnum():
         return roles.CASELESS, SYMBOL + character
     if folding.is_unspaced(character) or "HANGUL" in unicodedata.name(character, ""):
-        return roles.CASELESS, _syllables(character, folded)
+        plain = "".join(map(simplified, folded))
+        return roles.CASELESS, _syllables(character, plain) + ("" if plain == folded else _accent(character))
+    folded = folded.translate(ARABIC_VARIANTS)
     if not character.isascii() and folded != unicodedata.normalize("NFKC", character).lower():
         folded += _accent(unicodedata.normalize("NFD", character.lower())[-1])
     return role, folded

@@ -20,7 +20,6 @@ cdef class EditDistance:
 
 cdef int band_for(int limit) noexcept nogil
 cdef int _edit(int cost, int position) noexcept nogil
-cdef bint _is_vowel(unsigned int letter) noexcept nogil
 cdef int _replacing(unsigned int typed, unsigned int meant) noexcept nogil
 cdef int _missing(unsigned int letter, unsigned int previous) noexcept nogil
 @cython.locals(is_near=cython.bint)

@@ -5,7 +5,15 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.runtime.kernels.bits import count_ones
-from cython.cimports.runtime.labels.structs import CLASSES, MAX_TERM, Alignment, Code, Piece, is_digit
+from cython.cimports.runtime.labels.structs import (
+    CLASSES,
+    MAX_TERM,
+    Alignment,
+    Code,
+    Piece,
+    is_digit,
+    is_vowel,
+)
 
 from runtime.kernels.buffers import Pointer, zeros
 
@@ -136,10 +144,6 @@ def _edit(cost: int, position: int) -> int:
     return (cost + (FIRST_LETTER if position == 1 else 0)) << EDIT_BITS | 1
 
 
-def _is_vowel(letter: int) -> bool:
-    return letter < 128 and REPLACING[128 * letter + ord("a")] == WRONG_VOWEL
-
-
 def _replacing(typed: int, meant: int) -> int:
     if typed | meant < 128 and REPLACING[128 * typed + meant]:
         return REPLACING[128 * typed + meant]
@@ -149,7 +153,7 @@ def _replacing(typed: int, meant: int) -> int:
 def _missing(letter: int, previous: int) -> int:
     if is_digit(letter):
         return NEVER
-    return DOUBLING if letter == previous else MISSING_VOWEL if _is_vowel(letter) else MISSING_LETTER
+    return DOUBLING if letter == previous else MISSING_VOWEL if is_vowel(letter) else MISSING_LETTER
 
 
 def _extra(earlier: int, previous: int, letter: int, following: int) -> int:
@@ -158,4 +162,4 @@ def _extra(earlier: int, previous: int, letter: int, following: int) -> int:
     if letter in (previous, earlier):
         return DOUBLING if letter == previous else STUTTER
     is_near = min(_replacing(letter, previous), _replacing(letter, following)) <= WRONG_KEY
-    return EXTRA_KEY if is_near or _is_vowel(letter) else EXTRA_LETTER
+    return EXTRA_KEY if is_near or is_vowel(letter) else EXTRA_LETTER

@@ -1,100 +1,116 @@
-"""What each label means, with its aliases and context: one vector for all of it, and one for each word."""
+"""What each label and each alias means: one vector for all of it, and one for each word."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import cython
-from cython.cimports.libc.string import memchr, memcpy
+from cython.cimports.libc.string import memcpy
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
-from cython.cimports.runtime.encoder.text_kernel import TextVector
+from cython.cimports.runtime.encoder.polarity_kernel import agreement
 from cython.cimports.runtime.encoder.words_kernel import WordVectors
-from cython.cimports.runtime.kernels.growth_kernel import Records
+from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
-from cython.cimports.runtime.labels.structs import WordList
+from cython.cimports.runtime.labels.meaning_kernel import Meaning
+from cython.cimports.runtime.labels.structs import Row, Run, Similarity, Token
 
 from runtime.encoder.model import Encoder
 from runtime.kernels.buffers import Pointer, zeros
-from runtime.labels.entries_kernel import Entry
 
 # A context weighs as its words do, so it speaks for a name such as "Krita", up to this many times the label.
 MAX_CONTEXT_WEIGHT = 2.5
-MAX_READ_WORDS = 512
-COMPARED_WORDS = 16  # of each text, one by one
-LABEL_SIDE = 0.35  # the share of a closeness that is the label's words' to the query
+FOREIGN_ITEM = 5.0  # the log odds that a label is not English, if its context is not
+SAME_WORD = 0.999  # a cosine
 
 
 class Embeddings:
-    def __init__(self, model: Encoder) -> None:
-        self.normalise, self.fits_menu = model.analyser.normalise, model.schema.fits_menu
+    """The rows of a slot, from `first_rows[slot]` on, are its label with its context, then each alias."""
+
+    def __init__(self, model: Encoder, translate: Callable[[str, float], object] | None) -> None:
+        self.model, self.translate, self.size = model, translate, 0
         self.vectors, self.words = ItemVectors(model.width), WordVectors(model.label_table)
-        self.vocabulary, self.ids = Vocabulary(), zeros("i", MAX_READ_WORDS)
-        self.members, self.word_lists = Records(4), Records(cython.sizeof(WordList))
+        self.rows, self.tokens = Records(cython.sizeof(Row)), Records(cython.sizeof(Token))
+        self.first_rows, self.places, self.vocabulary = zeros("i", 1), zeros("i", 1), Vocabulary()
+        self.name, self.context = Meaning(model, translate), Meaning(model, translate)
 
-    def append(self, entries: list[Entry]) -> None:
-        label, other = TextVector(self.words.table), TextVector(self.words.table)
-        self.vectors.resize(self.word_lists.size + len(entries))
-        for text, aliases, context in entries:
-            first = self.members.size
-            own = self._read(self.normalise(text), label)
-            length = _length(label)
-            if aliases:
-                self._read(self.normalise(" ".join(aliases)), other)
-                label.blend(other, 1)
-            if context:
-                self._read(self.normalise(context), other)
-                label.blend(other, min(MAX_CONTEXT_WEIGHT, _length(other) / length) if length else 1)
-            self.vectors.put(self.word_lists.size, label)
-            cython.cast("WordList*", self.word_lists.push(1))[0] = WordList(
-                first, own, self.members.size - first
+    def add(self, label: str, aliases: tuple[str, ...], context: str, place: int) -> int:
+        """Fill the next slot."""
+        about = self._read(self.context, context, 0) if context else Run(0, 0)
+        own = self._read(self.name, label, FOREIGN_ITEM if context and self.context.is_translated else 0)
+        if context:
+            norm = self.name.norm()
+            self.name.vector.blend(
+                self.context.vector, min(MAX_CONTEXT_WEIGHT, self.context.norm() / norm) if norm else 1
             )
-
-    def closeness(self, slot: int, query: TextVector, nearest_asked: Pointer[float]) -> float:
-        """From 0 to 1: how near each word is to the nearest on the other side, on average.
-
-        :param nearest_asked: scratch, for the compared words of a label, its aliases and its context.
-        """
-        listed = cython.cast("WordList*", self.word_lists.data)[slot]
-        members = cython.cast("int*", self.members.data) + listed.first
-        for j in range(listed.count):
-            nearest_asked[j] = 0
-        asked, asked_weight = 0.0, 1e-9
-        for i in range(min(query.distinct, COMPARED_WORDS)):
-            nearest = 0.0
-            for j in range(listed.count):
-                cosine = query.words.similarity(query.members[i], self.words, members[j])
-                nearest, nearest_asked[j] = max(nearest, cosine), max(nearest_asked[j], cosine)
-            word = query.words.word(query.members[i])
-            asked += nearest * word.norm * word.query_weight
-            asked_weight += word.norm * word.query_weight
-        own, own_weight = 0.0, 1e-9
-        for j in range(listed.own):
-            word = self.words.word(members[j])
-            own += nearest_asked[j] * word.norm * word.document_weight
-            own_weight += word.norm * word.document_weight
-        return (1 - LABEL_SIDE) * asked / asked_weight + LABEL_SIDE * own / own_weight
-
-    def _read(self, text: bytes, vector: TextVector) -> int:
-        letters, size = cython.cast("unsigned char*", text), len(text)
-        count = start = 0
-        while start < size and count < MAX_READ_WORDS:
-            stop = start
-            while stop < size and letters[stop] != ord(" "):
-                stop += 1
-            self.ids[count] = self.vocabulary.intern(letters + start, stop - start)
-            if self.ids[count] == self.words.size:
-                self.words.reserve(self.words.size + 1)
-                self.words.append(letters + start, stop - start)
-            count, start = count + 1, stop + 1
-        vector.pool(self.words, cython.address(self.ids[0]), count, False)
-        kept = min(vector.distinct, COMPARED_WORDS)
-        memcpy(self.members.push(kept), cython.address(vector.members[0]), kept * self.members.item_bytes)
-        return kept
-
-
-def _length(vector: TextVector) -> float:
-    """Of the sum of the words, before it became a unit vector. The largest column gives the scale."""
-    codes = cython.address(vector.codes[0])
-    peak = memchr(codes, 127, vector.width) or memchr(codes, -127, vector.width)
-    if not peak:
+        self._add_row(own, about, place)
+        for alias in aliases:
+            self._add_row(self._read(self.name, alias, 0), about, place)
+        self.size += 1
+        self.first_rows = reserved(self.first_rows, self.size + 1)
+        self.first_rows[self.size] = self.rows.size
         return 0
-    column = cython.cast("signed char*", peak) - codes
-    return vector.sums[column] / (codes[column] * vector.step)
+
+    def row(self, number: int) -> Row:
+        return cython.cast("Row*", self.rows.data) + number
+
+    def compare(self, number: int, query: Meaning) -> Similarity:
+        """A foreign word is as near as its nearest translation, less for an unlikely one."""
+        row, tokens, nearest_asked = self.row(number), cython.cast("Token*", self.tokens.data), [0.0] * 32
+        result = Similarity(self.vectors.cosine(number, query.vector), 0, 0, 0, 0)
+        nearest = identical = mass = 0.0
+        total = 1e-9
+        for i in range(query.tokens.size):
+            asked = query.token(i)
+            for j in range(row.own.size + row.context.size):
+                token = tokens + (
+                    row.own.start + j if j < row.own.size else row.context.start + j - row.own.size
+                )
+                cosine = query.vector.words.similarity(asked.word, self.words, token.word)
+                share = asked.share * token.share / (255.0 * 255.0)
+                nearest = max(nearest, cosine * share)
+                if j < row.own.size:
+                    nearest_asked[j] = max(nearest_asked[j], cosine * share)
+                    identical = max(identical, share if cosine > SAME_WORD else 0)
+            word = query.vector.words.word(asked.word)
+            mass = max(mass, word.norm * word.query_weight * asked.weight)
+            if asked.is_last:
+                result.asked, result.shared = result.asked + nearest * mass, result.shared + identical * mass
+                total, nearest, identical, mass = total + mass, 0, 0, 0
+        result.asked, result.shared = result.asked / total, result.shared / total
+        result.own = self._own_side(tokens + row.own.start, row.own.size, nearest_asked)
+        # An alias that takes no side takes its label's.
+        side = cython.address(query.side[0])
+        result.agreement = agreement(side, row.polarity) or agreement(
+            side, self.row(self.first_rows[row.slot]).polarity
+        )
+        return result
+
+    def _read(self, meaning: Meaning, text: str, odds: float) -> Run:
+        meaning.analyse(text, odds)
+        meaning.embed_label(self.vocabulary, self.words)
+        run = Run(self.tokens.size, meaning.tokens.size)
+        memcpy(self.tokens.push(run.size), meaning.tokens.data, run.size * self.tokens.item_bytes)
+        return run
+
+    def _add_row(self, own: Run, context: Run, place: int) -> int:
+        number, row = self.rows.size, cython.cast("Row*", self.rows.push(1))
+        row.slot, row.own, row.context, row.is_translated = self.size, own, context, self.name.is_translated
+        memcpy(row.polarity, cython.address(self.name.side[0]), len(self.name.side))
+        self.places = reserved(self.places, number + 1)
+        self.places[number] = place
+        self.vectors.resize(number + 1)
+        self.vectors.put(number, self.name.vector)
+        return 0
+
+    def _own_side(self, tokens: Pointer[Token], count: int, nearest_asked: Pointer[float]) -> float:
+        nearest = mass = found = 0.0
+        total = 1e-9
+        for j in range(count):
+            word = self.words.word(tokens[j].word)
+            nearest, mass = (
+                max(nearest, nearest_asked[j]),
+                max(mass, word.norm * word.document_weight * tokens[j].weight),
+            )
+            if tokens[j].is_last:
+                found, total, nearest, mass = found + nearest * mass, total + mass, 0, 0
+        return found / total

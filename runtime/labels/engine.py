@@ -1,45 +1,45 @@
-"""A catalog's labels in searchable form: their letters, their meanings and how much each is searched for."""
+"""A catalog's labels in searchable form: their letters, meanings, fields and popularity."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import log
 from typing import TYPE_CHECKING, Any
 
-from runtime.encoder.model import Encoder
 from runtime.labels.embeddings_kernel import Embeddings
 from runtime.labels.entries_kernel import Entry
+from runtime.labels.fields_kernel import FieldIndex
 from runtime.labels.inverted_kernel import InvertedIndex
 from runtime.labels.searcher_kernel import Searcher
 
 if TYPE_CHECKING:
+    from runtime.encoder.model import Encoder
+    from runtime.lexicon.model import Lexicon
     from runtime.ngram.model import NgramModel
 
 NO_RARITY = -1.0
 HALF_RARE = 10.0  # the negative log probability at which a label's rarity is one half
+MIN_WEIGHT, MAX_WEIGHT = 1e-15, 1e15  # weights beyond these are alike
 
 
 class LabelEngine:
     """:ivar present: a byte for each slot, cleared when its label is removed."""
 
-    def __init__(self, model: Encoder | None, prior: NgramModel | None) -> None:
-        self.present = bytearray()
+    def __init__(self, model: Encoder | None, prior: NgramModel | None, lexicon: Lexicon | None) -> None:
+        self.present, self.fields = bytearray(), FieldIndex()
         self.idle_searchers: list[Searcher] = []
-        self._embeddings = Embeddings(model) if model else None
-        self._prior = prior
-        self._index = InvertedIndex()
+        self._embeddings = Embeddings(model, lexicon.translate if lexicon else None) if model else None
+        self._index, self._prior = InvertedIndex(), prior
 
     def append(self, records: list[Entry], places: Sequence[int]) -> None:
-        add = self._index.add
-        for slot, (label, aliases, context) in enumerate(records, len(self.present)):
-            add(
-                label,
-                aliases,
-                context,
-                places[slot],
-                _rarity(self._prior, label) if self._prior else NO_RARITY,
-            )
-        if self._embeddings:
-            self._embeddings.append(records)
+        add, embeddings, prior = self._index.add, self._embeddings, self._prior
+        for slot, (label, aliases, context, weight, fields) in enumerate(records, len(self.present)):
+            rarity = _rarity(prior, label) if prior else NO_RARITY
+            add(label, aliases, context, places[slot], 0 if weight == 1 else popularity(weight), rarity)
+            if embeddings:
+                embeddings.add(label, aliases, context, places[slot])
+            if fields:
+                self.fields.add(slot, fields)
         self.present += b"\1" * len(records)
 
     def discard(self, slot: int) -> None:
@@ -48,7 +48,7 @@ class LabelEngine:
     def sections(self) -> dict[str, Any]:
         return {}
 
-    def restore(self, sections: object, records: list[Entry], places: Sequence[int]) -> None:
+    def restore(self, saved: object, records: list[Entry], places: Sequence[int]) -> None:
         self.append(records, places)
 
     def take_searcher(self) -> Searcher:
@@ -57,6 +57,10 @@ class LabelEngine:
             return self.idle_searchers.pop()
         except IndexError:
             return Searcher(self._index, self._embeddings)
+
+
+def popularity(weight: float) -> float:
+    return log(min(max(weight, MIN_WEIGHT), MAX_WEIGHT))
 
 
 def _rarity(prior: NgramModel, label: str) -> float:

@@ -8,8 +8,8 @@ from runtime.labels.structs cimport Expansion, Piece, Term
 from runtime.labels.terms_kernel cimport TermDictionary, TermFilter
 
 cdef int[11] LIMITS, OPEN_LIMITS, DOUBTS, LAST_LIMITS
-cdef int LONG_WORD, ONE_EDIT, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, MAX_TYPOS, LOST_HEAD
-cdef int MIN_INFIX, MIN_JOINED
+cdef int LONG_WORD, ONE_EDIT, LIKELY_EDIT, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, MAX_TYPOS, LOST_HEAD
+cdef int MIN_INFIX, MIN_ID, MIN_JOINED
 
 @cython.final
 cdef class Expander:
@@ -21,16 +21,17 @@ cdef class Expander:
     cdef int[::1] firsts, lasts
     cdef int typos
 
-    cdef void clear(self, int typos) noexcept nogil
+    cdef void clear(self) noexcept nogil
     cdef Expansion* expansion(self, int number) noexcept nogil
     cdef int find_exact(self, Piece* piece) except -1 nogil
     @cython.locals(is_whole=cython.bint)
     cdef int find_fuzzy(self, Piece* piece, bint is_known) except -1 nogil
     cdef int find_lost(self, Piece* piece) except -1 nogil
-    @cython.locals(is_phrase=cython.bint, is_joined=cython.bint)
-    cdef int _find_letters(self, TermDictionary terms, Piece* piece, int skipped, int flaws) except -1 nogil
-    @cython.locals(is_known=cython.bint, is_phrase=cython.bint, may_stop_short=cython.bint, is_like_start=cython.bint)
+    @cython.locals(is_phrase=cython.bint, is_joined=cython.bint, flaws=int)
+    cdef int _find_letters(self, TermDictionary terms, Piece* piece, int skipped) except -1 nogil
+    @cython.locals(is_known=cython.bint, is_real=cython.bint, is_phrase=cython.bint, may_stop_short=cython.bint, is_like_start=cython.bint)
     cdef int _find_typos(self, TermDictionary terms, Piece* piece, int presence) except -1 nogil
     cdef Expansion* _add(self, TermDictionary terms, Term* term, Piece* piece, int length, int level) except NULL nogil
 
-cdef int _blemishes(Piece* piece, unsigned int* codes) noexcept nogil
+cdef bint _differs_by_prefix(Piece* piece, unsigned int* codes, int length) noexcept nogil
+cdef unsigned int _differences(Piece* piece, unsigned int* codes) noexcept nogil

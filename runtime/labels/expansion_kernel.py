@@ -32,6 +32,7 @@ OPEN_LIMITS = [0, 0, 0, 0, 9, 13, 14, 16, 16, 16, 18]
 DOUBTS = [0, 0, 0, 7, 13, 17, 19, 21, 23, 25, 27]
 LAST_LIMITS = [0, 0, 0, 0, 0, 19, 22, 26, 32, 37, 43]  # for a lost word
 ONE_EDIT = 13
+LIKELY_EDIT = 7  # all that is forgiven in a word that a label has as typed: "iraq" is not Iran
 
 BLEMISH = 1  # the cost of an accent or a space that differs
 SHORTENING = 2  # of leaving a word unfinished and going on to the next
@@ -41,6 +42,7 @@ TOLL = 100  # more than any limit
 MAX_TYPOS = 3  # which leaves the limits above to decide
 LOST_HEAD = 8  # a lost word's later letters may have slid out of the filter's reach
 MIN_INFIX = 3
+MIN_ID = 6  # digits of a number that its last ones find
 MIN_JOINED = 4  # "s a" does not begin "Save"
 
 
@@ -52,11 +54,11 @@ class Expander:
 
     def __init__(self, index: InvertedIndex, query: Query) -> None:
         self.index, self.query, self.filter, self.distance = index, query, TermFilter(), EditDistance()
-        self.expansions = Records(cython.sizeof(Expansion))
+        self.expansions, self.typos = Records(cython.sizeof(Expansion)), MAX_TYPOS
         self.firsts, self.lasts = zeros("i", 2 * LEVELS), zeros("i", 2 * LEVELS)
 
-    def clear(self, typos: int) -> None:
-        self.expansions.size, self.typos = 0, typos
+    def clear(self) -> None:
+        self.expansions.size = 0
         for level in range(2 * LEVELS):
             self.firsts[level] = -1
 
@@ -64,11 +66,9 @@ class Expander:
         return cython.cast("Expansion*", self.expansions.data) + number
 
     def find_exact(self, piece: Piece) -> int:
-        self._find_letters(self.index.words, piece, 0, 0)
+        self._find_letters(self.index.words, piece, 0)
         if piece.length > 1:
-            self._find_letters(self.index.phrases, piece, 0, 0)
-            if piece.words == self.query.all_words:
-                self._find_letters(self.index.initials, piece, 0, Flaw.INITIALS)
+            self._find_letters(self.index.phrases, piece, 0)
         return 0
 
     def find_fuzzy(self, piece: Piece, is_known: bool) -> int:
@@ -84,9 +84,9 @@ class Expander:
             self._find_typos(self.index.words, piece, Presence.KNOWN if is_known else Presence.UNKNOWN)
             if not is_known:
                 self._find_typos(self.index.phrases, piece, Presence.UNKNOWN)
-            if (is_whole or not is_known) and not is_digit(piece.codes[0]):
+            if is_whole or not is_known:
                 for skipped in range(1, GRID_DEPTH - MIN_INFIX + 1):
-                    self._find_letters(self.index.words, piece, skipped, Flaw.INSIDE)
+                    self._find_letters(self.index.words, piece, skipped)
         return 0
 
     def find_lost(self, piece: Piece) -> int:
@@ -95,34 +95,39 @@ class Expander:
             self._find_typos(self.index.words, piece, Presence.LOST)
         return 0
 
-    def _find_letters(self, terms: TermDictionary, piece: Piece, skipped: int, flaws: int) -> int:
+    def _find_letters(self, terms: TermDictionary, piece: Piece, skipped: int) -> int:
         """Terms that have the piece's very letters after their first `skipped`."""
         candidates = self.filter.exactly(terms, piece, skipped)
         is_phrase, last = terms is self.index.phrases, piece.length - 1
-        may_stop_short = piece.is_open or not is_digit(piece.codes[last])
+        is_number = is_digit(piece.codes[last])
+        may_stop_short = not is_number or (piece.is_open and not skipped)
         is_joined = count_ones(piece.words) > 1 and not piece.codes[0] & Code.UNSPACED
         for i in range(self.filter.candidates.size):
             term = terms.term(candidates[i].term)
             if term.length <= skipped + last or (is_phrase and term.head > skipped + last):
                 continue
             codes = terms.codes(term) + skipped
-            cost, is_finished = _blemishes(piece, codes), codes[last] & Code.ENDS_WORD
-            if cost < 0 or not (is_finished or may_stop_short):
+            differing, is_finished = _differences(piece, codes), codes[last] & Code.ENDS_WORD
+            if differing & Code.CHARACTER or not (is_finished or may_stop_short):
                 continue
-            level, shortfall = 0, flaws
+            if skipped and is_number and term.length < MIN_ID:
+                continue
+            cost = (BLEMISH if differing & Code.ACCENT else 0) + (BLEMISH if differing & Code.BEFORE_GAP else 0)
+            level, flaws = 0, Flaw.INSIDE if skipped else 0
             if not is_finished:
-                if is_joined and cost and piece.length < MIN_JOINED:
+                if is_joined and differing & Code.BEFORE_GAP and piece.length < MIN_JOINED:
                     continue
                 # Of two unfinished words that could claim the same word of a name, the longer goes first.
-                level, shortfall = 4 - min(piece.length, 3), flaws | Flaw.UNFINISHED
+                level = 4 - min(piece.length, 3)
+                flaws |= Flaw.UNFINISHED | (Flaw.NUMBER_BEGUN if is_number else 0)
                 # One letter past a missing space may as well be a stray one: "editt" is not "Edit Template".
                 if is_phrase and codes[last - 1] & ~piece.codes[last - 1] & Code.BEFORE_GAP:
-                    cost, shortfall = cost + STRAY_LETTER, shortfall | Flaw.MISSPELT
+                    cost, flaws = cost + STRAY_LETTER, flaws | Flaw.MISSPELT
                 cost += SHORTENING if skipped or not piece.is_open else 0
             cost += INFIX_COST if skipped else 0
-            level = LEVELS - 1 if flaws == Flaw.INITIALS else level + cost + (LEVELS if skipped else 0)
+            level += cost + (LEVELS if skipped else 0)
             expansion = self._add(terms, term, piece, piece.length, level)
-            expansion.skipped, expansion.cost, expansion.flaws = skipped, cost, shortfall
+            expansion.skipped, expansion.cost, expansion.flaws = skipped, cost, flaws
         return 0
 
     def _find_typos(self, terms: TermDictionary, piece: Piece, presence: int) -> int:
@@ -131,7 +136,9 @@ class Expander:
         limit, open_limit = LIMITS[size], OPEN_LIMITS[size] if piece.is_open and not is_known else 0
         misses = 1 if size < 6 or is_phrase else 2 if size < 9 else 3
         if is_known or count_ones(piece.words) > 1:
-            limit, open_limit, misses = min(limit, ONE_EDIT), min(open_limit, ONE_EDIT), 1
+            most = LIKELY_EDIT if is_known else ONE_EDIT
+            limit, open_limit, misses = min(limit, most), min(open_limit, most), 1
+        is_real = is_known or not piece.words & ~self.query.real_words
         if presence == Presence.LOST:
             limit, open_limit, misses, seen = LAST_LIMITS[size], 0, min(misses + 1, 3), min(seen, LOST_HEAD)
         band = band_for(limit)
@@ -159,12 +166,15 @@ class Expander:
             shortest = MIN_INFIX if piece.words == self.query.all_words else 1
             if found.length < shortest or not found.edits or (is_phrase and found.length <= term.head):
                 continue
+            if _differs_by_prefix(piece, codes, found.length):
+                continue
             cost = found.cost + (BLEMISH if is_phrase and term.gap_after_head else 0)
             is_finished = codes[found.length - 1] & Code.ENDS_WORD
             expansion = self._add(terms, term, piece, found.length, LEVELS + cost)
             expansion.cost, expansion.flaws = cost, Flaw.MISSPELT | (0 if is_finished else Flaw.UNFINISHED)
-            if is_known or cost > DOUBTS[size]:
-                expansion.flaws |= Flaw.DOUBTFUL
+            expansion.flaws |= (Flaw.REAL_WORD if is_real else 0) | (
+                Flaw.FAR_FETCHED if cost > DOUBTS[size] else 0
+            )
             if found.edits > self.typos < MAX_TYPOS:  # Two cheap edits may hide a reading with one dear one.
                 most = self.typos * TOLL + limit
                 if not self.distance.align(
@@ -190,12 +200,18 @@ class Expander:
         return expansion
 
 
-def _blemishes(piece: Piece, codes: Pointer[int]) -> int:
-    """The cost of the accents and spaces that differ, or -1 if a letter does."""
+def _differs_by_prefix(piece: Piece, codes: Pointer[int], length: int) -> bool:
+    """Two or more letters before a whole word make another word, often its reverse: "unhide", "remove"."""
+    for i in range(1, min(piece.length, length) + 1):
+        if (piece.codes[piece.length - i] ^ codes[length - i]) & Code.CHARACTER:
+            return False
+    return abs(piece.length - length) > 1 and (piece.codes[0] ^ codes[0]) & Code.CHARACTER != 0
+
+
+def _differences(piece: Piece, codes: Pointer[int]) -> int:
+    """The bits in which any letter differs. What follows the last one does not count."""
     last = piece.length - 1
     differing = (piece.codes[last] ^ codes[last]) & (Code.CHARACTER | Code.ACCENT)
     for i in range(last):
         differing |= piece.codes[i] ^ codes[i]
-    if differing & Code.CHARACTER:
-        return -1
-    return (BLEMISH if differing & Code.ACCENT else 0) + (BLEMISH if differing & Code.BEFORE_GAP else 0)
+    return differing

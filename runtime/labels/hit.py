@@ -9,13 +9,14 @@ Spans = tuple[tuple[int, int], ...]
 
 
 class Hit(NamedTuple):
-    """`label[start:stop]` was matched, for each `(start, stop)` in `spans`."""
+    """`label[start:stop]` was matched, for each `(start, stop)` in `spans`; or else `alias` was."""
 
     id: str
     label: str
     score: float
     match: str
     spans: Spans
+    alias: str | None = None
 
 
 class LabelExplanation(NamedTuple):

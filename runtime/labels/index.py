@@ -1,7 +1,7 @@
 """`LabelIndex`: search as you type over menus, settings and launchers."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -9,25 +9,39 @@ from formats.errors import FormatError, InputError, brief
 from formats.files import FilePath
 from formats.saved_index import Sections, text_sections
 from runtime.catalog import Catalog, check_search, id_collection
-from runtime.labels.engine import LabelEngine
-from runtime.labels.entries_kernel import MAX_CHARACTERS, Entry, Item, checked_item, entries_by_id
+from runtime.labels.engine import LabelEngine, popularity
+from runtime.labels.entries_kernel import (
+    MAX_CHARACTERS,
+    Conditions,
+    Entry,
+    Item,
+    Where,
+    checked_boosts,
+    conditions_of,
+    entries_by_id,
+    entries_of,
+)
 from runtime.labels.hit import Hit, LabelExplanation
 from runtime.labels.searcher_kernel import Searcher
-from runtime.loading import resolve
+from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.slots import Mask, Slots
 
 MAX_TYPOS = 3
-CUTOFF_WITHOUT_MODEL = 0.5
-SMALL_MENU = 10  # the calibrated cutoff falls with the number of labels, but not below the one for this many
+
+LabelSlots = Slots[Entry, LabelEngine]
+View = tuple[Collection[str] | None, Conditions, dict[str, float]]  # `allow`, `where` and `boost`, checked
+EVERYTHING: View = (None, (), {})
 
 
 class LabelIndex(Catalog[Entry, LabelEngine]):
     """Labels by id, searchable from any number of threads. Of equal scores, the earlier label wins.
 
-    :param items: strings, each its own id, or dicts of `label` and optionally `id`, `aliases` and `context`.
+    :param items: strings, each its own id, or dicts of `label` and optionally `id`, `aliases`, `context`,
+        `weight` (its popularity, 1 by default) and `fields` (values by name, for `where`).
     :param model: a bundled name, a path or a loaded encoder. None matches letters only.
     :param prior: an n-gram model of a query log. Of equally good matches, the most searched comes first.
+    :param lexicon: carries queries and labels in other languages to the model's English. None turns it off.
     """
 
     _kind = "labels"
@@ -39,9 +53,14 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         model: Model | FilePath | None = "labels",
         *,
         prior: Model | FilePath | None = None,
+        lexicon: Model | FilePath | None = DEFAULT_LEXICON,
     ) -> None:
-        models = {"model": resolve(model, ["encoder"]), "prior": resolve(prior, ["ngram"], "prior")}
-        super().__init__(models, {})
+        encoder = resolve(model, ["encoder"])
+        # A lexicon serves meaning. A model of one menu has learned that menu's own words instead.
+        if lexicon == DEFAULT_LEXICON and (encoder is None or encoder.schema.fits_menu):
+            lexicon = None
+        models = {"prior": resolve(prior, ["ngram"], "prior"), "lexicon": lexicon_for(encoder, lexicon)}
+        super().__init__({"model": encoder, **models}, {})
         self.add(items)
 
     def add(self, items: Iterable[Item] | Item) -> None:
@@ -54,21 +73,44 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         limit: int = 10,
         *,
         allow: Iterable[str] | None = None,
+        where: Where | None = None,
+        boost: Mapping[str, float] | None = None,
         cutoff: float | None = None,
         typos: int = MAX_TYPOS,
     ) -> list[Hit]:
         """The best labels: exact, then by alias, prefix, words, acronym and typo, then suggestions.
 
         :param allow: the only ids to consider. The result is that of an index of those alone.
+        :param where: the same for the items that have, of every field named, one of the values given.
+        :param boost: by id, what to multiply a weight by. Weights order matches of like quality.
         :param cutoff: the score that a suggestion needs, in place of the model's own rule. 0 keeps them all.
         :param typos: 0, 1 or 2 is the most typos to forgive in a word; 3 leaves that to the word's length.
         """
-        query = check_search(query, limit, MAX_CHARACTERS)
-        allowed = None if allow is None else id_collection(allow)
+        query, view = check_search(query, limit, MAX_CHARACTERS), _view(allow, where, boost)
+        _check_options(cutoff, typos)
         with self._lock:
             slots = self._current()
-            searcher = self._run(slots, query, limit, slots.mask(allowed), cutoff, typos)
+            searcher = _start(slots, limit, view)
+            searcher.run(query, cutoff, int(typos))
             hits = searcher.hits(slots.ids, slots.records)
+            slots.engine.idle_searchers.append(searcher)
+        return hits
+
+    def top(
+        self,
+        limit: int = 10,
+        *,
+        allow: Iterable[str] | None = None,
+        where: Where | None = None,
+        boost: Mapping[str, float] | None = None,
+    ) -> list[Hit]:
+        """The weightiest labels, for a palette before any key is pressed. Options are as in `search`."""
+        check_search("", limit, 0)
+        view = _view(allow, where, boost)
+        with self._lock:
+            slots = self._current()
+            searcher = _start(slots, limit, view)
+            hits = searcher.top(slots.ids, slots.records)
             slots.engine.idle_searchers.append(searcher)
         return hits
 
@@ -76,49 +118,66 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         self, query: str, id: str, *, cutoff: float | None = None, typos: int = MAX_TYPOS
     ) -> LabelExplanation:
         query = check_search(query, 0, MAX_CHARACTERS)
+        _check_options(cutoff, typos)
         with self._lock:
             slots = self._current()
-            slot = slots.slot(id)
-            searcher = self._run(slots, query, len(slots.ids) + 1, None, cutoff, typos)
+            slot, searcher = slots.slot(id), _start(slots, len(slots.ids) + 1, EVERYTHING)
+            searcher.run(query, cutoff, int(typos))
             explanation = searcher.explain(slot, slots.records[slot])
             slots.engine.idle_searchers.append(searcher)
         return explanation
 
-    def _run(
-        self,
-        slots: Slots[Entry, LabelEngine],
-        query: str,
-        limit: int,
-        mask: Mask | None,
-        cutoff: float | None,
-        typos: int,
-    ) -> Searcher:
-        visible, count = (slots.engine.present, len(slots.slot_of)) if mask is None else (mask, mask.size)
-        is_calibrated = cutoff is None
-        if cutoff is None:
-            model = self._models["model"]
-            cutoff = model.cutoff(max(count, SMALL_MENU)) if model else CUTOFF_WITHOUT_MODEL
-        elif not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
-            raise InputError(f"cutoff is {brief(cutoff)}; expected a number from 0 to 1, or None")
-        if typos is not MAX_TYPOS and (typos is True or typos not in range(MAX_TYPOS + 1)):
-            raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {MAX_TYPOS}")
-        searcher = slots.engine.take_searcher()
-        searcher.run(query, min(limit, count + 1), visible, count, cutoff, is_calibrated, int(typos))
-        return searcher
-
     def _new_engine(self) -> LabelEngine:
-        return LabelEngine(self._models["model"], self._models["prior"])
+        return LabelEngine(**self._models)
 
     def _pack(self, records: list[Entry]) -> dict[str, Any]:
-        return text_sections("records", list(map(json.dumps, records)))
+        return text_sections(
+            "records", [json.dumps(entry[:3] if entry[3:] == (1, ()) else entry) for entry in records]
+        )
 
     def _unpack(self, saved: Sections) -> list[Entry]:
-        return list(map(_parse_entry, saved.take_texts("records")))
+        try:
+            return entries_of(json.loads(f"[{','.join(saved.take_texts('records'))}]"))
+        except (ValueError, TypeError, RecursionError, InputError) as error:
+            raise FormatError(f"a record is not a label with its aliases and context ({error})") from None
 
 
-def _parse_entry(text: str) -> Entry:
-    try:
-        label, aliases, context = json.loads(text)
-        return checked_item({"label": label, "aliases": aliases, "context": context})[1]
-    except (ValueError, TypeError, RecursionError, InputError):
-        raise FormatError(f"a record is {brief(text)}; expected a label, its aliases and context") from None
+def _check_options(cutoff: float | None, typos: int) -> None:
+    if cutoff is not None and not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
+        raise InputError(f"cutoff is {brief(cutoff)}; expected a number from 0 to 1, or None")
+    if typos is not MAX_TYPOS and (typos is True or typos not in range(MAX_TYPOS + 1)):
+        raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {MAX_TYPOS}")
+
+
+def _view(allow: Iterable[str] | None, where: Where | None, boost: Mapping[str, float] | None) -> View:
+    """Call it before taking the lock: the caller's collections may be lazy."""
+    return (
+        None if allow is None else id_collection(allow),
+        () if where is None else conditions_of(where),
+        {} if boost is None else checked_boosts(boost),
+    )
+
+
+def _start(slots: LabelSlots, limit: int, view: View) -> Searcher:
+    allowed, conditions, boosts = view
+    mask = _filtered(slots, allowed, conditions) if conditions else slots.mask(allowed)
+    visible, count = (slots.engine.present, len(slots.slot_of)) if mask is None else (mask, mask.size)
+    by_slot = (
+        {slots.slot_of[key]: popularity(by) for key, by in boosts.items() if key in slots.slot_of}
+        if boosts
+        else {}
+    )
+    searcher = slots.engine.take_searcher()
+    searcher.start(min(limit, count + 1), visible, count, by_slot)
+    return searcher
+
+
+def _filtered(slots: LabelSlots, allowed: Collection[str] | None, conditions: Conditions) -> Mask:
+    """The mask of `where` and `allow` together. It is kept, unless `allow` may change."""
+    key = (conditions, allowed) if allowed is None or isinstance(allowed, frozenset) else None
+    mask = slots.masks.get(key)
+    if mask is None:
+        mask = slots.engine.fields.mask(conditions, slots.mask(allowed) or slots.engine.present)
+        if key:
+            slots.keep(key, mask)
+    return mask

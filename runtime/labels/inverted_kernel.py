@@ -1,7 +1,7 @@
 """The inverted index: every label and alias (a name), with the terms that it and its context hold.
 
-A term is a word; a phrase, which runs from one word on through the next few and so matches a query that
-lacks spaces; or the initials of a name.
+A term is a word, or a phrase, which runs from one word on through the next few and so matches a query that
+lacks spaces.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import cython
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.labels.letters_kernel import read_letters
 from cython.cimports.runtime.labels.structs import (
+    CLASSES,
     MAX_TERM,
     MAX_WORDS,
     Code,
@@ -23,36 +24,43 @@ from cython.cimports.runtime.labels.structs import (
 from cython.cimports.runtime.labels.terms_kernel import TermDictionary
 
 from runtime.kernels.buffers import Pointer, zeros
+from runtime.labels.spellings import file_stem, respelt
 
 NAME_PHRASE_WORDS = 8
-CONTEXT_PHRASE_WORDS = 3  # and only across words with no gap between them
-MAX_INITIALS = 12
+CONTEXT_PHRASE_WORDS = 3
+ONE = 1
 
 
 class InvertedIndex:
+    """A name's signature has a bit for each class of letter in it, and above those one for each initial.
+
+    `has_other_layout`: some name is in Cyrillic or Hangul, whose keys also type Latin letters.
+    """
+
     def __init__(self) -> None:
         self.labels, self.names = Records(cython.sizeof(Label)), Records(cython.sizeof(Name))
-        self.letters, self.places = Records(cython.sizeof(Letter)), zeros("i", 1)
-        self.words, self.phrases, self.initials = TermDictionary(), TermDictionary(), TermDictionary()
-        self.codes = zeros("I", MAX_TERM)  # of the term being posted
+        self.codes, self.signatures, self.places = Records(4), Records(8), zeros("i", 1)
+        self.words, self.phrases, self.has_other_layout = TermDictionary(), TermDictionary(), False
+        self.letters = Records(cython.sizeof(Letter))  # of the text being added
 
-    def add(self, label: str, aliases: tuple[str, ...], context: str, place: int, rarity: float) -> int:
-        """Fill the next slot. `rarity` is from 0 for the most searched to 1, or negative if unknown."""
-        slot, name = self.labels.size, self.names.size
-        self.labels.push(1)
-        self.label(slot)[0] = Label(name, 1 + len(aliases), rarity)
+    def add(
+        self, label: str, aliases: tuple[str, ...], context: str, place: int, popularity: float, rarity: float
+    ) -> int:
+        """Fill the next slot."""
+        slot, first = self.labels.size, self.names.size
         self.places = reserved(self.places, slot + 1)
         self.places[slot] = place
-        self._add_name(label, slot, False, rarity)
-        for alias in aliases:
-            self._add_name(alias, slot, True, rarity)
+        for alias in range(1 + len(aliases)):
+            text = aliases[alias - 1] if alias else label
+            self._add_name(text, alias, False)
+            if other := respelt(text):
+                self._add_name(other, alias, True)
         if context:
-            kept = self.letters.size
-            count = read_letters(context, self.letters)
-            self._post_words(
-                self.letter(kept), count, Field.IN_CONTEXT, Posting(name, slot, 0, 0, False, False)
-            )
-            self.letters.size = kept
+            read_letters(context, self.letters)
+            self._post_words(first, Field.IN_CONTEXT, 0)
+        cython.cast("Label*", self.labels.push(1))[0] = Label(
+            popularity, rarity, first, self.names.size - first
+        )
         return 0
 
     def label(self, slot: int) -> Label:
@@ -61,38 +69,55 @@ class InvertedIndex:
     def name(self, number: int) -> Name:
         return cython.cast("Name*", self.names.data) + number
 
-    def letter(self, number: int) -> Letter:
-        return cython.cast("Letter*", self.letters.data) + number
+    def codes_of(self, name: Name) -> Pointer[int]:
+        return cython.cast("unsigned int*", self.codes.data) + name.first_code
 
-    def _add_name(self, text: str, slot: int, is_alias: bool, rarity: float) -> int:
-        posting, first = Posting(self.names.size, slot, 0, 0, False, False), self.letters.size
-        count = read_letters(text, self.letters)
-        name, letters = cython.cast("Name*", self.names.push(1)), self.letter(first)
-        name[0] = Name(
-            slot, first, count, len(text), hash(text), rarity if rarity >= 0 else count, is_alias, False
+    def _add_name(self, text: str, alias: int, is_respelt: bool) -> int:
+        count, name = read_letters(text, self.letters), cython.cast("Name*", self.names.push(1))
+        name.slot, name.first_code, name.letters = self.labels.size, self.codes.size, count
+        name.text_hash, name.characters = 0 if is_respelt else hash(text), len(text)
+        name.alias, name.is_respelt, name.is_other = alias, is_respelt, is_respelt or alias > 0
+        start, stop = file_stem(text) if "/" in text or "." in text or "\\" in text else (0, len(text))
+        letters, codes = (
+            cython.cast("Letter*", self.letters.data),
+            cython.cast("unsigned int*", self.codes.push(count)),
         )
-        self._post_words(letters, count, Field.IN_NAME, posting)
-        initials = 0
+        signature = 0
         for i in range(count):
-            name.has_digits |= is_digit(letters[i].code)
-            if initials < MAX_INITIALS and is_initial(letters, i):
-                self.codes[initials] = letters[i].code & Code.CHARACTER
-                initials += 1
-        if initials > 1:
-            self.codes[initials - 1] |= Code.ENDS_WORD
-            self.initials.post(cython.address(self.codes[0]), initials, Field.IN_NAME, posting)
-        return 0
+            code = codes[i] = letters[i].code
+            name.has_digits |= is_digit(code)
+            self.has_other_layout |= (
+                0x400 <= code & Code.CHARACTER < 0x460 or 0x3130 < code & Code.CHARACTER < 0x3164
+            )
+            if letters[i].start < start:
+                name.head += 1
+                continue
+            name.stem += letters[i].start < stop
+            signature |= ONE << code % CLASSES
+            if i == name.head or codes[i - 1] & Code.ENDS_WORD:
+                signature |= ONE << CLASSES + code % CLASSES
+        cython.cast("unsigned long long*", self.signatures.push(1))[0] = signature
+        return self._post_words(self.names.size - 1, Field.IN_NAME, name.head)
 
-    def _post_words(self, letters: Pointer[Letter], count: int, field: int, posting: Posting) -> int:
-        codes = cython.address(self.codes[0])
-        most_words = NAME_PHRASE_WORDS if field == Field.IN_NAME else CONTEXT_PHRASE_WORDS
+    def _post_words(self, number: int, field: int, file_name: int) -> int:
+        """Post `letters`. No phrase of a context has a gap, nor of a path but its folder and file name."""
+        letters, count, codes = cython.cast("Letter*", self.letters.data), self.letters.size, [0] * 64
+        posting, in_name = Posting(number, 0, 0, False, False, False), field == Field.IN_NAME
         while posting.offset < count:
+            posting.is_head = in_name and posting.offset == file_name
+            is_folder = posting.offset == 0 < file_name
+            crosses_gaps = in_name and (posting.is_head or is_folder or not file_name)
+            most_words = MAX_TERM if is_folder else NAME_PHRASE_WORDS if in_name else CONTEXT_PHRASE_WORDS
             head = length = words = 0
             for i in range(min(count - posting.offset, MAX_TERM)):
                 codes[i] = letters[posting.offset + i].code
                 if codes[i] & Code.ENDS_WORD:
                     head, length, words = head or i + 1, i + 1, words + 1
-                    if words == most_words or (field == Field.IN_CONTEXT and codes[i] & Code.BEFORE_GAP):
+                    if (
+                        words == most_words
+                        or (codes[i] & Code.BEFORE_GAP and not crosses_gaps)
+                        or (is_folder and length >= file_name)
+                    ):
                         break
             posting.glued_before, posting.glued_after = posting.glued_after, False
             is_glued = not codes[head - 1] & (Code.BEFORE_GAP | Code.UNSPACED)
@@ -106,7 +131,3 @@ class InvertedIndex:
             posting.word = min(posting.word + 1, MAX_WORDS)
             posting.offset += head
         return 0
-
-
-def is_initial(letters: Pointer[Letter], i: int) -> bool:
-    return (i == 0 or letters[i - 1].code & Code.ENDS_WORD) and not letters[i].code & Code.IS_SYMBOL

@@ -16,20 +16,21 @@ spell_punctuation = characters.spell_punctuation.with_packed_origins
 
 
 def read_letters(text: str, letters: Records) -> int:
-    """Append the text's letters, and count them."""
+    """Fill `letters` with the text's, and count them."""
+    letters.size = 0
     spelt, origins = spell(text)
-    count = _append(spelt, origins, letters)
+    count = _fill(spelt, origins, letters)
     if not count and text:
         spelt, origins = spell_punctuation(text)
-        count = _append(spelt, origins, letters)
+        count = _fill(spelt, origins, letters)
     return count
 
 
-def _append(spelt: bytes, origins: bytes, letters: Records) -> int:
+def _fill(spelt: bytes, origins: bytes, letters: Records) -> int:
     out = cython.cast("Letter*", letters.room(len(spelt)))
     count = _decode(spelt, len(spelt), cython.cast("int*", cython.cast("char*", origins)), out)
     _end_words(out, count)
-    letters.size += count
+    letters.size = count
     return count
 
 

@@ -1,5 +1,6 @@
 cimport cython
 
+from runtime.encoder.words_kernel cimport WordTable
 from runtime.kernels.growth_kernel cimport Records
 from runtime.labels.structs cimport Letter, Piece
 
@@ -12,11 +13,13 @@ cdef class Query:
     cdef unsigned int[::1] codes
     cdef int[::1] starts
     cdef int word_count, longest_word, characters
-    cdef unsigned int all_words, numbers
-    cdef bint has_short_word, is_cut, is_open
+    cdef unsigned int all_words, numbers, real_words
+    cdef bint has_short_word, has_folder, is_cut, is_open
     cdef Py_ssize_t text_hash
 
     cdef int read(self, str text) except -1
+    @cython.locals(letters=cython.uchar[64], code=cython.uint)
+    cdef void find_real_words(self, WordTable table) noexcept nogil
     cdef Piece* piece(self, int number) noexcept nogil
     cdef int word_length(self, int word) noexcept nogil
     cdef void _split(self, Letter* letters, int count) noexcept

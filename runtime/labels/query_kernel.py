@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.runtime.encoder.words_kernel import WordTable
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.labels.letters_kernel import read_letters
-from cython.cimports.runtime.labels.structs import MAX_TERM, MAX_WORDS, Code, Letter, Piece, is_digit
+from cython.cimports.runtime.labels.structs import (
+    MAX_TERM,
+    MAX_WORDS,
+    Code,
+    Letter,
+    Piece,
+    is_digit,
+    is_vowel,
+)
+from cython.cimports.runtime.text.hashing_kernel import hash_word
 
 from runtime.kernels.buffers import Pointer, zeros
 
@@ -22,21 +32,32 @@ class Query:
         self.word_count = 0
 
     def read(self, text: str) -> int:
-        self.letters.size = self.pieces.size = self.longest_word = self.has_short_word = 0
+        self.real_words = self.pieces.size = self.longest_word = self.has_short_word = 0
         count = read_letters(text, self.letters)
         self._split(cython.cast("Letter*", self.letters.data), count)
         self.characters, self.text_hash, self.is_open = len(text), hash(text), not text.endswith(" ")
+        self.has_folder = "/" in text or "\\" in text
         for word in range(self.word_count):
             self.longest_word = max(self.longest_word, self.word_length(word))
         if self.word_count:
             self._add_piece(0, self.word_count)
         for word in range(self.word_count if self.word_count > 1 else 0):
-            if self.word_count > max(2, word + 1):
+            if self.word_count > max(2, word + 1) and (not self.has_folder or self._is_glued(word + 1)):
                 self._add_piece(word, word + 2)
             # One syllable of a longer run says too little: 수정 is not 정수.
             if not (self._is_glued(word) or self._is_glued(word + 1)):
                 self._add_piece(word, word + 1)
         return 0
+
+    def find_real_words(self, table: WordTable) -> None:
+        """Those that the model knows, but for abbreviations such as "msgs", which have no vowel."""
+        for word in range(self.word_count):
+            letters, length, vowels, bits = [0] * 64, self.word_length(word), 0, 0
+            for i in range(length):
+                letters[i] = code = self.codes[self.starts[word] + i] & Code.CHARACTER
+                vowels, bits = vowels + is_vowel(code), bits | code
+            if vowels and bits < 128 and table.find(hash_word(letters, length)) >= 0:
+                self.real_words |= ONE << word
 
     def piece(self, number: int) -> Piece:
         return cython.cast("Piece*", self.pieces.data) + number

@@ -8,33 +8,48 @@ its meaning and of the words that it does have.
 
 from __future__ import annotations
 
-import cython
-from cython.cimports.libc.math import logf
+from cython.cimports.libc.math import fabs, logf
 from cython.cimports.runtime.kernels.bits import lowest_one
-from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
-from cython.cimports.runtime.labels.structs import MAX_WORDS, Accumulator, Flaw, Kind, LetterScore, Name
+from cython.cimports.runtime.labels.accumulator_kernel import POPULARITY, Accumulators
+from cython.cimports.runtime.labels.structs import (
+    MAX_WORDS,
+    Accumulator,
+    Flaw,
+    Kind,
+    LetterScore,
+    Name,
+    Similarity,
+)
 
 from runtime.kernels.buffers import zeros
 
 DIRECT = 0.9
 BAND = (1 - DIRECT) / (Kind.EXACT - Kind.TYPO + 1)
+LONGER_NUMBER = 20_000.0  # a penalty that no weight makes up for
+TYPO_SPREAD = 6.0  # how far all else may move a typo, on the scale of costs
 PLACE_BITS = 29
 KNEE = 0.8  # suggestions above it are squeezed to stay under DIRECT
-SQUEEZE = 0.45
 OTHER_NUMBER = 0.2  # what "Error 405" keeps of its score for "error 404"
+CERTAIN_POPULARITY = 0.01  # a suggestion's gain for each unit of popularity
+UNCERTAIN_POPULARITY = 1e-5  # the same where it must pass the cutoff
 LIKELY_TYPO = 7  # the cost of a missing letter
 THREE_TYPOS = 30
 TELLING = 4  # fewer letters than this often match by chance
-UNTYPED = 3.0  # the penalty, beside the cost of typos, of a label hardly begun
+FEW_HOLDERS = 3  # a word is rare in this many names, or in one of each hundred
 
-# Word evidence, fitted on the dev splits of the label sets.
+# Fitted on the dev splits of the label sets.
 LONG_WORD = 5.0  # a shorter word weighs less
 CONTEXT_WORD = 0.8  # what a word counts for there
 ROUGH = 0.6  # and when it is unfinished or misspelt
 LABEL_SHARE = 0.2  # the part of the evidence that needs the whole label typed
-LABEL_IN_QUERY = 0.4  # the evidence of a whole label inside a long query
+LABEL_IN_QUERY = 0.7  # the evidence of a whole label inside a long query
+CORRECTION = 0.75  # what a reading must beat to pass a correction of a real word
+CORRECTION_COST = 0.015  # and how that falls with the correction's cost
+LABEL_SIDE = 0.35  # the share of a closeness that is the label's words' to the query
 WORD_EVIDENCE = 0.3  # how far full evidence lifts a closeness toward 1
 WORD_BY_WORD = 0.7  # the share of that in a score; the rest is the cosine
+OPPOSED = 0.5  # what the very opposite loses of its score
+AGREED = 0.0  # and what the same side gains
 
 
 class Scorer:
@@ -42,12 +57,15 @@ class Scorer:
         self.found, self.weights = found, zeros("f", MAX_WORDS)
         self.index, self.query = self.found.index, self.found.query
 
-    def prepare(self, visible_count: int, is_well_spelt: bool) -> None:
+    def prepare(self, visible_count: int) -> None:
         """Share the query's weight among its words: more to long ones, and to those that few labels have."""
-        self.is_well_spelt, total = is_well_spelt, 0.0
-        for word in range(self.query.word_count):
-            rarity = logf(2 + visible_count / (self.found.frequencies[word] + 1.0))
-            self.weights[word] = rarity * min(self.query.word_length(word), LONG_WORD)
+        self.rare_words, total = 0, 0.0
+        for word in range(self.query.word_count - 1, -1, -1):
+            holders = self.found.frequencies[word]
+            self.weights[word] = logf(2 + visible_count / (holders + 1.0)) * min(
+                self.query.word_length(word), LONG_WORD
+            )
+            self.rare_words = self.rare_words << 1 | (holders <= max(FEW_HOLDERS, visible_count // 100))
             total += self.weights[word]
         for word in range(self.query.word_count):
             self.weights[word] /= total
@@ -55,90 +73,115 @@ class Scorer:
     def by_letters(self, slot: int) -> LetterScore:
         """That of the label's best name."""
         label = self.index.label(slot)
-        best = self._score_name(label.name, label.rarity)
+        best = self._score_name(label.name)
         for name in range(label.name + 1, label.name + label.names):
-            other = self._score_name(name, label.rarity)
+            other = self._score_name(name)
             if other.score > best.score or (other.is_forbidden and not best.is_certain):
                 best = other
         best.order = best.order << PLACE_BITS | self.index.places[slot]
         return best
 
-    def blend(self, evidence: float, cosine: float, closeness: float) -> float:
-        """The model's view of a label, whole and word by word, joined with the evidence of its letters."""
+    def blend(self, evidence: float, similar: Similarity) -> float:
+        """The model's view of a name, whole and word by word, joined with the evidence of the letters."""
+        closeness = similar.asked + LABEL_SIDE * (similar.own - similar.asked)
         by_words = closeness + (1 - closeness) * WORD_EVIDENCE * evidence
-        return cosine + WORD_BY_WORD * (by_words - cosine)
+        side = 1 + (OPPOSED if similar.agreement < 0 else AGREED) * similar.agreement
+        return side * (similar.cosine + WORD_BY_WORD * (by_words - similar.cosine))
 
-    def suggestion_score(self, name: int, strength: float) -> float:
-        score = max(0, strength) * (OTHER_NUMBER if self.has_other_number(name) else 1)
-        return min(score, KNEE + (score - KNEE) * SQUEEZE)
+    def suggestion_score(self, slot: int, letters: LetterScore, strength: float) -> float:
+        if letters.is_certain and letters.kind >= Kind.TYPO:
+            strength = max(strength, CORRECTION - CORRECTION_COST * self.found.of(letters.name).cost)
+        strength *= 1 + (
+            CERTAIN_POPULARITY if letters.is_certain else UNCERTAIN_POPULARITY
+        ) * self.found.popularity(slot)
+        score = max(0, strength) * (OTHER_NUMBER if self.has_other_number(letters.name) else 1)
+        return score if score <= KNEE else KNEE + (DIRECT - KNEE) * _squashed(score - KNEE, DIRECT - KNEE)
 
     def has_other_number(self, name: int) -> bool:
         return self.index.name(name).has_digits and self.query.numbers & ~self.found.of(name).found != 0
 
-    def _score_name(self, number: int, rarity: float) -> LetterScore:
+    def rare_share(self, name: int) -> float:
+        """The share of the query that is rare words, which the name has whole."""
+        held, share = self.found.of(name), 0.0
+        left = held.found & self.rare_words & ~(held.rough | held.in_context)
+        while left:
+            share, left = share + self.weights[lowest_one(left)], left & (left - 1)
+        return share
+
+    def _score_name(self, number: int) -> LetterScore:
         held, result = self.found.of(number), LetterScore(0, Kind.MEANING, number, 2, False, False, False)
         if not held.found:
             return result
         name = self.index.name(number)
-        coverage = min(1.0, cython.cast("double", held.letters) / max(name.letters, 1))
-        is_copy = name.text_hash == self.query.text_hash
+        is_copy = name.text_hash == self.query.text_hash and not name.is_respelt
         if is_copy:
-            result.kind = Kind.ALIAS if name.is_alias else Kind.EXACT
+            result.kind = Kind.ALIAS if name.alias else Kind.EXACT
         elif held.found != self.query.all_words or self.query.is_cut:
             result.kind = Kind.PARTIAL
         elif held.flaws & Flaw.FORBIDDEN:
             result.is_forbidden = True
             return result
         else:
-            result.kind = _kind(held, name, coverage)
+            result.kind = _kind(held, name)
 
-        result.is_direct = is_copy or (result.kind >= Kind.TYPO and not self._is_doubtful(held))
-        if not result.is_direct:
-            result.is_certain = result.kind > Kind.PARTIAL and not self._needs_support(held)
-            result.score = DIRECT * self._evidence(held, coverage)
-            return result
-
-        # Within a band: the fewest typos, then the most searched or, without a prior, the most typed.
-        if result.kind >= Kind.ALIAS:
-            penalty = 0.0 if is_copy else held.cost
-            result.order = 0 if is_copy else 1 + (name.characters != self.query.characters)
+        if is_copy or (result.kind >= Kind.TYPO and not self._is_doubtful(held)):
+            result.score = self._direct_score(held, name, result.kind, is_copy)
+            result.is_direct = result.is_certain = True
+            if result.kind >= Kind.ALIAS:
+                result.order = 0 if is_copy else 1 + (name.characters != self.query.characters)
         else:
-            penalty = held.cost + name.is_alias + 0.5 * (held.drift > 2)
-            penalty += UNTYPED * (rarity if rarity >= 0 else 1 - coverage)
-        result.score = 1 - BAND * (Kind.EXACT - result.kind + penalty / (penalty + 10))
-        result.is_certain = True
+            result.is_certain = result.kind > Kind.PARTIAL and not self._needs_support(held)
+            result.score = DIRECT * self._evidence(held, name)
         return result
 
+    def _direct_score(self, held: Accumulator, name: Name, kind: int, is_copy: bool) -> float:
+        """Past 1 for an exact match of more than the usual weight."""
+        if kind >= Kind.ALIAS:
+            penalty = (0 if is_copy else held.cost + name.is_respelt) - POPULARITY * self.found.popularity(
+                name.slot
+            )
+            if kind == Kind.EXACT:
+                return 1 - BAND * _squashed(penalty, 10)
+        else:
+            penalty = self.found.obscurity(name, held.letters - held.folder_letters)
+            penalty += 0.5 * (held.drift > 2) + 0.25 * held.is_scattered
+            if held.flaws > Flaw.CLEAN and not held.flaws & Flaw.INITIALS:
+                kind, penalty = Kind.TYPO, TYPO_SPREAD * _squashed(penalty, TYPO_SPREAD)
+            elif held.flaws & Flaw.NUMBER_BEGUN:
+                kind, penalty = Kind.WORDS, penalty + LONGER_NUMBER * (1 + Kind.PREFIX - kind)
+            penalty += held.cost
+        return 1 - BAND * (Kind.EXACT - kind + (1 + _squashed(penalty, 10)) / 2)
+
     def _is_doubtful(self, held: Accumulator) -> bool:
-        """Whether its typos must compete with meaning: they are far-fetched, or the words exist as typed."""
-        if not (held.flaws & Flaw.DOUBTFUL or (held.flaws & Flaw.MISSPELT and self.is_well_spelt)):
-            return False
-        if held.rough != self.query.all_words:  # Another word bears it out: "sing out".
-            return held.cost > THREE_TYPOS
-        return held.cost > LIKELY_TYPO or held.letters < TELLING or held.flaws & Flaw.UNFINISHED
+        """Whether it must compete with meaning: a real word was typed, or its typos are far-fetched."""
+        if held.flaws & Flaw.REAL_WORD:
+            return True
+        is_borne_out = held.rough ^ self.query.all_words  # by another word
+        return held.flaws & Flaw.FAR_FETCHED and (held.cost > THREE_TYPOS or not is_borne_out)
 
     def _needs_support(self, held: Accumulator) -> bool:
         """Whether a match of every word may be chance: "sheep" for Sheet, or "cat" inside Notifications."""
         if self.query.word_count > 1 and held.rough != self.query.all_words:
             return False
         if held.flaws & Flaw.INSIDE:
-            return held.letters < TELLING
-        return held.flaws & Flaw.MISSPELT and self.is_well_spelt and held.cost > LIKELY_TYPO
+            return held.letters < TELLING and not self.query.numbers
+        return held.flaws & Flaw.REAL_WORD and held.cost > LIKELY_TYPO
 
-    def _evidence(self, held: Accumulator, coverage: float) -> float:
-        """From 0 to 1: how much of the query the label has, and how much of the label the query has."""
-        rough = 0 if held.flaws & Flaw.FORBIDDEN else ROUGH * (1 - held.cost / 100.0)
+    def _evidence(self, held: Accumulator, name: Name) -> float:
+        """From 0 to 1: how much of the query the name has, and how much of the name the query has."""
+        coverage = min(1.0, (held.letters - held.folder_letters) / max(1.0, name.stem))
+        rough = 0 if held.flaws & Flaw.FORBIDDEN else max(0.0, ROUGH * (1 - held.cost / 100.0))
         share, left = 0.0, held.found
         while left:
             word = lowest_one(left)
-            weight = self.weights[word] * (max(rough, 0) if held.rough >> word & 1 else 1)
+            weight = self.weights[word] * (rough if held.rough >> word & 1 else 1)
             share += weight * (CONTEXT_WORD if held.in_context >> word & 1 else 1)
             left &= left - 1
-        in_query = (1 - share) * LABEL_IN_QUERY * coverage * (rough if held.rough else 1)
+        in_query = (1 - share) * LABEL_IN_QUERY * coverage * coverage * (rough if held.rough else 1)
         return share * (1 - LABEL_SHARE + LABEL_SHARE * coverage) + in_query
 
 
-def _kind(held: Accumulator, name: Name, coverage: float) -> int:
+def _kind(held: Accumulator, name: Name) -> int:
     """Of a name that has every word of the query."""
     if held.in_context:
         return Kind.CONTEXT
@@ -146,10 +189,15 @@ def _kind(held: Accumulator, name: Name, coverage: float) -> int:
         return Kind.INFIX
     if held.flaws & Flaw.MISSPELT:
         return Kind.TYPO
-    if held.flaws & Flaw.INITIALS:
+    if held.flaws & Flaw.ABBREVIATED:
         return Kind.ACRONYM
     if held.drift:
         return Kind.WORDS
-    if coverage < 1:
+    if held.letters < name.letters:
         return Kind.PREFIX
-    return Kind.ALIAS if name.is_alias else Kind.EXACT
+    return Kind.ALIAS if name.alias else Kind.EXACT
+
+
+def _squashed(value: float, half: float) -> float:
+    """Between -1 and 1, in the same order."""
+    return value / (fabs(value) + half)

@@ -1,15 +1,19 @@
 cimport cython
 
-from runtime.encoder.text_kernel cimport TextVector
+from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.top_kernel cimport TopK
 from runtime.labels.accumulator_kernel cimport Accumulators
 from runtime.labels.embeddings_kernel cimport Embeddings
 from runtime.labels.inverted_kernel cimport InvertedIndex
+from runtime.labels.matcher_kernel cimport Matcher
+from runtime.labels.meaning_kernel cimport Meaning
 from runtime.labels.query_kernel cimport Query
 from runtime.labels.scorer_kernel cimport Scorer
-from runtime.labels.structs cimport LetterScore
+from runtime.labels.spans_kernel cimport Highlighter
+from runtime.labels.structs cimport LetterScore, Outcome
 
-cdef int SHORTLIST
+cdef int SHORTLIST, MAX_ROWS_EACH, SMALL_MENU, MAX_TYPOS, SURE_RETYPING
+cdef double CUTOFF_WITHOUT_MODEL, FOREIGN_QUERY, RARE_SHARE, SHARED, OPPOSITE, ALIAS_SHARE, TRANSLATED_SHARE
 cdef object new_tuple
 
 @cython.final
@@ -17,25 +21,40 @@ cdef class Searcher:
     cdef InvertedIndex index
     cdef Embeddings embeddings
     cdef Query query
+    cdef Meaning meaning
     cdef Accumulators found
+    cdef Matcher matcher
     cdef Scorer scorer
-    cdef TextVector meaning
+    cdef Highlighter highlighter
     cdef TopK by_letters, best
-    cdef int[::1] near_slots
-    cdef float[::1] near_cosines, nearest_asked
-    cdef unsigned char[::1] nominated
-    cdef bytes words
-    cdef double cutoff
-    cdef bint is_calibrated, is_answered
+    cdef Records nominees, near_rows, near_cosines, visible_rows
+    cdef unsigned char[::1] is_nominated
+    cdef int[::1] aliases
+    cdef double[::1] boosts
+    cdef object mask
+    cdef dict boosted
+    cdef int limit, visible_count, favourite
+    cdef double cutoff, overrule_margin, favourite_score
+    cdef bint is_calibrated, is_answered, fits_menu
 
-    @cython.locals(is_full=cython.bint)
-    cpdef int run(self, str text, int limit, object visible, int visible_count, double cutoff, bint is_calibrated, int typos) except -1
+    @cython.locals(slot=int)
+    cpdef int start(self, int limit, visible, int visible_count, dict boosts) except -1
+    @cython.locals(is_full=cython.bint, is_well_spelt=cython.bint, may_overrule=cython.bint, uses_meaning=cython.bint)
+    cpdef int run(self, str text, cutoff, int typos) except -1
+    cpdef list top(self, list ids, list entries)
+    @cython.locals(entry=tuple)
     cpdef list hits(self, list ids, list entries)
     cpdef explain(self, int slot, tuple entry)
+    cdef int _match_exactly(self, str text) except -1
+    @cython.locals(is_foreign_word=cython.bint)
+    cdef bint _retype(self, str text, bint is_well_spelt) except -1
+    cdef double _default_cutoff(self) except? -2
     cdef bint _nominate_by_letters(self, int count, unsigned int needed) noexcept nogil
-    cdef void _choose(self, int limit, int shortlist) noexcept nogil
-    cdef bint _consider(self, int slot) noexcept nogil
-    cdef bint _may_show(self, int slot, LetterScore letters) noexcept nogil
-    cdef double _score(self, int slot, LetterScore letters) noexcept nogil
-    @cython.locals(word=bytes)
-    cdef int _knows_every_word(self) except -1
+    @cython.locals(visible=cython.p_const_uchar)
+    cdef int _nominate_by_meaning(self, int count) except -1 nogil
+    cdef int _nominate(self, int slot) except -1 nogil
+    cdef void _choose(self) noexcept nogil
+    cdef void _overrule(self) noexcept nogil
+    cdef double _cosine(self, int slot) noexcept nogil
+    @cython.locals(strength=double, score=double, shares_word=cython.bint, is_opposite=cython.bint)
+    cdef Outcome _outcome(self, int slot, LetterScore letters) noexcept nogil

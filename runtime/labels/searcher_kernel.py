@@ -3,87 +3,158 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.runtime.encoder.text_kernel import TextVector
-from cython.cimports.runtime.kernels.growth_kernel import reserved
+from cython.cimports.libc.math import INFINITY, exp
+from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
 from cython.cimports.runtime.labels.embeddings_kernel import Embeddings
 from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
+from cython.cimports.runtime.labels.matcher_kernel import Matcher
+from cython.cimports.runtime.labels.meaning_kernel import Meaning
 from cython.cimports.runtime.labels.query_kernel import Query
 from cython.cimports.runtime.labels.scorer_kernel import Scorer
-from cython.cimports.runtime.labels.structs import Code, Kind, LetterScore
-from cython.cimports.runtime.text.hashing_kernel import hash_word
+from cython.cimports.runtime.labels.spans_kernel import Highlighter
+from cython.cimports.runtime.labels.structs import Code, Kind, LetterScore, Outcome
 
 from runtime.kernels.buffers import zeros
 from runtime.labels.entries_kernel import Entry
 from runtime.labels.hit import MATCHES, Hit, LabelExplanation
+from runtime.labels.spellings import retypings
 
 SHORTLIST = 32  # letters and meaning each nominate this many labels, or thrice the limit, for a full score
+MAX_ROWS_EACH = 8  # aliases lengthen the shortlist up to this many times
+CUTOFF_WITHOUT_MODEL = 0.5
+SMALL_MENU = 10  # the calibrated cutoff falls with the number of labels, but not below the one for this many
+MAX_TYPOS = 3
+SURE_RETYPING = 5  # fewer keys of a real foreign word may spell something by chance
+FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
+
+# Fitted on the dev splits of the label sets.
+RARE_SHARE = 0.3  # of a query's letters that a rare word must be to show a label, without a model
+SHARED = 0.35  # with one, the share of the query's meaning that the label must have word for word
+OPPOSITE = -0.3  # the agreement below which only a score can show a label
+ALIAS_SHARE = 0.97  # what an alias keeps of its score
+TRANSLATED_SHARE = 0.9  # and a name that was translated, for a query that was not
 
 new_tuple = tuple.__new__  # quicker than a named tuple's own constructor
 
 
 class Searcher:
-    """`is_calibrated`: the cutoff is the default one. `is_answered`: by letters, so nothing is suggested."""
+    """`start`, then either `top`, or `run` and `hits` or `explain`.
+
+    `is_calibrated`: the cutoff is the default one. `is_answered`: by letters, so nothing is suggested.
+    """
 
     def __init__(self, index: InvertedIndex, embeddings: Embeddings) -> None:
         # Without a model, `embeddings` and `meaning` are None.
         self.index, self.embeddings, self.query = index, embeddings, Query()
-        self.meaning: TextVector = None if embeddings is None else TextVector(self.embeddings.words.table)
+        self.meaning: Meaning = None
         self.found = Accumulators(index, self.query)
-        self.scorer, self.by_letters, self.best = Scorer(self.found), TopK(), TopK()
-        self.near_slots, self.near_cosines, self.nominated = zeros("i", 1), zeros("f", 1), zeros("B", 1)
-        self.nearest_asked = zeros("f", 48)
+        self.matcher, self.scorer, self.highlighter = (
+            Matcher(self.found),
+            Scorer(self.found),
+            Highlighter(self.found),
+        )
+        self.by_letters, self.best, self.nominees = TopK(), TopK(), Records(4)
+        self.near_rows, self.near_cosines, self.visible_rows = Records(4), Records(4), Records(1)
+        self.is_nominated, self.aliases, self.boosts = zeros("B", 1), zeros("i", 1), zeros("d", 1)  # by slot
+        self.boosted: dict[int, float] = {}
+        if embeddings is not None:
+            model = self.embeddings.model
+            self.meaning = Meaning(model, self.embeddings.translate)
+            self.fits_menu, self.overrule_margin = model.schema.fits_menu, model.schema.overrule_margin
 
-    def run(
-        self,
-        text: str,
-        limit: int,
-        visible: bytearray,
-        visible_count: int,
-        cutoff: float,
-        is_calibrated: bool,
-        typos: int,
-    ) -> int:
-        """Rank the slots whose byte in `visible` is set. `hits` and `explain` then read the outcome."""
-        self.cutoff, self.is_calibrated = cutoff, is_calibrated
-        shortlist = min(max(SHORTLIST, 3 * limit), visible_count)
+    def start(self, limit: int, visible: bytearray, visible_count: int, boosts: dict[int, float]) -> int:
+        """`visible` has a byte a slot. `boosts` adds to popularity, by slot."""
+        self.mask = visible  # so that it outlives the pointer to it
+        self.limit, self.visible_count, size = limit, visible_count, self.index.labels.size
+        self.is_nominated, self.aliases = reserved(self.is_nominated, size), reserved(self.aliases, size)
+        for slot in self.boosted:
+            self.boosts[slot] = 0
+        self.boosts, self.boosted = reserved(self.boosts, size if boosts else 1), boosts
+        for slot in boosts:
+            self.boosts[slot] = boosts[slot]
+        self.found.prepare(visible, cython.address(self.boosts[0]) if boosts else cython.NULL, limit)
+        return self.best.reserve(limit)
+
+    def run(self, text: str, cutoff: float | None, typos: int) -> int:
+        shortlist = min(max(SHORTLIST, 3 * self.limit), self.visible_count)
         self.by_letters.reserve(shortlist)
-        self.best.reserve(limit)
-        self.found.prepare(visible, limit)
-        self.near_slots = reserved(self.near_slots, 2 * shortlist)
-        self.near_cosines = reserved(self.near_cosines, 2 * shortlist)
-        self.nominated = reserved(self.nominated, self.index.labels.size)
-        self.query.read(text)
-        self.words = b"" if self.meaning is None else self.embeddings.normalise(text)
-        is_well_spelt = self._knows_every_word()
-        letters, size = cython.cast("unsigned char*", self.words), len(self.words)
+        self._match_exactly(text)
+        is_well_spelt = False
+        if self.meaning is not None and (self.found.complete < self.limit or self.overrule_margin):
+            self.meaning.analyse(text, 0)
+            is_well_spelt = self.meaning.is_well_spelt()
+        if not self.found.has_clean_match and self._retype(text, is_well_spelt):
+            is_well_spelt, cutoff = False, None
+        is_full, may_overrule = self.found.complete >= self.limit, is_well_spelt and self.overrule_margin > 0
+        self.is_calibrated, self.favourite = cutoff is None, -1
         with cython.nogil:
-            self.found.gather(limit, typos)
-            self.scorer.prepare(visible_count, is_well_spelt)
-            is_full = self.found.complete >= limit
+            if not is_full:
+                if self.meaning is not None:
+                    self.query.find_real_words(self.embeddings.words.table)
+                self.matcher.match_fuzzy(typos, typos == MAX_TYPOS)
+            self.scorer.prepare(self.visible_count)
             # An unfinished or misspelt query that has found its label means nothing else.
-            self.is_answered = is_full or (is_calibrated and not is_well_spelt)
+            self.is_answered = is_full or (self.is_calibrated and not is_well_spelt)
             if self.is_answered:
                 self.is_answered = self._nominate_by_letters(
-                    limit if is_full else shortlist, self.query.all_words
+                    self.limit if is_full else shortlist, self.query.all_words
                 )
             if not self.is_answered:
                 self._nominate_by_letters(shortlist, 0)
-                if self.meaning is not None:
-                    self.meaning.embed(letters, size, True)
-            self._choose(limit, shortlist)
+        uses_meaning = self.meaning is not None and (may_overrule or not self.is_answered)
+        if uses_meaning and not (self.meaning.is_translated or is_well_spelt):
+            self.meaning.analyse(text, FOREIGN_QUERY)
+        self.cutoff = (
+            cutoff if cutoff is not None else self._default_cutoff() if uses_meaning else CUTOFF_WITHOUT_MODEL
+        )
+        with cython.nogil:
+            self.nominees.size = 0
+            for i in range(self.by_letters.size):
+                self._nominate(self.by_letters.slot(i))
+            if uses_meaning:
+                self.meaning.embed_query()
+                self._nominate_by_meaning(shortlist)
+            self._choose()
+            if may_overrule:
+                self._overrule()
         return 0
+
+    def top(self, ids: list[str], entries: list[Entry]) -> list[Hit]:
+        labels = self.index.label(0)
+        with cython.nogil:
+            self.best.reset(self.limit, -INFINITY)
+            for slot in range(self.index.labels.size):
+                merit = labels[slot].popularity + (self.found.boosts[slot] if self.found.boosts else 0)
+                merit -= 1e-9 * max(0, labels[slot].rarity)
+                if merit >= self.best.floor and self.found.visible[slot]:
+                    self.best.offer(merit, self.index.places[slot], slot)
+            self.best.sort()
+        hits = []
+        for i in range(self.best.size):
+            slot = self.best.slot(i)
+            hits.append(Hit(ids[slot], entries[slot][0], 1 / (1 + exp(-self.best.scores[i])), "top", ()))
+        return hits
 
     def hits(self, ids: list[str], entries: list[Entry]) -> list[Hit]:
         hits = []
         for i in range(self.best.size):
-            slot = self.best.slot(i)
-            letters = self.scorer.by_letters(slot)
-            spans = () if self.index.name(letters.name).is_alias else self.found.spans(letters.name)
+            slot, score = self.best.slot(i), min(self.best.scores[i], 1.0)
+            letters, entry, alias = self.scorer.by_letters(slot), entries[slot], self.aliases[slot]
+            spans = () if alias else self.highlighter.spans(letters.name, entry[0])
+            kind = Kind.MEANING if slot == self.favourite else letters.kind
             hits.append(
                 new_tuple(
-                    Hit, (ids[slot], entries[slot][0], self.best.scores[i], MATCHES[letters.kind], spans)
+                    Hit,
+                    (
+                        ids[slot],
+                        entry[0],
+                        score,
+                        MATCHES[kind],
+                        spans,
+                        entry[1][alias - 1] if alias else None,
+                    ),
                 )
             )
         return hits
@@ -108,23 +179,50 @@ class Searcher:
                 )
             )
         if self.meaning is not None:
-            self.meaning.embed(self.words, len(self.words), True)
-            cosine = self.embeddings.vectors.cosine(slot, self.meaning)
-        has_meaning = cosine is not None and self.meaning.step > 0 and not self.is_answered
-        is_match = not letters.is_forbidden and (held.found != 0 or has_meaning)
-        score = self._score(slot, letters) if is_match else 0.0
+            self.meaning.embed_query()
+            cosine = self._cosine(slot)
+        has_meaning = cosine is not None and self.meaning.vector.step > 0 and not self.is_answered
+        is_match = slot == self.favourite or (not letters.is_forbidden and (held.found != 0 or has_meaning))
+        outcome = self._outcome(slot, letters)
+        if slot == self.favourite:
+            outcome.score, outcome.is_shown, letters.kind = self.best.scores[0], True, Kind.MEANING
+        text = (entry[0], *entry[1])[outcome.alias]
         return LabelExplanation(
-            score=score,
+            score=min(outcome.score, 1.0) if is_match else 0.0,
             match=MATCHES[letters.kind] if is_match else None,
-            text=(entry[0], *entry[1])[letters.name - self.index.label(slot).name],
-            spans=self.found.spans(letters.name),
+            text=text,
+            spans=self.highlighter.spans(letters.name, text),
             words=tuple(words),
             cosine=cosine,
-            cutoff=self.cutoff,
-            shown=bool(
-                is_match and self._may_show(slot, letters) and (letters.is_certain or score >= self.cutoff)
-            ),
+            cutoff=self._default_cutoff() if self.is_calibrated and self.meaning is not None else self.cutoff,
+            shown=bool(is_match and outcome.is_shown),
         )
+
+    def _match_exactly(self, text: str) -> int:
+        self.query.read(text)
+        with cython.nogil:
+            self.matcher.match_exact(self.limit, self.visible_count)
+        return 0
+
+    def _retype(self, text: str, is_well_spelt: bool) -> bool:
+        """Match what the query may stand for instead, such as the same keys under another layout."""
+        is_foreign_word = self.meaning is not None and self.meaning.is_understood
+        with_layouts = not text.isascii() or self.index.has_other_layout
+        if is_well_spelt and with_layouts:
+            self.query.find_real_words(self.embeddings.words.table)
+            with_layouts = self.query.real_words != self.query.all_words
+        others = retypings(text, with_layouts)
+        for other in others:
+            if not (is_foreign_word and other.isascii() and len(other) < SURE_RETYPING):
+                self._match_exactly(other)
+                if self.found.has_clean_match:
+                    return True
+        if others:
+            self._match_exactly(text)
+        return False
+
+    def _default_cutoff(self) -> float:
+        return self.embeddings.model.cutoff(max(self.visible_count, SMALL_MENU), self.meaning.length())
 
     def _nominate_by_letters(self, count: int, needed: int) -> bool:
         """Choose among the labels that have the `needed` words, and say whether any is a direct match."""
@@ -135,73 +233,110 @@ class Searcher:
             if needed & ~held[name].found:
                 continue
             # Of a label's names that qualify, the first speaks for all.
-            while names[name].is_alias and (needed & ~held[name - 1].found or not held[name - 1].found):
+            while names[name].is_other and (needed & ~held[name - 1].found or not held[name - 1].found):
                 name -= 1
-            if not names[name].is_alias:
-                letters = self.scorer.by_letters(names[name].slot)
+            if not names[name].is_other:
+                slot = names[name].slot
+                letters = self.scorer.by_letters(slot)
                 has_direct |= letters.is_direct
+                if not letters.is_direct:
+                    letters.score = self.scorer.suggestion_score(slot, letters, letters.score)
                 if letters.score >= self.by_letters.floor:
-                    self.by_letters.offer(letters.score, letters.order, names[name].slot)
+                    self.by_letters.offer(letters.score, letters.order, slot)
         return has_direct
 
-    def _choose(self, limit: int, shortlist: int) -> None:
-        self.best.reset(limit, 0)
-        direct = 0
-        for i in range(self.by_letters.size):
-            self.nominated[self.by_letters.slot(i)] = True
-            direct += self._consider(self.by_letters.slot(i))
-        if direct < limit and self.meaning is not None and not self.is_answered:
-            slots, cosines = cython.address(self.near_slots[0]), cython.address(self.near_cosines[0])
-            visible, places = self.found.visible, cython.address(self.index.places[0])
-            for i in range(
-                self.embeddings.vectors.nearest(self.meaning, visible, places, shortlist, slots, cosines)
-            ):
-                if not self.nominated[slots[i]]:
-                    self._consider(slots[i])
-        for i in range(self.by_letters.size):
-            self.nominated[self.by_letters.slot(i)] = False
+    def _nominate_by_meaning(self, count: int) -> int:
+        visible, size = self.found.visible, self.embeddings.rows.size
+        if size > self.embeddings.size and count:
+            rows, mask, seen = (
+                self.embeddings.row(0),
+                cython.cast("unsigned char*", self.visible_rows.room(size)),
+                0,
+            )
+            for row in range(size):
+                mask[row] = visible[rows[row].slot]
+                seen += mask[row]
+            each = (seen + self.visible_count - 1) // self.visible_count
+            visible, count = (
+                mask,
+                seen if count == self.visible_count else min(seen, count * min(each, MAX_ROWS_EACH)),
+            )
+        near, cosines = (
+            cython.cast("int*", self.near_rows.room(2 * count)),
+            cython.cast("float*", self.near_cosines.room(2 * count)),
+        )
+        places = cython.address(self.embeddings.places[0])
+        for i in range(
+            self.embeddings.vectors.nearest(self.meaning.vector, visible, places, count, near, cosines)
+        ):
+            self._nominate(self.embeddings.row(near[i]).slot)
+        return 0
+
+    def _nominate(self, slot: int) -> int:
+        if not self.is_nominated[slot]:
+            cython.cast("int*", self.nominees.push(1))[0], self.is_nominated[slot] = slot, True
+        return 0
+
+    def _choose(self) -> None:
+        self.best.reset(self.limit, 0)
+        for i in range(self.nominees.size):
+            slot = cython.cast("int*", self.nominees.data)[i]
+            letters = self.scorer.by_letters(slot)
+            outcome = self._outcome(slot, letters)
+            self.is_nominated[slot], self.aliases[slot] = False, outcome.alias
+            if slot == self.favourite:
+                self.best.offer(self.favourite_score, -1, slot)
+            elif outcome.is_shown:
+                self.best.offer(outcome.score, letters.order, slot)
         self.best.sort()
 
-    def _consider(self, slot: int) -> bool:
-        """Offer a label to the results, and say whether it is a direct match."""
-        letters = self.scorer.by_letters(slot)
-        if self._may_show(slot, letters):
-            score = self._score(slot, letters)
-            if letters.is_certain or score >= self.cutoff:
-                self.best.offer(score, letters.order, slot)
-        return letters.is_direct
+    def _overrule(self) -> None:
+        """A model of this menu knows its users, so its clear favourite leads, unless a match is exact."""
+        if not self.best.size or self.scorer.by_letters(self.best.slot(0)).kind >= Kind.ALIAS:
+            return
+        needed = max(self.cutoff, self._cosine(self.best.slot(0)) + self.overrule_margin)
+        for i in range(self.nominees.size):
+            slot = cython.cast("int*", self.nominees.data)[i]
+            if self._cosine(slot) > needed:
+                self.favourite, self.favourite_score, needed = slot, self.best.scores[0], self._cosine(slot)
+        if self.favourite >= 0:
+            self._choose()
 
-    def _may_show(self, slot: int, letters: LetterScore) -> bool:
-        """Whether it is shown if its score allows."""
-        if letters.is_certain or letters.is_forbidden or self.is_answered:
-            return letters.is_certain
-        if not self.is_calibrated:
-            return True
-        if self.scorer.has_other_number(letters.name):
-            return False
-        if letters.kind > Kind.PARTIAL or self.meaning is None:
-            return True
-        # A model calibrates its cutoff on cosines, so a shared word must not lift a label over it. A word
-        # of like meaning may, since a long context thins the cosine.
-        share = 1.0 if letters.kind == Kind.PARTIAL else 0.5
-        return self.embeddings.vectors.cosine(slot, self.meaning) >= share * self.cutoff
+    def _cosine(self, slot: int) -> float:
+        """That of the label's nearest name."""
+        best = -1.0
+        for row in range(self.embeddings.first_rows[slot], self.embeddings.first_rows[slot + 1]):
+            best = max(best, self.embeddings.vectors.cosine(row, self.meaning.vector))
+        return best
 
-    def _score(self, slot: int, letters: LetterScore) -> float:
-        if letters.is_direct:
-            return letters.score
-        strength = letters.score
+    def _outcome(self, slot: int, letters: LetterScore) -> Outcome:
+        outcome = Outcome(letters.score, self.index.name(letters.name).alias, letters.is_direct)
+        if letters.is_direct or letters.is_forbidden:
+            return outcome
+        strength, rare = letters.score, self.scorer.rare_share(letters.name)
+        shares_word, is_opposite = rare >= RARE_SHARE, False
         if self.meaning is not None and not self.is_answered:
-            strength = self.embeddings.vectors.cosine(slot, self.meaning)
-            # A model that was fitted to the menu knows better than a word that happens to be shared.
-            if letters.kind > Kind.PARTIAL or not self.embeddings.fits_menu:
-                closeness = self.embeddings.closeness(
-                    slot, self.meaning, cython.address(self.nearest_asked[0])
-                )
-                strength = self.scorer.blend(letters.score, strength, closeness)
-        return self.scorer.suggestion_score(letters.name, strength)
-
-    def _knows_every_word(self) -> bool:
-        for word in self.words.split():
-            if self.meaning.words.table.find(hash_word(word, len(word))) < 0:
-                return False
-        return len(self.words) > 0
+            first, strength = self.embeddings.first_rows[slot], -INFINITY
+            for row in range(first, self.embeddings.first_rows[slot + 1]):
+                similar = self.embeddings.compare(row, self.meaning)
+                score = similar.cosine
+                # A model that was fitted to the menu knows better than a word that happens to be shared.
+                if letters.kind > Kind.PARTIAL or not self.fits_menu:
+                    score = self.scorer.blend(letters.score, similar) * (ALIAS_SHARE if row > first else 1)
+                if self.embeddings.row(row).is_translated and not self.meaning.is_translated:
+                    score *= TRANSLATED_SHARE
+                if score > strength:
+                    strength, is_opposite = score, similar.agreement < OPPOSITE
+                    shares_word = rare > 0 and similar.shared >= SHARED and not is_opposite
+                    outcome.alias = row - first if letters.kind == Kind.MEANING else outcome.alias
+            letters.is_certain &= not is_opposite
+        outcome.score = self.scorer.suggestion_score(slot, letters, strength)
+        if letters.is_certain or self.is_answered:
+            outcome.is_shown = letters.is_certain
+        elif not self.is_calibrated:
+            outcome.is_shown = outcome.score >= self.cutoff
+        else:
+            outcome.is_shown = (
+                outcome.score >= self.cutoff or shares_word
+            ) and not self.scorer.has_other_number(letters.name)
+        return outcome

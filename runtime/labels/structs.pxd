@@ -14,6 +14,7 @@ cdef enum:
     MAX_WORDS = 32              # of a query, one for each bit of a mask
     GRID_DEPTH = 20             # the letters of a term that the filter sees
     CLASSES = 32                # it knows a letter by its low five bits, which tell a to z apart
+    MAX_TOKENS = 16             # of each text, that are compared one by one
     CHUNK = 128                 # 64-bit lanes of a row that it takes at a time
     LEVELS = 40                 # of quality, into which expansions are sorted
 
@@ -21,20 +22,24 @@ cdef enum Field:                # where a term stands
     IN_NAME, IN_CONTEXT
 
 cdef enum Stage:                # which expansions a pass credits, and to which names
-    COMPLETIONS                 # the whole query, to the likeliest names that it begins
     MAJOR
-    MINOR                       # a short word, unless whole and in a name, to names that have a longer one
+    MINOR                       # a frequent word, or a short one unless whole and in a name, to names that have another
 
 cdef enum Presence:             # the visible labels have a word as typed, do not, or have nothing like it either
     KNOWN, UNKNOWN, LOST
 
-cdef enum Flaw:                 # how an expansion falls short
+cdef enum Flaw:                 # how a match falls short
     UNFINISHED = 1
-    MISSPELT = 2
-    DOUBTFUL = 4                # a typo that is far-fetched, or in a word that the labels do have
-    INSIDE = 8
-    INITIALS = 16
-    FORBIDDEN = 32              # more typos than the caller allows
+    NUMBER_BEGUN = 2            # "1" for 12
+    CLEAN = 3                   # the most flaws of a match that has the very letters typed
+    MISSPELT = 4
+    FAR_FETCHED = 8
+    REAL_WORD = 16              # what was typed is a word by itself, so it may be meant
+    INSIDE = 32
+    ABBREVIATED = 64
+    INITIALS = 128              # an abbreviation by each word's first letter
+    CONTRACTED = 256            # one that leaves letters out within a word
+    FORBIDDEN = 512             # more typos than the caller allows
 
 cdef enum Kind:                 # of hit, as `hit.MATCHES` names them
     MEANING, PARTIAL, CONTEXT, INFIX, TYPO, ACRONYM, WORDS, PREFIX, ALIAS, EXACT
@@ -44,20 +49,23 @@ cdef struct Letter:
     int start, stop             # the characters of the original text that it came from
 
 cdef struct Label:              # what a slot holds
-    int name, names             # its aliases are the names that follow
-    float rarity
+    double popularity           # the logarithm of its weight
+    float rarity                # by the prior: from 0 for the most searched to 1, or negative without one
+    int name, names             # its other names follow its own
 
-cdef struct Name:               # a label, or one alias
-    int slot, first_letter, letters, characters
+cdef struct Name:               # a label or one alias, as written or respelt
     Py_ssize_t text_hash
-    float obscurity             # orders the names that a query begins: their rarity, or else their length
-    unsigned char is_alias, has_digits
+    int slot, first_code, letters, characters
+    int head, stem              # where a path's file name starts, and its length; else 0 and all the letters
+    int alias                   # 0 for the label itself
+    unsigned char is_respelt, is_other, has_digits  # "other" than the label as written
 
 cdef struct Posting:
-    int name, slot
+    int name
     int offset                  # where the term starts in the name, in letters and in words
     unsigned char word          # at most MAX_WORDS
     unsigned char glued_before, glued_after  # as "Pal" and "Pay" are in "PayPal"
+    unsigned char is_head
 
 cdef struct Run:
     int start, size
@@ -90,12 +98,20 @@ cdef struct Expansion:          # a piece of the query, read as (part of) a term
     int cost, flaws
     int following               # the next expansion of the same level
 
+cdef struct Step:               # one letter of a query that is read as an abbreviation
+    unsigned int code
+    int word
+    int left_out                # the letters before it that a number stands for, as in "a11y"
+    int place                   # where it was found
+
 cdef struct Accumulator:        # what one search has found in one name; masks are of query words
     unsigned int found, rough, in_context  # rough is unfinished, misspelt or inside a word
     unsigned int taken          # the name's own words that are claimed
-    int letters, cost, last_claim
+    int last_claim
+    short letters, folder_letters, cost, flaws
+    short shift                 # from the query to the name, of the last claim
     unsigned char drift         # how far the farthest claim lies from its place in the query
-    unsigned char flaws
+    unsigned char is_scattered  # the claims have different shifts
 
 cdef struct Claim:              # letters of a name that an expansion accounts for
     int expansion, offset
@@ -109,8 +125,31 @@ cdef struct LetterScore:        # what the letters say of one label
     bint is_certain             # shown whatever the cutoff
     bint is_forbidden
 
-cdef struct WordList:           # a label's distinct words, as the model reads them: its own, then the others
-    int first, own, count
+cdef struct Token:              # a word as the model reads it, or one translation of a foreign word
+    int word
+    unsigned char weight        # its chance, of 255
+    unsigned char share         # the same, relative to the likeliest translation
+    unsigned char is_last       # of those translations
+
+cdef struct Row:                # a label or one alias, as the model reads it
+    int slot
+    Run own, context            # tokens
+    bint is_translated
+    signed char polarity[32]
+
+cdef struct Similarity:         # of a query and a row
+    float cosine
+    float asked, own            # how near each word of the query is to the row's nearest, and the reverse
+    float shared                # the share of the query's words that the row has
+    float agreement             # negative for opposites
+
+cdef struct Outcome:            # for one label, by letters and meaning
+    double score
+    int alias                   # the one that matched, or 0 for the label itself
+    bint is_shown
 
 cdef inline bint is_digit(unsigned int code) noexcept nogil:
     return 48 <= code & CHARACTER <= 57
+
+cdef inline bint is_vowel(unsigned int code) noexcept nogil:
+    return code & CHARACTER in (97, 101, 105, 111, 117, 121)  # aeiouy

@@ -11,6 +11,7 @@ cdef class TermDictionary:
     cdef Vocabulary vocabulary
     cdef Records terms, postings
     cdef unsigned long long[::1] grid
+    cdef int[::1] holes
     cdef Py_ssize_t row_lanes
 
     cdef int post(self, unsigned int* codes, int length, int field, Posting posting) except -1
@@ -18,6 +19,7 @@ cdef class TermDictionary:
     cdef unsigned int* codes(self, Term* term) noexcept nogil
     cdef Posting* postings_of(self, Run run) noexcept nogil
     cdef unsigned long long* row(self, unsigned int code, int position) noexcept nogil
+    cdef int _widen(self, Run* run) except -1
     cdef int _add_term(self, unsigned int* codes, int length) except -1
 
 @cython.final

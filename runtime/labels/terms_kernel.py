@@ -34,19 +34,15 @@ class TermDictionary:
         self.vocabulary = Vocabulary()
         self.terms, self.postings = Records(cython.sizeof(Term)), Records(cython.sizeof(Posting))
         self.grid, self.row_lanes = zeros("Q", 1), 0
+        self.holes = zeros("i", 32)  # for each room, 1 + the start of a hole, which links to the next
 
     def post(self, codes: Pointer[int], length: int, field: int, posting: Posting) -> int:
-        """A run's room is a power of two. A full one moves to the end, so each stays contiguous."""
         number = self.vocabulary.intern(cython.cast("unsigned char*", codes), 4 * length)
         if number == self.terms.size:
             self._add_term(codes, length)
         run = cython.address(self.term(number).postings[field])
         if run.size & (run.size - 1) == 0:
-            room = max(1, 2 * run.size)
-            moved = self.postings.room(room)
-            memcpy(moved, self.postings_of(run[0]), run.size * self.postings.item_bytes)
-            run.start = self.postings.size
-            self.postings.size += room
+            self._widen(run)
         self.postings_of(run[0])[run.size] = posting
         run.size += 1
         return 0
@@ -63,11 +59,28 @@ class TermDictionary:
     def row(self, code: int, position: int) -> Pointer[int]:
         return cython.address(self.grid[(code % CLASSES * GRID_DEPTH + position) * self.row_lanes])
 
+    def _widen(self, run: Run) -> int:
+        """A run's room is a power of two. A full one moves, and leaves a hole for the next of its size."""
+        order = lowest_one(2 * run.size) if run.size else 0
+        start = self.holes[order] - 1
+        if start >= 0:
+            self.holes[order] = self.postings_of(Run(start, 0))[0].name
+        else:
+            start = self.postings.size
+            self.postings.push(ONE << order)
+        if run.size:
+            memcpy(
+                self.postings_of(Run(start, 0)), self.postings_of(run[0]), run.size * self.postings.item_bytes
+            )
+            self.postings_of(run[0])[0].name, self.holes[order - 1] = self.holes[order - 1], run.start + 1
+        run.start = start
+        return 0
+
     def _add_term(self, codes: Pointer[int], length: int) -> int:
         number = self.terms.size
         if number == 64 * self.row_lanes:
             old, old_lanes = self.grid, self.row_lanes
-            lanes = 2 * old_lanes + 8  # not a power of two, which caches dislike
+            lanes = old_lanes * 3 // 2 + 8
             self.grid, self.row_lanes = zeros("Q", CLASSES * GRID_DEPTH * lanes), lanes
             for row in range(CLASSES * GRID_DEPTH):
                 memcpy(

@@ -53,3 +53,42 @@ def test_a_table_may_have_its_own_code_page_and_headings(run, tmp_path):
     (tmp_path / "menu.csv").write_bytes("번호,메뉴\n7,설정\n8,알림\n".encode("cp949"))
     options = "--encoding", "cp949", "--column", "label=메뉴", "--column", "id=번호"
     assert run("riido", "search", "menu.csv", "알림", *options, cwd=tmp_path).stdout.endswith("알림  [8]\n")
+
+
+CITIES = {
+    "cities.csv": 'id,label,Popularity,Country,roles\non,London,"420,000",CA,staff\n'
+    "uk,London,8900000,GB,admin; staff\n",
+    "cities.json": json.dumps(
+        [
+            {"id": "on", "label": "London", "weight": 420_000, "fields": {"country": "CA", "roles": "staff"}},
+            {
+                "id": "uk",
+                "label": "London",
+                "weight": 8.9e6,
+                "fields": {"country": "GB", "roles": ["admin", "staff"]},
+            },
+        ]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CITIES)
+@pytest.mark.parametrize(
+    ("arguments", "order"),
+    [
+        ("lon --where country=CA --where country=GB --where roles=staff", ["uk", "on"]),
+        ("lon --where country=CA", ["on"]),
+        ("--boost on=50", ["on", "uk"]),
+    ],
+)
+def test_weights_fields_and_boosts(search, name, arguments, order):
+    assert [
+        hit["id"] for hit in json.loads(search(name, CITIES[name], *arguments.split(), "--json").stdout)
+    ] == order
+
+
+def test_a_field_that_no_item_has_is_named(search):
+    assert (
+        "the field 'contry'"
+        in search("cities.csv", CITIES["cities.csv"], "lon", "--where", "contry=CA").stderr
+    )

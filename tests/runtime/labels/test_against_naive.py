@@ -1,6 +1,7 @@
 """The term filter, the edit distance and whole scores, through the index, against plain scans."""
 
 import random
+import re
 
 import pytest
 
@@ -69,6 +70,7 @@ def random_menu(chance, count):
             "label": text(3),
             "aliases": [text(2)] if number % 3 == 0 else [],
             "context": text(4) if number % 2 else "",
+            "weight": chance.choice([1, 1, 1, 0.5, 30]),
         }
         for number in range(count)
     ]
@@ -82,7 +84,18 @@ def mistyped(chance, label):
     for word in words:
         i = chance.randrange(len(word))
         misspelt = word[:i] + chance.choice(["", "e", "k", 2 * word[i]]) + word[i + 1 :]
-        typed += chance.choice([word, word, word, word[: i + 1], word[i:], word[0], misspelt or word])
+        typed += chance.choice(
+            [
+                word,
+                word,
+                word,
+                word[: i + 1],
+                word[i:],
+                word[0],
+                misspelt or word,
+                word[0] + re.sub("[aeiou]", "", word[1:]),
+            ]
+        )
         typed += " " * (chance.random() < 0.8)
     return typed if chance.random() < 0.2 else typed.strip()
 
@@ -95,11 +108,7 @@ def test_every_score_is_the_references(name, tolerance):
         index = LabelIndex(items, model)
         for item in items:
             query = mistyped(chance, item["label"])
-            is_well_spelt = model and all(
-                model.analyser.word_hash(word) in model.schema.hashes.view()
-                for word in query.encode().split()
-            )
-            expected = reference.scores(items, query, model, is_well_spelt)
+            expected = reference.scores(items, query, model)
             hits = index.search(query, 100, cutoff=0)
             assert {
                 hit.id: (hit.match, pytest.approx(hit.score, abs=tolerance)) for hit in hits

@@ -1,0 +1,9 @@
+cimport cython
+
+@cython.final
+cdef class FieldIndex:
+    cdef dict holders
+
+    cpdef int add(self, int slot, tuple fields) except -1
+    @cython.locals(bytes_=cython.uchar[::1], slots=cython.int[::1], size=Py_ssize_t)
+    cpdef mask(self, tuple conditions, visible)

@@ -1,0 +1,29 @@
+cimport cython
+
+from runtime.labels.accumulator_kernel cimport Accumulators
+from runtime.labels.expansion_kernel cimport Expander
+from runtime.labels.inverted_kernel cimport InvertedIndex
+from runtime.labels.query_kernel cimport Query
+from runtime.labels.structs cimport Expansion
+
+cdef int FREQUENT, MIN_CONTEXT_PREFIX
+cdef unsigned long long ONE
+
+@cython.final
+cdef class Matcher:
+    cdef Accumulators found
+    cdef Expander expander
+    cdef InvertedIndex index
+    cdef Query query
+
+    cdef int match_exact(self, int wanted, int visible_count) except -1 nogil
+    cdef int match_fuzzy(self, int typos, bint may_contract) except -1 nogil
+    @cython.locals(counts=cython.int[32])
+    cdef void _find_frequent_words(self, bint is_filtered) noexcept nogil
+    cdef int _count_visible(self, Expansion* expansion, int field) noexcept nogil
+    cdef unsigned int _lone_lost_word(self) noexcept nogil
+    cdef void _credit_abbreviations(self) noexcept nogil
+    @cython.locals(in_name=cython.bint, is_minor=cython.bint)
+    cdef int _credit_levels(self, int first, int stop, int field, int stage) except -1 nogil
+
+cdef bint _suits_context(Expansion* expansion) noexcept nogil

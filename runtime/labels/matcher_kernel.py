@@ -1,0 +1,127 @@
+# build: wide
+"""The order in which a query's readings are found and credited: the best first, the rest if needed."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.runtime.kernels.bits import lowest_one
+from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
+from cython.cimports.runtime.labels.structs import LEVELS, Expansion, Field, Flaw, Stage
+
+FREQUENT = 1000  # visible postings, past which a word only adds to the names that a rarer word has found
+MIN_CONTEXT_PREFIX = 3
+ONE = 1
+
+
+class Matcher:
+    def __init__(self, found: Accumulators) -> None:
+        self.found = found
+        self.index, self.query, self.expander = self.found.index, self.found.query, self.found.expander
+
+    def match_exact(self, wanted: int, visible_count: int) -> int:
+        """Names with the very letters typed. If `wanted` are then complete, nothing else can pass them."""
+        self.found.clear()
+        self.expander.clear()
+        for i in range(self.query.pieces.size):
+            self.expander.find_exact(self.query.piece(i))
+            if i == 0 and self.found.credit_completions(wanted):
+                return 0
+        if self.query.word_count > 1:
+            self._find_frequent_words(visible_count < self.index.labels.size)
+        self._credit_levels(0, LEVELS, Field.IN_NAME, Stage.MAJOR)
+        return self._credit_levels(0, LEVELS, Field.IN_NAME, Stage.MINOR)
+
+    def match_fuzzy(self, typos: int, may_contract: bool) -> int:
+        """Go on to contexts, typos, infixes and abbreviations."""
+        self._credit_levels(0, LEVELS, Field.IN_CONTEXT, Stage.MAJOR)
+        self.expander.typos = typos
+        for i in range(self.query.pieces.size):
+            if self.query.piece(i).words & ~self.found.frequent:
+                self.expander.find_fuzzy(
+                    self.query.piece(i), not self.query.piece(i).words & ~self.found.known
+                )
+        self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MAJOR)
+        self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_CONTEXT, Stage.MAJOR)
+        if lost := self._lone_lost_word():
+            for i in range(self.query.pieces.size):
+                if self.query.piece(i).words == lost:
+                    self.expander.find_lost(self.query.piece(i))
+            self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MAJOR)
+        self._credit_levels(0, 2 * LEVELS, Field.IN_NAME, Stage.MINOR)
+        self._credit_levels(0, 2 * LEVELS, Field.IN_CONTEXT, Stage.MINOR)
+        if self.found.abbreviation.read(may_contract):
+            self._credit_abbreviations()
+        return 0
+
+    def _find_frequent_words(self, is_filtered: bool) -> None:
+        """All but the rarest word that is not short: a name with every word has that one."""
+        counts, expansions = [0] * 32, self.expander.expansion(0)
+        for number in range(self.expander.expansions.size):
+            piece, count = expansions[number].piece, 0
+            for field in range(2):
+                count += (
+                    self._count_visible(expansions + number, field)
+                    if is_filtered
+                    else expansions[number].posting_counts[field]
+                )
+            if not piece.words & (piece.words - 1):
+                counts[lowest_one(piece.words)] += count
+        rarest = -1
+        for i in range(self.query.pieces.size):
+            piece, word = self.query.piece(i), lowest_one(self.query.piece(i).words)
+            if (
+                piece.words == ONE << word
+                and counts[word]
+                and not piece.is_short
+                and (rarest < 0 or counts[word] < counts[rarest])
+            ):
+                rarest = word
+        for word in range(self.query.word_count if rarest >= 0 else 0):
+            if counts[word] > FREQUENT and word != rarest:
+                self.found.frequent |= ONE << word
+                self.found.frequencies[word] = counts[word]
+
+    def _count_visible(self, expansion: Expansion, field: int) -> int:
+        names, count = self.index.name(0), 0
+        for i in range(expansion.posting_counts[field]):
+            count += self.found.visible[names[expansion.postings[field][i].name].slot]
+        return count
+
+    def _lone_lost_word(self) -> int:
+        """The mask of the query's word that no label has, if there is just one."""
+        lost = 0
+        for word in range(self.query.word_count):
+            lost |= 0 if self.found.frequencies[word] else ONE << word
+        return 0 if lost & (lost - 1) else lost
+
+    def _credit_abbreviations(self) -> None:
+        signatures, wanted = (
+            cython.cast("unsigned long long*", self.index.signatures.data),
+            self.found.abbreviation.signature,
+        )
+        for name in range(self.index.names.size):
+            if not wanted & ~signatures[name]:
+                self.found.credit_abbreviation(name)
+
+    def _credit_levels(self, first: int, stop: int, field: int, stage: int) -> int:
+        if stage == Stage.MINOR and not (self.query.has_short_word or self.found.frequent):
+            return 0
+        expansions, in_name = self.expander.expansion(0), field == Field.IN_NAME
+        for level in range(first, stop):
+            number = self.expander.firsts[level]
+            while number >= 0:
+                expansion = expansions + number
+                if expansion.posting_counts[field] and (in_name or _suits_context(expansion)):
+                    is_minor = expansion.piece.is_short and (expansion.flaws != 0 or not in_name)
+                    is_minor |= not expansion.piece.words & ~self.found.frequent
+                    if is_minor == (stage == Stage.MINOR):
+                        self.found.credit(number, expansion, field, stage)
+                number = expansion.following
+        return 0
+
+
+def _suits_context(expansion: Expansion) -> bool:
+    """Contexts have so many words that a loose match would be found in most."""
+    if expansion.flaws & Flaw.UNFINISHED:
+        return expansion.flaws <= Flaw.CLEAN and expansion.length >= MIN_CONTEXT_PREFIX
+    return not expansion.flaws & (Flaw.FAR_FETCHED | Flaw.REAL_WORD | Flaw.INSIDE)

@@ -1,0 +1,38 @@
+cimport cython
+
+from runtime.encoder.polarity_kernel cimport Polarity
+from runtime.encoder.text_kernel cimport TextVector
+from runtime.encoder.words_kernel cimport WordVectors
+from runtime.kernels.growth_kernel cimport Records
+from runtime.kernels.vocabulary_kernel cimport Vocabulary
+from runtime.labels.structs cimport Token
+
+cdef int MAX_READ_WORDS
+cdef double UNTRANSLATED
+
+@cython.final
+cdef class Meaning:
+    cdef object normalise, translate
+    cdef Polarity polarity
+    cdef TextVector vector
+    cdef Records tokens
+    cdef signed char[::1] side
+    cdef float[::1] weights
+    cdef bytes words, likeliest
+    cdef const unsigned char* letters
+    cdef const unsigned char* likeliest_letters
+    cdef Py_ssize_t size, likeliest_size
+    cdef bint is_translated, is_understood
+
+    cdef int analyse(self, str text, double odds) except -1
+    @cython.locals(word=bytes)
+    cdef bint is_well_spelt(self) except -1
+    cdef void embed_query(self) noexcept nogil
+    cdef int embed_label(self, Vocabulary vocabulary, WordVectors words) except -1
+    cdef int length(self) except -1
+    cdef Token* token(self, int number) noexcept nogil
+    cdef float norm(self) noexcept
+    @cython.locals(weight=double, best=double)
+    cdef int _take_translations(self, list terms) except -1
+    cdef Py_ssize_t _word_end(self, Py_ssize_t start) noexcept nogil
+    cdef void _pool(self, WordVectors words, int count, bint is_query) noexcept nogil

@@ -1,0 +1,139 @@
+"""One text as the model reads it, through the lexicon if it is not English."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import cython
+from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.string import memchr
+from cython.cimports.runtime.encoder.text_kernel import TextVector
+from cython.cimports.runtime.encoder.words_kernel import WordVectors
+from cython.cimports.runtime.kernels.growth_kernel import Records
+from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
+from cython.cimports.runtime.labels.structs import MAX_TOKENS, Token
+from cython.cimports.runtime.text.hashing_kernel import hash_word
+
+from formats.encoder import POLARITY_WIDTH
+from runtime.encoder.model import Encoder
+from runtime.kernels.buffers import zeros
+
+Terms = Sequence[tuple[bytes, Sequence[tuple[bytes, float]]]]
+
+MAX_READ_WORDS = 512
+UNTRANSLATED = 0.5  # the weight of a foreign word that the lexicon lacks
+
+
+class Meaning:
+    """`analyse` a text, then embed it to fill `vector`, `tokens` and `side`, its polarity. It is scratch.
+
+    `is_understood`: it is foreign, and the lexicon has all its words.
+    """
+
+    def __init__(self, model: Encoder, translate: Callable[[str, float], Terms] | None) -> None:
+        self.normalise, self.translate, self.polarity = model.analyser.normalise, translate, model.polarity
+        self.vector, self.tokens = TextVector(model.label_table), Records(cython.sizeof(Token))
+        self.side, self.weights = zeros("b", POLARITY_WIDTH), zeros("f", MAX_READ_WORDS)
+        self.tokens.room(MAX_READ_WORDS)
+
+    def analyse(self, text: str, odds: float) -> int:
+        """:param odds: the log odds that it is not English, before it is read."""
+        terms = self.translate(text, odds) if self.translate is not None else None
+        self.tokens.size, self.is_translated, self.is_understood = 0, bool(terms), False
+        if terms:
+            self._take_translations(terms)
+        else:
+            self.words = self.likeliest = self.normalise(text)
+        self.letters, self.size = cython.cast("unsigned char*", self.words), len(self.words)
+        self.likeliest_letters, self.likeliest_size = self.likeliest, len(self.likeliest)
+        return 0
+
+    def is_well_spelt(self) -> bool:
+        """Whether it is made of the model's own words."""
+        for word in self.words.split():
+            if self.vector.words.table.find(hash_word(word, len(word))) < 0:
+                return False
+        return self.size > 0 and not self.is_translated
+
+    def embed_query(self) -> None:
+        self.vector.words.size = count = start = 0
+        while start < self.size and count < MAX_READ_WORDS:
+            stop = self._word_end(start)
+            self.vector.ids[count] = count
+            self.vector.words.append(self.letters + start, stop - start)
+            count, start = count + 1, stop + 1
+        self._pool(self.vector.words, count, True)
+
+    def embed_label(self, vocabulary: Vocabulary, words: WordVectors) -> int:
+        """Its words join `words`, unless `vocabulary` shows that they are there."""
+        count = start = 0
+        while start < self.size and count < MAX_READ_WORDS:
+            stop = self._word_end(start)
+            self.vector.ids[count] = vocabulary.intern(self.letters + start, stop - start)
+            if self.vector.ids[count] == words.size:
+                words.reserve(words.size + 1)
+                words.append(self.letters + start, stop - start)
+            count, start = count + 1, stop + 1
+        self._pool(words, count, False)
+        return 0
+
+    def length(self) -> int:
+        """In words of the text itself."""
+        return self.likeliest.count(b" ") + 1
+
+    def token(self, number: int) -> Token:
+        return cython.cast("Token*", self.tokens.data) + number
+
+    def norm(self) -> float:
+        """Of the sum of the words, before it became a unit vector. The largest column gives the scale."""
+        codes, width = cython.address(self.vector.codes[0]), self.vector.width
+        peak = memchr(codes, 127, width) or memchr(codes, -127, width)
+        if not peak:
+            return 0
+        column = cython.cast("signed char*", peak) - codes
+        return self.vector.sums[column] / (codes[column] * self.vector.step)
+
+    def _take_translations(self, terms: Terms) -> int:
+        words: list[bytes] = []
+        likeliest = []
+        self.is_understood = True
+        for source, english in terms:
+            if not english:
+                english, self.is_understood = ((source, UNTRANSLATED),), False
+            if len(words) + len(english) > MAX_READ_WORDS:
+                break
+            likeliest.append(english[0][0])
+            best = max(english[0][1], 1e-9)
+            for word, weight in english:
+                self.weights[len(words)] = weight
+                self.token(len(words))[0] = Token(
+                    0, int(255 * weight), int(255 * min(1.0, sqrt(weight / best))), False
+                )
+                words.append(word)
+            self.token(len(words) - 1).is_last = True
+        self.words, self.likeliest = b" ".join(words), b" ".join(likeliest)
+        self.tokens.size = len(words)
+        return 0
+
+    def _word_end(self, start: int) -> int:
+        while start < self.size and self.letters[start] != ord(" "):
+            start += 1
+        return start
+
+    def _pool(self, words: WordVectors, count: int, is_query: bool) -> None:
+        if self.polarity is not None:
+            self.polarity.read(self.likeliest_letters, self.likeliest_size, cython.address(self.side[0]))
+        if self.is_translated:
+            count = min(count, self.tokens.size)
+            self.vector.pool_weighted(
+                words, self.vector.ids, count, is_query, cython.address(self.weights[0])
+            )
+            self.tokens.size = min(count, 2 * MAX_TOKENS)
+            for i in range(self.tokens.size):
+                self.token(i).word = self.vector.ids[i]
+                self.token(i).is_last |= i + 1 == self.tokens.size
+            return
+        self.vector.pool(words, self.vector.ids, count, is_query)
+        self.tokens.size = min(self.vector.distinct, MAX_TOKENS)
+        for i in range(self.tokens.size):
+            self.token(i)[0] = Token(self.vector.members[i], 255, 255, True)
