@@ -36,7 +36,7 @@ def test_a_typo_of_a_common_word_is_not_drawn_to_its_rarer_plural():
     model = runtime.load("labels-32k")
     words = ["window", "keyboard", "message", "calendar", "password", "network", "display", "folder"]
     menu = [*words, *(f"{word}s" for word in words)]
-    cases = variants(menu, range(len(words)), 20, 0)
+    cases = variants(menu, range(len(words)), 100, 0)
     found = (model.encode([case.text for case in cases]) @ model.encode(menu).T).argmax(axis=1)
     assert (found == [case.answers[0] for case in cases]).mean() > 0.9
 
