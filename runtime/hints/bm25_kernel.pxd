@@ -41,4 +41,5 @@ cdef class Accumulator:
     @cython.locals(bits=cython.longlong)
     cdef int select(self, TopK top, Py_ssize_t limit, const unsigned char* allowed) except -1 nogil
 
+@cython.locals(place=Py_ssize_t)
 cpdef list hits(dict found, list ids)

@@ -1,6 +1,8 @@
 # build: wide
 """BM25 in 64-bit floats, term by term, with the statistics of the moment: k1 = 1.2, b = 0.75."""
 
+from __future__ import annotations
+
 import cython
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy, memset
@@ -12,6 +14,10 @@ from cython.cimports.runtime.kernels.top_kernel import TopK
 
 from runtime.hints.hit import Hit
 from runtime.kernels.buffers import Pointer, aligned, zeros
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # A term in one document of this many gets a column of ready scores, which adds up far faster than its list.
 COMMON_ONE_IN, LEAST_COMMON = 8, 32
@@ -122,8 +128,9 @@ class Accumulator:
         return 0
 
 
-def hits(found: dict[int, float], ids: list[str]) -> list[Hit]:
-    results = [_new_tuple(Hit, (ids[slot], score)) for slot, score in found.items()]
-    for hit in results:  # a string and a number make no cycle, so the collector need never visit them
-        PyObject_GC_UnTrack(cython.cast(cython.p_void, hit))
+def hits(found: dict[int, float], ids: list[Any]) -> list[Hit]:
+    results = [ids[slot] for slot in found]  # first, so that their waits for memory overlap
+    for place, score in enumerate(found.values()):
+        hit = results[place] = _new_tuple(Hit, (results[place], score))
+        PyObject_GC_UnTrack(cython.cast(cython.p_void, hit))  # a string and a number make no cycle
     return results

@@ -15,9 +15,9 @@ cdef class Features:
     cdef TrigramBag trigrams
     cdef unsigned int[::1] held
     cdef unsigned int common
-    cdef int[::1] cached, pending
+    cdef int[::1] cached, row_of, pending
     cdef float[::1] likeness, fades
-    cdef int groups
+    cdef int groups, used
     cdef float[FEATURE_COUNT] values
 
     @cython.locals(bit=cython.uint)
@@ -40,3 +40,4 @@ cdef class Features:
     cdef void _compare_new(self, const int* words, Py_ssize_t count) noexcept nogil
     cdef inline const float* _likeness(self, int word) noexcept nogil
     cdef void _compare_word(self, int word) noexcept nogil
+    cdef void _forget(self) noexcept nogil

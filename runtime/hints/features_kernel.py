@@ -49,6 +49,7 @@ class Features:
         self.documents = self.query.documents
         self.trigrams = None if self.query.trigrams is None else TrigramBag()
         self.cached, self.likeness = zeros("i", CACHED_WORDS), aligned("f", CACHED_WORDS * 2 * QUERY_WORDS)
+        self.row_of = zeros("i", CACHED_WORDS)  # where in `likeness` a cached word's row starts
         self.pending, self.fades = zeros("i", OPENING_WORDS + 1), zeros("f", OPENING_WORDS)
         for position in range(OPENING_WORDS):
             self.fades[position] = 1 / (1 + position * FADING)
@@ -56,7 +57,7 @@ class Features:
     def begin(self) -> None:
         """Call this whenever the query has changed. `held` must have room for every slot."""
         self.groups, self.common = (self.query.size + LANES - 1) // LANES, 0
-        memset(cython.address(self.cached[0]), -1, CACHED_WORDS * cython.sizeof(cython.int))
+        self._forget()
         held = cython.address(self.held[0])
         memset(held, 0, self.documents.texts.count * cython.sizeof(cython.uint))
         for i in range(self.query.size):
@@ -202,11 +203,14 @@ class Features:
         place = word & (CACHED_WORDS - 1)
         if self.cached[place] != word:
             self._compare_word(word)
-        return cython.address(self.likeness[place * self.groups * 2 * LANES])
+        return cython.address(self.likeness[self.row_of[place]])
 
     def _compare_word(self, word: int) -> None:
-        place = word & (CACHED_WORDS - 1)
-        self.cached[place], row = word, cython.address(self.likeness[place * self.groups * 2 * LANES])
+        if self.used + self.groups * 2 * LANES > len(self.likeness):
+            self._forget()
+        place, row = word & (CACHED_WORDS - 1), cython.address(self.likeness[self.used])
+        self.cached[place], self.row_of[place] = word, self.used
+        self.used += self.groups * 2 * LANES
         fingerprint = self.documents.fingerprint(word)
         for group in range(self.groups):
             compare(fingerprint, self.query.fingerprints, group * LANES, row + group * 2 * LANES)
@@ -214,3 +218,7 @@ class Features:
         if same_stem >= 0:
             place = same_stem + (same_stem & -LANES)
             row[place] = row[place + LANES] = 1
+
+    def _forget(self) -> None:
+        self.used = 0
+        memset(cython.address(self.cached[0]), -1, CACHED_WORDS * cython.sizeof(cython.int))

@@ -15,9 +15,8 @@ cdef class RankerEngine:
     cpdef object scores(self, object query, object slots=*)
     @cython.locals(rows=cython.float[::1])
     cpdef object features(self, object query, const int[::1] slots)
-    @cython.locals(word=bytes, run=cython.int[::1], rarest=int, i=Py_ssize_t)
     cpdef list holding(self, object phrase, object mask, Py_ssize_t limit)
     cdef Retrieval ask(self, object query)
     cdef Retrieval _retrieval(self)
-    cdef const unsigned char* _allowed(self, object mask) except NULL
+    cdef const unsigned char* _allowed(self, object mask) except? NULL
     cdef int _admit(self, Py_ssize_t first_slot) except -1

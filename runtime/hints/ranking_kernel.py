@@ -97,21 +97,9 @@ class RankerEngine:
 
     def holding(self, phrase: str, mask: bytearray | None, limit: int) -> list[int]:
         """The first `limit` slots that have the phrase's words, or others of their stems, in a row."""
-        words = self.documents.analyser.normalise(phrase).split()
-        postings, run, rarest = self.documents.postings, zeros("i", len(words)), -1
-        for i, word in enumerate(words):
-            run[i] = self.documents.find_stem(word, len(word))
-            if run[i] < 0:
-                return []
-            if rarest < 0 or postings.terms[run[i]].size < postings.terms[rarest].size:
-                rarest = run[i]
-        allowed, found = self._allowed(mask), []
-        for entry in range(postings.terms[rarest].size if words else 0):
-            slot = postings.slots[postings.terms[rarest].start + entry]
-            if allowed[slot] and self.documents.holds_run(slot, cython.address(run[0]), len(run)):
-                found.append(slot)
-                if len(found) == limit:
-                    break
+        retrieval = self._retrieval()
+        found = retrieval.holding(phrase, self._allowed(mask), limit)
+        self.idle.append(retrieval)
         return found
 
     def explain(self, query: str, slot: int) -> dict[str, float]:
@@ -129,7 +117,10 @@ class RankerEngine:
         return self.idle.pop() if self.idle else Retrieval(self.documents, self.ranker, self.lexicon)
 
     def _allowed(self, mask: bytearray | None) -> Pointer[int]:
-        return mask_pointer(mask) or cython.address(self.present[0])
+        """NULL if every slot is."""
+        if mask is None and self.documents.postings.live < self.documents.postings.count:
+            return cython.address(self.present[0])
+        return mask_pointer(mask)
 
     def _admit(self, first_slot: int) -> int:
         self.present = reserved(self.present, self.documents.texts.count)

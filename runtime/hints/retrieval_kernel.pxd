@@ -19,7 +19,7 @@ cdef class Retrieval(Searcher):
     cdef double[FEATURE_COUNT] coefficients
     cdef double floor
     cdef TopK by_words, by_name, by_meaning, finalists
-    cdef Records candidates
+    cdef Records candidates, run
     cdef int[::1] nearest
     cdef float[::1] cosines
     cdef unsigned char[::1] considered
@@ -27,6 +27,7 @@ cdef class Retrieval(Searcher):
     cdef int read(self, object query, Request* request) except -1
     @cython.locals(kept=Py_ssize_t)
     cdef int _read_words(self, bytes words, float weight, bint is_literal) except -1
+    cdef list holding(self, object phrase, const unsigned char* allowed, Py_ssize_t limit)
     cdef int reserve(self, Py_ssize_t limit) except -1
     cdef int begin(self, Request* request) except -1 nogil
     cdef double score(self, int slot) noexcept nogil

@@ -53,7 +53,7 @@ class Retrieval(Searcher):
         self.coefficients = [ranker.coefficients.get(name, 0.0) for name in FEATURES]
         self.by_words, self.by_name, self.by_meaning, self.finalists = TopK(), TopK(), TopK(), TopK()
         self.nearest, self.cosines, self.considered = zeros("i"), zeros("f"), zeros("B")
-        self.candidates = Records(cython.sizeof(Candidate))
+        self.candidates, self.run = Records(cython.sizeof(Candidate)), Records(cython.sizeof(cython.int))
 
     def read(self, query: str, request: Request) -> int:
         terms = None if self.lexicon is None else self.lexicon.translate(query)
@@ -90,6 +90,28 @@ class Retrieval(Searcher):
             kept += tokens[kept].term >= 0 or not is_literal
         self.tokens.size = first + kept
         return 0
+
+    def holding(self, phrase: str, allowed: Pointer[int], limit: int) -> list[int]:
+        self.forget()
+        found: list[int] = []
+        tokens, terms = (
+            self.split(self.documents.analyser.normalise(phrase), 1),
+            self.documents.postings.terms,
+        )
+        run, rarest = cython.cast(cython.p_int, self.run.room(self.tokens.size)), 0
+        for i in range(self.tokens.size):
+            run[i] = self.documents.find_stem(tokens[i].letters, tokens[i].length)
+            if run[i] < 0:
+                return found
+            if terms[run[i]].size < terms[run[rarest]].size:
+                rarest = i
+        for entry in range(terms[run[rarest]].size if self.tokens.size else 0):
+            slot = self.documents.postings.slots[terms[run[rarest]].start + entry]
+            if (not allowed or allowed[slot]) and self.documents.holds_run(slot, run, self.tokens.size):
+                found.append(slot)
+                if len(found) == limit:
+                    break
+        return found
 
     def reserve(self, limit: int) -> int:
         self.by_words.reserve(limit + BY_WORDS + BY_MEANING)
@@ -139,7 +161,7 @@ class Retrieval(Searcher):
             identifier = self.query.identifiers[i].term
             slot = self.documents.last_declarer[identifier] - 1 if identifier >= 0 else -1
             while slot >= 0:
-                if allowed[slot] and not self.considered[slot]:
+                if (not allowed or allowed[slot]) and not self.considered[slot]:
                     self.by_name.offer(self.bm25.scores[slot], self.documents.bm25.places[slot], slot)
                 slot = self.documents.previous_declarer[slot] - 1
 

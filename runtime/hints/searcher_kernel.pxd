@@ -14,6 +14,7 @@ cdef class Searcher:
     @cython.locals(start=Py_ssize_t)
     cdef list top(self, list queries, Py_ssize_t limit, const unsigned char* allowed)
     cdef int load(self, object query) except -1
+    cdef int forget(self) except -1
     cdef int _read_all(self, list queries) except -1
     cdef int _find_all(self, Py_ssize_t limit, const unsigned char* allowed) except -1 nogil
     cdef Token* tokens_of(self, Request* request) noexcept nogil

@@ -48,9 +48,13 @@ class Searcher:
         self._read_all([query])
         return self.begin(cython.cast(cython.pointer[Request], self.requests.data))
 
-    def _read_all(self, queries: list[Any]) -> int:
+    def forget(self) -> int:
         self.tokens.size = self.requests.size = self.found.size = 0
         self.texts = []
+        return 0
+
+    def _read_all(self, queries: list[Any]) -> int:
+        self.forget()
         self.bm25.index.refresh()
         for query in queries:
             request = cython.cast(cython.pointer[Request], self.requests.push(1))
