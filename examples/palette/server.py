@@ -1,4 +1,7 @@
-"""A command palette on loopback: `npm install` in this folder, then `python server.py [PORT]`."""
+"""A command palette on loopback: `python server.py [PORT]`.
+
+The comparison with the raw model also needs the `onnx` extra, and `npm install` in this folder.
+"""
 
 import json
 import sys
@@ -12,26 +15,40 @@ import runtime
 HERE = Path(__file__).parent
 ONNXRUNTIME = HERE / "node_modules/onnxruntime-web/dist"
 TYPES = {".html": "text/html", ".css": "text/css", ".json": "application/json", ".wasm": "application/wasm"}
+OWN_FILES = ("palette.css", "palette.js", "raw.js", "normalise.js", "commands.json")
 FILES = {
     "/": HERE / "index.html",
-    **{f"/{name}": HERE / name for name in ("palette.css", "palette.js", "normalise.js", "commands.json")},
+    **{f"/{name}": HERE / name for name in OWN_FILES},
     **{f"/{name}": ONNXRUNTIME / name for name in ("ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm")},
 }
 
+ROWS = 6
+RECENT_BOOSTS = (1e6, 1e4, 1e2)  # a step is more than any `weight` in commands.json
+
 commands = runtime.LabelIndex(json.loads((HERE / "commands.json").read_bytes()))
-with tempfile.TemporaryDirectory() as folder:
-    runtime.export_onnx(runtime.load("labels-32k"), Path(folder, "model.onnx"))
-    small_model = Path(folder, "model.onnx").read_bytes()
+
+
+def search(query: str, recent: list[str]) -> bytes:
+    """:param recent: the ids that this user chose, the latest first. They order matches of like quality."""
+    boost = dict(zip(recent, RECENT_BOOSTS, strict=False))
+    hits = commands.search(query, ROWS, boost=boost) if query.strip() else commands.top(ROWS, boost=boost)
+    return json.dumps([hit._asdict() for hit in hits]).encode()
+
+
+def small_model() -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        runtime.export_onnx(runtime.load("labels-32k"), Path(folder, "model.onnx"))
+        return Path(folder, "model.onnx").read_bytes()
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         if url.path == "/search":
-            hits = commands.search(parse_qs(url.query).get("q", [""])[0], limit=6)
-            self.reply(json.dumps([hit._asdict() for hit in hits]).encode(), "application/json")
+            given = parse_qs(url.query)
+            self.reply(search(given.get("q", [""])[0], given.get("recent", [])), "application/json")
         elif url.path == "/labels-32k.onnx":
-            self.reply(small_model, "application/octet-stream")
+            self.reply(small_model(), "application/octet-stream")
         elif (file := FILES.get(url.path)) and file.exists():
             self.reply(file.read_bytes(), TYPES.get(file.suffix, "text/javascript"))
         else:
