@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from formats.errors import InputError
 from formats.gate import CALLABLE, IDENTIFIER_HINTS
+from runtime import models
 from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, table_options
 from runtime.cli.exits import printable
 from runtime.loading import load, resolve
@@ -125,10 +126,9 @@ def _gate(gate: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
     if gate.helper.kind == CALLABLE:
         raise InputError("this gate's helper is a Python callable; measure it with train_gate(final=True)")
     helper = None
-    if arguments.helper not in (None, IDENTIFIER_HINTS):  # the gate vouches for it, by its digest
-        helper = resolve(
-            load(arguments.helper, sha256=gate.helper.name or None), ["ranker", "encoder"], "helper"
-        )
+    if arguments.helper not in (None, IDENTIFIER_HINTS):  # the gate vouches for a file, by its digest
+        digest = None if arguments.helper in models.NAMES else gate.helper.name or None
+        helper = resolve(load(arguments.helper, sha256=digest), ["ranker", "encoder"], "helper")
     gate.require_helper(helper, "change --helper")
     data, credit = _read(path, arguments), GatePlan().top_ten_credit
 
