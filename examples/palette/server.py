@@ -6,6 +6,7 @@ The comparison with the raw model also needs the `onnx` extra, and `npm install`
 import json
 import sys
 import tempfile
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -42,6 +43,10 @@ def small_model() -> bytes:
 
 
 class Handler(BaseHTTPRequestHandler):
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the page cancels a search when the next key is pressed
+            super().handle()
+
     def do_GET(self) -> None:
         url = urlsplit(self.path)
         if url.path == "/search":
