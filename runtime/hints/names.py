@@ -27,12 +27,17 @@ _DECLARATION = re.compile(
     )""",
     re.VERBOSE,
 )
+# Every declaration has one of these, which are far quicker to look for.
+_SIGN = re.compile(r"\{|=>|def|fn|func|class|struct|interface|enum|trait|type")
 
 
 def declared_name(code: str) -> str:
     """The first name that `code` declares, or an empty string."""
     start = _PREAMBLE.match(code).end()  # type: ignore[union-attr]
-    found = _DECLARATION.search(code, start, start + SIGNATURE_CHARACTERS)
+    end = start + SIGNATURE_CHARACTERS
+    found = _DECLARATION.match(code, start, end) or (
+        _SIGN.search(code, start, end) and _DECLARATION.search(code, start, end)
+    )
     return found[found.lastindex or 0] if found else ""
 
 

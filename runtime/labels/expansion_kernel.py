@@ -112,7 +112,9 @@ class Expander:
                 continue
             if skipped and is_number and term.length < MIN_ID:
                 continue
-            cost = (BLEMISH if differing & Code.ACCENT else 0) + (BLEMISH if differing & Code.BEFORE_GAP else 0)
+            cost = (BLEMISH if differing & Code.ACCENT else 0) + (
+                BLEMISH if differing & Code.BEFORE_GAP else 0
+            )
             level, flaws = 0, Flaw.INSIDE if skipped else 0
             if not is_finished:
                 if is_joined and differing & Code.BEFORE_GAP and piece.length < MIN_JOINED:
