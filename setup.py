@@ -26,6 +26,12 @@ AVX2_FLAGS = ["-mavx2", "-mbmi2", "-mpopcnt"]
 AVX512_FLAGS = [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vnni", "vpopcntdq")]
 WIDE_FLAGS = {"avx2": AVX2_FLAGS, "avx512": [*AVX2_FLAGS, *AVX512_FLAGS, "-mprefer-vector-width=512"]}
 CODE_FLAGS = [(name, str(value)) for name, value in vars(inspect).items() if name.startswith("CO_")]
+AMENDMENTS = {
+    # An abi3 module imports `inspect` (6 ms) only for CODE_FLAGS, which we pass as macros.
+    b'ImportModule("inspect")': b'ImportModule("sys")',
+    # When memory runs out in a list comprehension, Cython 3.3 releases the item here and again in the caller.
+    b"PyList_Append(list, x);\n    Py_DECREF(x);": b"PyList_Append(list, x);\n    if (!result) Py_DECREF(x);",
+}
 
 
 def extension(name: str, sources: list[Path], flags: list[str]) -> Extension:
@@ -43,9 +49,11 @@ def write_if_changed(path: Path, content: bytes) -> None:
         path.write_bytes(content)
 
 
-def skip_inspect_import(source: Path) -> None:
-    """An abi3 module imports `inspect` (6 ms) only for CODE_FLAGS, which we pass as macros."""
-    write_if_changed(source, source.read_bytes().replace(b'ImportModule("inspect")', b'ImportModule("sys")'))
+def amend(source: Path) -> None:
+    content = source.read_bytes()
+    for generated, amended in AMENDMENTS.items():
+        content = content.replace(generated, amended)
+    write_if_changed(source, content)
 
 
 def wide_twin(kernel: Extension, build: str) -> Extension:
@@ -82,7 +90,7 @@ def kernels() -> list[Extension]:
         },
     )
     for kernel in compiled:
-        skip_inspect_import(Path(kernel.sources[0]))
+        amend(Path(kernel.sources[0]))
     wide = {name for name, path in sources.items() if BUILDS_WIDE and WIDE_MARK in path.read_text("utf-8")}
     return compiled + [
         wide_twin(kernel, build) for kernel in compiled if kernel.name in wide for build in WIDE_FLAGS

@@ -66,17 +66,8 @@ class Retrieval(Searcher):
         request.identifiers = self.tokens.size - request.first - request.words
         for i in range(min(request.identifiers, QUERY_WORDS)):
             keys[i].term = self.documents.identifiers.find(keys[i].letters, keys[i].length)
-        count, stems = self.documents.texts.count, self.documents.stems.size
-        if (
-            count > len(self.considered)
-            or count > len(self.features.held)
-            or stems > len(self.query.asked_as)
-        ):
-            self.considered, self.features.held = (
-                reserved(self.considered, count),
-                reserved(self.features.held, count),
-            )
-            self.query.asked_as = reserved(self.query.asked_as, stems)
+        self.query.asked_as = reserved(self.query.asked_as, self.documents.stems.size)
+        self.features.held = reserved(self.features.held, self.documents.texts.count)
         return 0
 
     def _read_words(self, words: bytes, weight: float, is_literal: bool) -> int:
@@ -94,10 +85,8 @@ class Retrieval(Searcher):
     def holding(self, phrase: str, allowed: Pointer[int], limit: int) -> list[int]:
         self.forget()
         found: list[int] = []
-        tokens, terms = (
-            self.split(self.documents.analyser.normalise(phrase), 1),
-            self.documents.postings.terms,
-        )
+        tokens = self.split(self.documents.analyser.normalise(phrase), 1)
+        terms = self.documents.postings.terms
         run, rarest = cython.cast(cython.p_int, self.run.room(self.tokens.size)), 0
         for i in range(self.tokens.size):
             run[i] = self.documents.find_stem(tokens[i].letters, tokens[i].length)
@@ -118,6 +107,7 @@ class Retrieval(Searcher):
         self.by_name.reserve(limit)
         self.by_meaning.reserve(limit + BY_MEANING)
         self.finalists.reserve(limit + FINALISTS)
+        self.considered = reserved(self.considered, self.documents.texts.count)
         self.candidates.size, room = 0, 2 * (limit + BY_SIGNS)
         self.candidates.room(3 * limit + BY_WORDS + 2 * BY_MEANING)
         if room > len(self.nearest):

@@ -1,6 +1,8 @@
 """An index is whole after any exception, and no thread waits for itself."""
 
+import os
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -60,6 +62,31 @@ def test_an_update_that_is_cut_short_anywhere_leaves_the_index_as_before_or_afte
         if not was_cut:
             break
     assert step > 10
+
+
+OUT_OF_MEMORY = """
+import resource, sys
+from tests.runtime import test_concurrency
+
+kind = getattr(test_concurrency, sys.argv[1])
+many = {f"b{number}": f"def f{number}(x): return w{number}" for number in range(30_000)}
+for megabytes in range(0, 16, 2):
+    index = kind.build({"a": "read config"})
+    used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + (megabytes << 20), -1))
+    try:
+        kind.add_all(index, many)
+    except (MemoryError, OSError, RuntimeError):
+        pass
+    resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+    assert len(index) in (1, 1 + len(many)) and index.search("read config")[0].id == "a"
+    assert all(hit.id in index for hit in index.search("w7")) and all(map(len, many.values()))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or "LD_PRELOAD" in os.environ, reason="limits the address space")
+def test_running_out_of_memory_in_a_bulk_add_leaves_the_index_as_before_or_after(kind):
+    subprocess.run([sys.executable, "-c", OUT_OF_MEMORY, kind.__name__], check=True, timeout=120)
 
 
 def test_a_lazy_allow_may_search_while_another_thread_adds(kind):
