@@ -49,7 +49,7 @@ FEATURES = (
 
 def build(ranker: Ranker) -> Graph:
     # A ranker that was trained before it had a set for the graph lends those of the same names.
-    coefficients = getattr(ranker, "graph_coefficients", None) or ranker.coefficients
+    coefficients = ranker.graph_coefficients or ranker.coefficients
     column = np.array([[coefficients.get(name, 0)] for name in FEATURES], np.float32)
     graph = Graph()
     scores = _for_each_document(graph, lambda words: _features(ranker.encoder, words) @ column)
@@ -66,6 +66,7 @@ def build_features(encoder: Encoder | None) -> Graph:
 
 
 def inputs(ranker: Ranker, query: str, documents: Sequence[str]) -> dict[str, NDArray[np.uint8]]:
+    """What a session of either graph is fed."""
     normalise = ranker.analyser.normalise
     rows = np.array([normalise(document) for document in documents], np.bytes_)  # filled out with zeros
     return {"query": np.frombuffer(normalise(query), np.uint8), "documents": rows[:, None].view(np.uint8)}
@@ -91,12 +92,7 @@ def _features(encoder: Encoder | None, words: Words) -> Value:
     """A row for each text. Text 0 is the query."""
     graph = words.text.graph
     counts = words.by_text(words.text, words.word, words.is_real[words.word].to(np.float32))
-    if encoder:
-        embedding = embed(encoder.schema, words, graph.count_to(counts.size(0)).equals(0))
-    else:  # spelling stands in for meaning, and length for rarity
-        embedding = Embedding(
-            sketch(SKETCH_WIDTH, words), counts.at_most(1.0) * _letters(words).to(np.float32)
-        )
+    embedding = _embedding(encoder, words, counts)
     opening = words.openings(OPENING_WORDS)
     asked = opening[0].columns(0, QUERY_WORDS)
     weights = embedding.weights * graph.op("ReduceL2", embedding.vectors, [1], keepdims=0)
@@ -108,9 +104,8 @@ def _features(encoder: Encoder | None, words: Words) -> Value:
     likeness = graph.op("Sqrt", cosines.at_least(0.0) * words.is_real[asked].to(np.float32))[opening]
 
     fading = 1 / (1 + FADING * np.arange(OPENING_WORDS, dtype=np.float32)[:, None])
-    pairs = _window(same, 0, OPENING_WORDS - 1).columns(0, -1) & _window(same, 1, OPENING_WORDS).columns(
-        1, QUERY_WORDS
-    )
+    firsts, seconds = _window(same, 0, -1), _window(same, 1, OPENING_WORDS)
+    pairs = firsts.columns(0, -1) & seconds.columns(1, QUERY_WORDS)
     texts, length = embedding.texts, counts.sum()
     head_shares = _shares(weights.pick(opening.columns(0, HEAD_WORDS)))
     columns = [
@@ -126,6 +121,13 @@ def _features(encoder: Encoder | None, words: Words) -> Value:
     matches = graph.concat([column.unsqueeze([1]) for column in columns])
     is_lead, is_subject, signs = _name_signs(words, opening, same, counts)
     return graph.concat([matches, is_lead * signs, is_subject * signs, is_subject * matches])
+
+
+def _embedding(encoder: Encoder | None, words: Words, counts: Value) -> Embedding:
+    if encoder:
+        return embed(encoder.schema, words, counts.graph.count_to(counts.size(0)).equals(0))
+    # Spelling stands in for meaning, and length for rarity.
+    return Embedding(sketch(SKETCH_WIDTH, words), counts.at_most(1.0) * _letters(words).to(np.float32))
 
 
 def _name_signs(words: Words, opening: Value, same: Value, counts: Value) -> list[Value]:
