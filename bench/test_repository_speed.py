@@ -1,79 +1,123 @@
-"""`riido code` beside semble, and the miner, as whole processes on Debian's golang-1.19-src.
+"""Repository search beside semble and a look at every file, and the miner, on Debian's golang-1.19-src.
 
 apt-get install golang-1.19-src && pytest -s bench/test_repository_speed.py
 """
 
+import itertools
 import os
-import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
 
-from bench.common import print_table
-from bench.hint_peers import static_model
+import runtime
+from bench.common import ALL_CORES, each, peer_program, print_race, print_table, race
+from bench.repository_peers import save_stand_in_model
 
 TREE = Path(os.environ.get("RIIDO_BENCH_TREE", "/usr/share/go-1.19"))
-MODEL = os.environ.get("RIIDO_BENCH_MODEL", "code")
-QUERY = "where are retries handled"
+RIIDO = [sys.executable, "-m", "runtime.cli.main"]
+QUERIES = [
+    "where are retries handled",
+    "how does the scheduler steal work from other threads",
+    "Transport.RoundTrip",
+    "use of closed network connection",
+    "fix a race when closing idle connections\n\nCloseIdleConnections can run while a dial is in flight.",
+]
 
 
-@pytest.fixture(scope="module")
-def tree(tmp_path_factory):
-    """A copy, so that a file can be edited."""
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HOME", os.environ.get("HF_HOME", os.path.expanduser("~/.cache/huggingface")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    yield tmp_path / "cache"
+    shutil.rmtree(tmp_path)
+
+
+def copied(folder, count=None):
+    """The tree, or `count` files from it, repeated as needed. Those of `net/http` are first."""
     if not TREE.is_dir():
         pytest.skip(f"needs {TREE}")
-    copy = shutil.copytree(TREE, tmp_path_factory.mktemp("tree") / "go", symlinks=True)
-    time.sleep(2)  # Files newer than this are read again by every search.
-    return copy
+    files = sorted(
+        filter(Path.is_file, TREE.rglob("*")), key=lambda file: ("/net/http/" not in str(file), file)
+    )
+    for number, file in zip(range(count or len(files)), itertools.cycle(files)):
+        copy = folder / str(number // len(files)) / file.relative_to(TREE)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+    time.sleep(2)  # Files newer than this are read again by every new process.
+    return folder
 
 
-def timed(command, rounds=1):
-    """Median seconds on the clock, and of CPU in the command and its workers."""
-    walls, cpus = [], []
-    for _ in range(rounds):
-        started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(command, check=True, capture_output=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        walls.append(time.perf_counter() - started)
-        cpus.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return statistics.median(walls), statistics.median(cpus)
+def edit(folder):
+    name = f"added{time.time_ns()}"
+    with open(folder / "0/src/net/http/cgi/child.go", "a") as file:
+        file.write(f"\nfunc {name}() {{}}\n")
+    return name
 
 
-@pytest.mark.parametrize("tool", ["riido", "semble"])
-def test_search(tool, tree, tmp_path, monkeypatch):
-    if tool == "riido":
-        command = [
-            sys.executable,
-            "-m",
-            "runtime.cli.main",
-            "code",
-            QUERY,
-            tree,
-            "--model",
-            MODEL,
-            "--unverified",
-        ]
-    else:
-        static_model().save_pretrained(tmp_path / "table")
-        monkeypatch.setenv("SEMBLE_MODEL_NAME", str(tmp_path / "table"))
-        command = [Path(sys.executable).with_name("semble"), "search", QUERY, tree]
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    rounds = 11 if tool == "riido" else 1
-    rows = [("first index", *timed(command)), ("repeat query", *timed(command, rounds))]
-    with open(tree / "src/net/http/client.go", "a") as file:
-        file.write(f"\nfunc addedFor{tool}() {{}}\n")
-    rows.append(("query after an edit", *timed(command, rounds)))
-    print_table([tool, "seconds", "CPU seconds"], rows)
-    size = sum(file.stat().st_size for file in (tmp_path / "cache").rglob("*") if file.is_file())
-    print(f"cache: {size / 1e6:.0f} MB")
+def command(*words):
+    return lambda: subprocess.run(words, check=True, capture_output=True)
 
 
-def test_mine(tree, tmp_path):
-    seconds = timed([sys.executable, "-m", "trainer.cli", "mine", tree, "-o", tmp_path / "pairs"])
-    pairs = (tmp_path / "pairs/queries.jsonl").read_bytes().count(b"\n")
-    print_table(["pairs", "seconds", "CPU seconds"], [(pairs, *seconds)])
+def scan(folder):
+    for entry in os.scandir(folder):
+        scan(entry.path) if entry.is_dir() else entry.stat()
+
+
+def test_commands(tmp_path, cache, monkeypatch):
+    tree, (semble, program) = copied(tmp_path / "go"), peer_program("semble", "semble")
+    save_stand_in_model(program.with_name("python"), tmp_path / "table")
+    monkeypatch.setenv("SEMBLE_MODEL_NAME", str(tmp_path / "table"))
+    runners = {
+        "riido code": command(*RIIDO, "code", QUERIES[0], tree),
+        semble: command(program, "search", QUERIES[0], tree),
+    }
+    print_race("first index, seconds", race(runners, 1, cores=ALL_CORES, warm=False), 1)
+    print_race("repeat query, ms", race(runners, 3, cores=ALL_CORES, warm=False), 1e3)
+    edit(tree)
+    print_race("query after an edit, ms", race(runners, 1, cores=ALL_CORES, warm=False), 1e3)
+    sizes = [
+        (one.name, sum(file.stat().st_size for file in one.rglob("*")) // 10**6) for one in cache.iterdir()
+    ]
+    print_table(["cache", "MB"], sizes)
+
+
+@pytest.mark.parametrize("count", [10, 3_000, 30_000])
+def test_warm(tmp_path, count):
+    tree = copied(tmp_path / "go", count)
+    repository = runtime.Repository(tree)
+    repository.search(QUERIES[0])
+
+    def search_after_an_edit():
+        assert repository.search(name := edit(tree))[0].name == name
+
+    server = StdioServerParameters(
+        command=RIIDO[0], args=[*RIIDO[1:], "mcp", str(tree)], env=dict(os.environ)
+    )
+    with start_blocking_portal() as loop, loop.wrap_async_context_manager(Client(server)) as client:
+        runners = {
+            "a scan of every file's status": each(scan, [tree] * len(QUERIES)),
+            "Repository.search": each(repository.search, QUERIES),
+            "MCP call": each(lambda query: loop.call(client.call_tool, "search", {"query": query}), QUERIES),
+        }
+        seconds = {name: taken / len(QUERIES) for name, taken in race(runners, 5, cores=ALL_CORES).items()}
+    others = {
+        "Repository.search after an edit": search_after_an_edit,
+        "riido code": command(*RIIDO, "code", QUERIES[0], tree),
+    }
+    print_race(f"{count:,} files, ms", seconds | race(others, 5, cores=ALL_CORES), 1e3)
+
+
+def test_mine(tmp_path):
+    mine = command(
+        sys.executable, "-m", "trainer.cli", "mine", copied(tmp_path / "go"), "-o", tmp_path / "pairs"
+    )
+    [seconds] = race({"mine": mine}, 1, cores=ALL_CORES, warm=False).values()
+    print_table(
+        ["pairs", "seconds"], [((tmp_path / "pairs/queries.jsonl").read_bytes().count(b"\n"), seconds)]
+    )

@@ -1,5 +1,6 @@
 """What the index remembers of each file, and the file's text seen through that."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -102,9 +103,16 @@ class SourceFile:
     def symbols(self) -> list[Symbol]:
         return list(map(Symbol._make, msgpack.unpackb(self._symbols)))
 
+    def declaring(self, name: str) -> list[Symbol]:
+        return [Symbol._make(row) for row in msgpack.unpackb(self._symbols) if row[0] == name]
+
     @cached_property
     def source(self) -> bytes:
         """Empty if the file was edited a moment ago. The next search then reads it again."""
+        # Most files are indexed just as they are saved, which spares decoding them and the search for keys.
+        with contextlib.suppress(OSError), open(f"{self._root}/{self.entry.path}", "rb", 0) as file:
+            if self.entry.describes(source := file.read(self.entry.size + 1)):
+                return source
         source = walking.read_source(self._root, self.entry.path)
         if self.entry.describes(source):
             return source

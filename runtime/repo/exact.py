@@ -69,8 +69,8 @@ def _named(ranking: Ranking, qualifiers: list[str], name: str) -> list[Spot]:
     knowing = set(ranking.files_with(identifier_keys(qualifiers[-1]))) if qualifiers else set()
     ordered = sorted(_best_first(ranking, files), key=lambda file: file not in knowing)
     for rank, file in enumerate(ordered[:MAX_READ_FILES]):
-        for symbol in ranking.open(file).symbols:
-            if symbol.name == name and symbol.kind in _DEFINITION_ORDER:
+        for symbol in ranking.open(file).declaring(name):
+            if symbol.kind in _DEFINITION_ORDER:
                 misfit = _misfit(qualifiers, symbol.container, ranking.files.ids[file])
                 order = (misfit, not ranking.is_welcome(file), _DEFINITION_ORDER.index(symbol.kind), rank)
                 found.append((order, symbol.start_line, file, symbol))
@@ -111,7 +111,8 @@ def _misfit(qualifiers: list[str], container: str, path: str) -> int:
 
 def _mentions(ranking: Ranking, name: str) -> list[Spot]:
     """Each file's line that looks most like a declaration. A plain word counts only in such a line."""
-    word = rf"(?<![\w$]){re.escape(name)}(?![\w$])"
+    # The letters come first, so that a search skips to them.
+    word = rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])"
     patterns = [re.compile(pattern.replace("NAME", word).encode()) for pattern in _DECLARING]
     is_code = is_compound(name) or ranking.query.is_quoted or not name.isalpha()
     holders = min((ranking.files_with(key) for key in identifier_keys(name).split()), key=len, default=[])
@@ -139,19 +140,23 @@ def _verbatim(ranking: Ranking, text: str, is_quoted: bool) -> Iterator[Spot]:
     pattern = re.compile(
         rb"\s+".join(re.escape(word.encode(errors="replace")) for word in words), re.IGNORECASE
     )
+    passages: dict[int, list[int]] = {}
+    for file, passage in map(ranking.scorer.locate, slots):
+        passages.setdefault(file, []).append(passage)
     found = []
-    files = _best_first(ranking, {ranking.scorer.locate(slot)[0] for slot in slots})
-    for rank, file in enumerate(files[:MAX_READ_FILES]):
-        source, is_unwanted = ranking.open(file).source, not ranking.is_welcome(file)
-        for match in islice(pattern.finditer(source), MAX_EXACT):
-            before = source[source.rfind(b"\n", 0, match.start()) + 1 : match.start()]
-            in_string = any(before.count(quote) % 2 for quote in b"\"'`")
-            is_same = match[0] == text.encode(errors="replace")
-            is_message = in_string and not is_unwanted and (is_same or len(words) > MESSAGE_WORDS)
-            if is_quoted or is_message or len(words) >= SENTENCE_WORDS or (is_same and is_syntax):
-                found.append((not is_same, is_unwanted, not in_string, rank, match.start(), file))
-    for *_, offset, file in sorted(found):
-        yield file, ranking.open(file).passage_holding(offset)
+    for rank, file in enumerate(_best_first(ranking, passages)[:MAX_READ_FILES]):
+        source, is_welcome = ranking.open(file).source, ranking.is_welcome(file)
+        for passage in passages[file]:
+            for match in islice(pattern.finditer(source, *ranking.open(file).ranges[passage][:2]), MAX_EXACT):
+                before = source[source.rfind(b"\n", 0, match.start()) + 1 : match.start()]
+                in_string = any(before.count(quote) % 2 for quote in b"\"'`")
+                is_same = match[0] == text.encode(errors="replace")
+                is_message = in_string and is_welcome and (is_same or len(words) > MESSAGE_WORDS)
+                if is_quoted or is_message or len(words) >= SENTENCE_WORDS or (is_same and is_syntax):
+                    found.append((not is_same, not is_welcome, not in_string, rank, match.start(), file))
+    yield from dict.fromkeys(
+        (file, ranking.open(file).passage_holding(start)) for *_, start, file in sorted(found)
+    )
 
 
 def _messages(ranking: Ranking) -> Iterator[Spot]:

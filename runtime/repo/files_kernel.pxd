@@ -5,7 +5,7 @@ from runtime.hints.ranking_kernel cimport RankerEngine
 from runtime.hints.retrieval_kernel cimport Retrieval
 from runtime.kernels.top_kernel cimport TopK
 
-cdef Py_ssize_t CARDS, CANDIDATES, MAX_POSITION, WIDTH, SIGNALS
+cdef Py_ssize_t CARDS, CANDIDATES, MAX_POSITION, MAX_ASIDE_PASSAGES, WIDTH, SIGNALS
 cdef Py_ssize_t BM25, HITS, BEST_COSINE, NAME_EARLY, NAME_WHOLE, SIZE, MENTIONED, KIND, PASSAGE
 cdef double OTHER_LINES, K1, B, WEAK_SHARE
 

@@ -21,6 +21,7 @@ CARDS = 2  # A file's first slots: one for its name and folders, and one for the
 CANDIDATES = 50
 MAX_POSITION = 64
 OTHER_LINES = 1 / 3  # the weight of a word that is not in the query's subject
+MAX_ASIDE_PASSAGES = 10_000  # Such a word that is commoner than this costs much and says little.
 K1, B = 2.0, 0.75
 # A file with none of the best passages needs this share of the best file's BM25.
 WEAK_SHARE = 0.1
@@ -147,10 +148,12 @@ class FileScorer:
         live, total = self.tokens.postings.live, self.documents.postings.total_length
         average, asked = max(total / max(live, 1), 1), whole.query.bm25
         for i in range(asked.size):
+            is_aside = whole is not focus and not self._position(focus, asked.terms[i])
+            if is_aside and self.documents.postings.terms[asked.terms[i]].documents > MAX_ASIDE_PASSAGES:
+                continue
             size = self._gather(asked.terms[i])
             weight = asked.weights[i] * log(1 + (live - size + 0.5) / (size + 0.5))
-            if whole is not focus and not self._position(focus, asked.terms[i]):
-                weight *= OTHER_LINES
+            weight *= OTHER_LINES if is_aside else 1.0
             for holder in range(size):
                 file, count = self.holders[holder], self.repeats[holder]
                 norm = K1 * (1 - B + B * self._words(file) / average)

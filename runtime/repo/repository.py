@@ -32,7 +32,7 @@ class Repository:
         ranks passages, and the bundled model's coefficients rank the files.
     :param lexicon: translates queries and comments in other languages. None turns that off.
     :param early_survey: for a process that searches once, from `start_survey`. The first search uses it,
-        the cache is mapped instead of read, and no folder is watched.
+        and no folder is watched.
     """
 
     def __init__(

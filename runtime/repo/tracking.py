@@ -18,7 +18,7 @@ from formats.errors import RiidoError
 from runtime.folders import cache_folder
 from runtime.hints.engines import LAYOUT
 from runtime.repo import entries, passages, walking
-from runtime.repo.entries import Entry
+from runtime.repo.entries import KINDS, Entry
 from runtime.repo.index import FileIndex
 from runtime.repo.survey import UNSETTLED, Survey, survey
 
@@ -37,6 +37,7 @@ UNSAVED_SHARE = 0.02
 MAX_UNSAVED_BYTES = 400_000
 # Checking that a file is unchanged costs about as much as parsing this many bytes.
 CHECK_BYTES = 200
+LARGE_TREE_BYTES = 10_000_000
 MAX_PARSERS = 8
 _FEW_FILES = 50
 
@@ -55,7 +56,7 @@ class Tracker:
         self._watcher: Watcher | None = None
         self._may_watch = sys.platform == "linux" and not self._is_brief
         self._unsaved: dict[str, int] = {}  # by path: the work that a new process would repeat, in bytes
-        self._tree_bytes = 0
+        self._tree_bytes, self._is_ready_for_edits = 0, False
         key = ascii(
             [root, model.digest, lexicon and lexicon.digest, model.analyser.key, CACHE_LAYOUT]
         ).encode()
@@ -63,7 +64,7 @@ class Tracker:
         self.index = FileIndex(root, model, lexicon)
         with contextlib.suppress(RiidoError):
             self.index = FileIndex.open(
-                self._cache, mapped=self._is_brief, root=root, model=model, lexicon=lexicon
+                self._cache, mapped=self._is_brief or self._may_watch, root=root, model=model, lexicon=lexicon
             )
 
     def refresh(self) -> None:
@@ -77,6 +78,8 @@ class Tracker:
                 early() if early else survey(self._root, watcher.watch if watcher else None)
             )
             self._update(stamps, [path for path in self.index if path not in stamps])
+            if watcher and not self._is_ready_for_edits and self._tree_bytes > LARGE_TREE_BYTES:
+                self._prepare_for_edits()
         elif watcher and paths:
             self._follow(paths, watcher)
         self._may_watch = watcher is not None and watcher.is_complete
@@ -89,6 +92,17 @@ class Tracker:
             with contextlib.suppress(OSError):
                 return Watcher(self._root)
         return None
+
+    def _prepare_for_edits(self) -> None:
+        """An index's first update copies its buffers and starts a parser, which a warm search should not."""
+        sources = [
+            one
+            for one in self.index.files.contents().values()
+            if one.kind == KINDS["source"] and one.passages
+        ]
+        if smallest := min(sources, key=lambda entry: entry.size, default=None):
+            self.index.add(self._parse([smallest.path]))
+        self._is_ready_for_edits = True
 
     def _follow(self, paths: set[str], watcher: Watcher) -> None:
         """Only a file that is listed already is spared the question of whether it is ignored."""
