@@ -25,9 +25,10 @@ DECLARATION, CONSTANT, MENTION = range(3)
 _NAME = r"(?:(?:[\w$]++(?:\.|::|#|->))*?([\w$]++)(?:\.|::|#|->))?([\w$]++)[?!]?(?:\(\))?"
 _KEYWORD = (
     r"\b(?:class|object|module|interface|trait|protocol|record|type|alias|data|newtype|macro_rules!|def\w*"
-    r"|function|func|fun|fn|sub|proc|(struct|enum|union))"
+    r"|TABLE|VIEW|FUNCTION|PROCEDURE|function|func|fun|fn|sub|proc|(struct|enum|union))"
     r"[ \t*]+(?:\([^()]*\)\s*|<[^<>]*>\s*)?(?:[\w.]+[.:])?$"
 )
+_EXPORT = r"\n(?:pub use [\w:]++|export (?=\{))(?:\{[\w\s,:]*+)?\Z"  # of what is defined elsewhere
 _STATEMENT = r"\s*(?:return|new|await|throw|import|use|from|else|if|while|for)\b"
 _TYPES = rf"(?!{_STATEMENT})\s*(?:[\w.<>\[\],:?]+[ \t*&]+)*"
 _BODY = r"\s*(?:<[^<>()]*>)?\((?:[^()]|\([^()]*\))*+\)[\w\s,.<>\[\]|&:*?]*+(?:\{|=>)"
@@ -36,7 +37,7 @@ _FUNCTION_VALUE = r"\s*(?:async\s*)?(?:function\b|func\b|lambda\b|(?:\([^()]*\)[
 _STRING = r""""((?:[^"\\\n]|\\.){12,400}+)"|'((?:[^'\\\n]|\\.){12,400}+)'|`([^`\n]{12,400}+)`"""
 _PLACEHOLDER = r"%[-+#\d.l]*+[a-zA-Z]|[$#]?\{[^{}]*+\}|\\\([^()]*+\)|\$\w++|\\."
 _QUOTATION = r"""(?<!\w)(["'`])([^\n]{1,400}?)\1(?!\w)"""
-_looks_printed = re.compile(r"""[:'"`\d/=]""").search
+looks_printed = re.compile(r"""[:'"`\d/=]""").search
 
 
 def exact_slots(
@@ -64,7 +65,7 @@ def exact_slots(
             return slots
     if slots := holding(bare, is_quoted):
         return slots
-    if not _looks_printed(query):
+    if not looks_printed(query):
         return []
     words = re.findall(r"\w+", query)[:MAX_PRINTED_WORDS]
     runs = (" ".join(words[start : start + MESSAGE_WORDS]) for start in range(len(words) - MESSAGE_WORDS + 1))
@@ -89,7 +90,8 @@ def mentions(text: str, name: str) -> Iterator[tuple[int, int]]:
         end = start + len(name)
         before, after = text[max(start - 160, 0) : start].rpartition("\n")[2], text[end : end + 400]
         if not re.search(r"[\w$]", before[-1:] + after[:1]):
-            yield _grade(before, name, after), start
+            is_export = re.search(_EXPORT, text[max(start - 400, 0) : start])
+            yield CONSTANT if is_export else _grade(before, name, after), start
 
 
 def verbatim(text: str, phrase: str, is_quoted: bool) -> Iterator[tuple[tuple[bool, bool], int]]:

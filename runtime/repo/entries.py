@@ -146,9 +146,6 @@ class SourceFile:
                     self.ranges[passage][1] = max(self.ranges[passage][1], end)
         return passage
 
-    def passage_holding(self, offset: int) -> int:
-        return next((number for number, (_, end, _) in enumerate(self.ranges) if offset < end), 0)
-
     def _lines(self) -> Iterator[tuple[int, int]]:
         line, counted_to = 1, 0
         for start, end, _ in self.ranges:

@@ -76,10 +76,12 @@ class Ranking:
         """Whether it is source code, or of a kind that the query asks for."""
         return self.standing[file] <= KINDS["header"]
 
-    def spots(self) -> Iterator[tuple[Spot, float]]:
-        """A page of different files. After it, the files' other passages take their turns. Some repeat."""
+    def spots(self, exact: list[Spot]) -> Iterator[tuple[Spot, float]]:
+        """The exact ones, and other files to fill a page. Then all passages take their turns. Some repeat."""
         best = [((file, passage), score) for file, (score, passage) in self.best.items()]
-        yield from best[:FIRST_PAGE]
+        yield from ((spot, best[0][1] + 1 if best else 0.0) for spot in exact)
+        shown = {file for file, _ in exact}
+        yield from [one for one in best if one[0][0] not in shown][: max(FIRST_PAGE - len(exact), 0)]
         tops: dict[int, float] = {}
         others = []
         for slot, score in self.hits.items():
@@ -87,10 +89,13 @@ class Ranking:
                 others.append(
                     (spot, self.best[spot[0]][0] + score - tops.setdefault(spot[0], score) - REPEAT_COST)
                 )
-        yield from sorted(best[FIRST_PAGE:] + others, key=lambda one: -one[1])
+        yield from sorted(best + others, key=lambda one: -one[1])
         if len(self.hits) == HITS:
             for slot, score in self.engine.pipeline.order(self._text, 3 * HITS, self.mask).items():
                 yield self.scorer.locate(slot), score
+
+    def path(self, file: int) -> str:
+        return self.files.ids[file]
 
     def open(self, file: int) -> SourceFile:
         if file not in self._opened:
@@ -108,7 +113,7 @@ class Ranking:
         is_installed = not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(wanted)
         agreements = {}
         for file in namesakes:
-            parts = self.files.ids[file].lower().split("/")[::-1]
+            parts = self.path(file).lower().split("/")[::-1]
             pairs = list(zip(parts, wanted, strict=False))
             shared = next((number for number, (one, other) in enumerate(pairs) if one != other), len(pairs))
             if shared > 1 or (shared == len(pairs) and not is_installed):

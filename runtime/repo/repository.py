@@ -4,7 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from formats.errors import InputError, brief
 from formats.files import FilePath
@@ -70,8 +70,7 @@ class Repository:
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock:
             ranking = self._ranking(query, wanted)
-            lead = 1 + max((score for score, _ in ranking.best.values()), default=0.0)
-            spots = chain(((spot, lead) for spot in exact_spots(ranking)), ranking.spots())
+            spots = ranking.spots(exact_spots(ranking))
             return list(islice(_matches(spots, ranking.open, set()), min(limit, MAX_RESULTS)))
 
     def similar(
