@@ -37,7 +37,7 @@ _FUNCTION_VALUE = r"\s*(?:async\s*)?(?:function\b|func\b|lambda\b|(?:\([^()]*\)[
 _STRING = r""""((?:[^"\\\n]|\\.){12,400}+)"|'((?:[^'\\\n]|\\.){12,400}+)'|`([^`\n]{12,400}+)`"""
 _PLACEHOLDER = r"%[-+#\d.l]*+[a-zA-Z]|[$#]?\{[^{}]*+\}|\\\([^()]*+\)|\$\w++|\\."
 _QUOTATION = r"""(?<!\w)(["'`])([^\n]{1,400}?)\1(?!\w)"""
-looks_printed = re.compile(r"""[:'"`\d/=]""").search
+looks_printed = re.compile(r"""[:'"`/=]|\d\d""").search
 
 
 def exact_slots(

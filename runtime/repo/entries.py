@@ -18,6 +18,7 @@ from runtime.repo.survey import UNSETTLED
 
 FIELDS = ("path", "stamp", "digest", "size", "kind", "language", "passages", "layout")
 KINDS = {name: number for number, name in enumerate(FILE_KINDS, 1)}
+BARE_HEAD_LINES = 2  # A heading, or a type's first line, says too little alone.
 # Files that are named for their role, and so go by the name of their folder.
 _INDEX_NAMES = frozenset({"__init__", "index", "init", "lib", "mod"})
 
@@ -124,8 +125,12 @@ class SourceFile:
         return self.source[start:end].decode(errors="replace")
 
     def match(self, passage: int, score: float) -> Match:
-        start, _, name = self.ranges[passage]
+        start, end, name = self.ranges[passage]
         line = 1 + self.source.count(b"\n", 0, start)
+        if name and (last := line + self.source.count(b"\n", start, end)) - line < BARE_HEAD_LINES:
+            for symbol in self.declaring(name):
+                if line <= symbol.start_line <= last < symbol.end_line:
+                    self.definition(symbol)
         text = (walking.indent_before(self.source, start) or b"").decode() + self.text(passage)
         return Match(self.entry.path, line, line + text.count("\n"), score, text, name)
 
@@ -138,7 +143,7 @@ class SourceFile:
         return min(places)[2]
 
     def definition(self, symbol: Symbol) -> int:
-        """The passage that declares a symbol. A type's head is stretched over its first members."""
+        """The passage that declares a symbol. The head of a type or section is stretched over its start."""
         passage = self.passage_at(symbol.start_line, symbol.name)
         if self.ranges[passage][2] == symbol.name:
             for (_, last), (_, end, _) in zip(self._lines(), self.ranges, strict=True):

@@ -29,7 +29,7 @@ def exact_spots(ranking: Ranking) -> list[Spot]:
     else:
         is_code = not re.fullmatch(r"[\w\s'?.,-]*", query.bare)
         found = _verbatim(ranking, query.bare, query.is_quoted or is_code) or _messages(ranking)
-    return places + (found or _spelt(ranking))[:MAX_EXACT]
+    return places + list(dict.fromkeys(found or _spelt(ranking)))[:MAX_EXACT]
 
 
 def _places(ranking: Ranking) -> list[Spot]:
@@ -63,11 +63,13 @@ def _definitions(ranking: Ranking, qualifiers: list[str], name: str) -> list[Spo
             found.append(((agreement, not ranking.is_welcome(file)), order, file, symbol))
             turns[agreement] += 1
     surest = min(found)[0] if found else (NOTHING, True)
-    # A qualifier that no definition has may be a variable, or the prefix of a key.
-    if qualifiers and surest[0] == NOTHING and (written := _verbatim(ranking, ranking.query.bare, True)):
-        return written
     kept = [(file, symbol) for grade, _, file, symbol in sorted(found) if grade == surest]
-    return [(file, ranking.open(file).definition(symbol)) for file, symbol in kept[:MAX_EXACT]]
+    spots = [(file, ranking.open(file).definition(symbol)) for file, symbol in kept[:MAX_EXACT]]
+    if not qualifiers or surest[0] != NOTHING:
+        return spots
+    # A qualifier that no definition has may be a variable, as in `client.send`, or the prefix of a key.
+    is_method = bool(kept) and kept[0][1].kind == "function"
+    return spots[: 2 * is_method] + _verbatim(ranking, ranking.query.bare, True) + spots
 
 
 def _agreement(qualifiers: list[str], container: str, path: str) -> int:
@@ -131,7 +133,7 @@ def _verbatim(ranking: Ranking, text: str, is_quoted: bool) -> list[Spot]:
 def _messages(ranking: Ranking) -> list[Spot]:
     """The source of a message that the query quotes, or holds with its blanks filled in."""
     query = ranking.query
-    if not looks_printed(query.text):
+    if not (looks_printed(query.text) or re.search(r"\d", query.text)):
         return []
     # The longer the query, the likelier that it holds a few words by chance.
     least = MESSAGE_WORDS + (query.subject != query.text)

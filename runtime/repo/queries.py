@@ -30,13 +30,13 @@ _PYTHON_TRACE = "Traceback (most recent call last)"
 _ASKING = {
     "test": (
         r"test(?:s|ed|ing)?|specs|fixtures?|mocks?",
-        r"tests? (?:for|of|that|which|covering|about|cases?)|(?:which|what|unit|integration) tests?|^tests"
-        r"|tests\W*$|tested",
+        r"tests? (?:for|of|that|which|covering|about|cases?)|specs? for"
+        r"|(?:which|what|unit|integration) tests?|^tests|tests\W*$|tested",
     ),
     "docs": (
         r"docs?|guides?|tutorials?|manual|install(?:ing|ation)?|contribut\w+"
         r"|licen[cs]e|how (?:to|do i|can i)",
-        r"(?:docs?|guide|tutorial) (?:for|on|about)|docs\W*$|documentation|documented|readme",
+        r"(?:docs?|guide|tutorial) (?:for|on|about)|^docs|the docs|docs\W*$|documentation|documented|readme",
     ),
     "example": (r"examples?|samples?|demos?|benchmarks?", r"(?:examples?|benchmarks?) (?:of|for|that)"),
     "changelog": (r"release[sd]?", r"changelog|release notes"),

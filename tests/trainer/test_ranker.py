@@ -170,3 +170,53 @@ def test_an_answer_that_search_withholds_is_a_miss_and_a_querys_own_document_is_
     ]
     scores = judge(model_system(None), [Dataset("set", documents, [], queries)], "dev")
     assert list(scores.rows["mrr"]) == [1, 0, 0]
+
+
+@pytest.fixture
+def history(folder, tree):
+    """A team whose commits change the worker that does a thing, never the file that is named for it."""
+    topics = [(verb, noun) for verb in VERBS[:5] for noun in NOUNS]
+    named = {f"{verb}_{noun}.py": f"def {verb}(x):\n    return x.{noun}" for verb, noun in topics}
+    workers = {f"w{n}.py": f"# {verb} {noun}\n" + "x = 1\n" * 30 for n, (verb, noun) in enumerate(topics)}
+    rows = [
+        {
+            "query": f"fix {verb} of {noun}",
+            "relevant": [f"w{n}.py"],
+            "split": ["dev", "test", *["train"] * 3][n % 5],
+        }
+        for n, (verb, noun) in enumerate(topics)
+    ]
+    (folder / "mined").mkdir()
+    (folder / "mined/history.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (folder / "mined/source.json").write_text(json.dumps({"root": str(tree(named | workers))}))
+    return folder / "mined"
+
+
+def test_a_history_changes_only_the_order_of_files_and_is_shown_beside_the_bundled_model(history, capsys):
+    (history / "plan.toml").write_text("pulls = 0.1")
+    assert train("--plan", "mined/plan.toml", "--final", data="mined") == 0
+    assert "bundled model" in capsys.readouterr().out
+    model, bundled = runtime.load("team.riido"), runtime.load("code")
+    assert model.to_map() | {"files": None} == bundled.to_map() | {"files": None}
+    firsts = [
+        runtime.Repository(history.parent / "tree", one).search("fix read of config")[0]
+        for one in (model, bundled)
+    ]
+    assert [match.path for match in firsts] == ["w0.py", "read_config.py"]
+    assert main(["evaluate", "team.riido", "mined", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)["mined"]
+    assert figures["model"]["ndcg@10"] > figures["bundled model"]["ndcg@10"]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("source.json", '{"root": "absent"}', "is gone"),
+        ("history.jsonl", "[1]", "mine it again"),
+        ("history.jsonl", "", "too few commits"),
+    ],
+)
+def test_a_damaged_history_names_its_fault(history, capsys, file, text, message):
+    (history / file).write_text(text)
+    assert train(data="mined") == 1
+    assert message in capsys.readouterr().err

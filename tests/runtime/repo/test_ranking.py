@@ -88,6 +88,7 @@ def test_reported_case(case, tree, model):
         ("legacy.upload", "src/legacy/upload.py", 1),
         ("check the limit", "src/app/limits.py", 1),
         ("settle_accounts", "lib/ledger.ml", 82),
+        ("queue.Walk", "cmd/tree.go", 3),
         ("self.store.put", "src/app/upload.py", 12),
         ("q.finished = true", "cmd/tree.go", 7),
         ("the upload has already finished", "src/app/upload.py", 15),
