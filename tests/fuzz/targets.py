@@ -22,7 +22,7 @@ from runtime.protocol.pages import Pager
 from runtime.protocol.policies import Orderer
 from runtime.protocol.request import FollowUp, Request
 from tests import frozen
-from tests.fuzz import readers
+from tests.fuzz import readers, searches
 
 PROTOCOL = frozen.FOLDER.parent / "protocol"
 REQUEST = {
@@ -36,15 +36,16 @@ load = cache(frozen.load)
 class Target(NamedTuple):
     run: Callable[[bytes], object]
     seeds: Callable[[], list[bytes]]
-    can_refuse: bool = True
+    refuses_some: bool = True
 
 
 def model(payload):
-    frozen.ask_model(from_bytes(container.frame(payload, level=-5)))
+    loaded = from_bytes(container.frame(payload, level=-5))
+    (searches.ask_lexicon if loaded.kind == "lexicon" else frozen.ask_model)(loaded)
 
 
 def model_seeds():
-    files = sorted(frozen.FOLDER.glob("*.riido"))
+    files = sorted(frozen.FOLDER.rglob("*.riido"))
     return [zstandard.decompress(path.read_bytes()[container.HEADER.size :]) for path in files]
 
 
@@ -52,14 +53,16 @@ def hbin_file(file):
     hbin_scores(hbin.read_weights(file), "red fox", ["red hen"])
 
 
-def index(file):
+def mended(file):
     start = saved_index.HEADER.size
+    return file[: start - 8] + xxhash.xxh3_64_intdigest(file[start:]).to_bytes(8, "little") + file[start:]
+
+
+def index(file):
     path = Path(readers.SCRATCH.name, "index")
-    path.write_bytes(
-        file[: start - 8] + xxhash.xxh3_64_intdigest(file[start:]).to_bytes(8, "little") + file[start:]
-    )
+    path.write_bytes(mended(file))
     # The model is always given, so that a mutated path is never opened.
-    models = {"model": load("ranker.riido") if b"portraits" in file else None}
+    models = {"model": load("ranker.riido") if b"stem_of" in file else None}
     if b"sha256" in file.replace(b"sha256", b"", models["model"] is not None):
         raise runtime.InputError("the index names another model")
     opened = (runtime.LabelIndex if b"\xa6labels" in file else runtime.HintIndex).open(path, **models)
@@ -106,13 +109,19 @@ def overwritten(data, draw):
 
 
 def files(folder, pattern):
-    return lambda: [path.read_bytes() for path in sorted(folder.glob(pattern))]
+    return lambda: [path.read_bytes() for path in sorted(folder.rglob(pattern))]
 
 
 TARGETS = {
     "container": Target(model, model_seeds),
     "hbin": Target(hbin_file, files(PROTOCOL, "*.hbin")),
-    "index": Target(index, files(frozen.FOLDER, "*.index")),
+    "index": Target(index, lambda: [*files(frozen.FOLDER, "*.index")(), *searches.saved_today()]),
+    "cache": Target(
+        lambda file: searches.repository_cache(mended(file)),
+        lambda: [searches.cache_file()[1]],
+        refuses_some=False,
+    ),
+    "query": Target(searches.query, lambda: [text.encode() for text in searches.QUERIES], refuses_some=False),
     "stream": Target(compressed, files(frozen.FOLDER, "*.compressed")),
     "cursor": Target(cursor, cursor_seeds),
     "request": Target(request, request_seeds),
@@ -121,6 +130,6 @@ TARGETS = {
     "log": Target(readers.log, readers.LOGS.copy),
     "translations": Target(readers.translations, readers.TRANSLATIONS.copy),
     "key": Target(readers.key, readers.key_seeds),
-    "source": Target(readers.source, readers.SOURCES.copy, can_refuse=False),
-    "ignore": Target(readers.ignore_rules, readers.IGNORE_RULES.copy, can_refuse=False),
+    "source": Target(readers.source, readers.SOURCES.copy, refuses_some=False),
+    "ignore": Target(readers.ignore_rules, readers.IGNORE_RULES.copy, refuses_some=False),
 }

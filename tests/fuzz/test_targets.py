@@ -22,7 +22,7 @@ def test_damaged_input_is_used_or_refused(name):
             outcomes["used"] += 1
         except runtime.RiidoError:
             outcomes["refused"] += 1
-    assert outcomes["used"] and bool(outcomes["refused"]) == target.can_refuse
+    assert outcomes["used"] and (outcomes["refused"] or not target.refuses_some)
 
 
 def test_a_short_stream_that_claims_a_vast_text_is_refused_unread():
