@@ -17,6 +17,9 @@ from trainer.job.progress import progress
 
 Floats = NDArray[np.float64]
 
+# Of a data set. That is plenty for so few coefficients, and each costs a search of the whole catalog.
+MAX_QUERIES = 5000
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -39,7 +42,7 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
     lists, pairs, list_weights, pair_weights = [], [], [], []
     for dataset, weight in zip(datasets, weights, strict=True):
         catalog = _Catalog(dataset, finder)
-        answered = [query for query in dataset.train if query.relevant]
+        answered = evenly([query for query in dataset.train if query.relevant], MAX_QUERIES)
         rivalries = ((query, catalog.rivals(query, depth)) for query in progress(answered, "Features"))
         # A missed answer would be the worst match of its list, and a fit could learn to seek that.
         found = [
@@ -48,7 +51,7 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
         lists += found
         list_weights += [weight / max(len(found), 1)] * len(found)
         if any(query.irrelevant for query in dataset.train):
-            judged = [catalog.judged(query) for query in dataset.train]
+            judged = [catalog.judged(query) for query in evenly(dataset.train, MAX_QUERIES)]
             pairs += judged
             count = sum(len(relevant) for _, relevant in judged)
             pair_weights += [weight / count] * count
@@ -59,6 +62,12 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
         )
     starts = np.cumsum([0, *(len(relevant) for _, relevant in lists)])[:-1]
     return Examples(*_stacked(lists), starts, _shares(list_weights), *_stacked(pairs), _shares(pair_weights))
+
+
+def evenly(queries: list[Query], most: int) -> list[Query]:
+    """All of the queries, or `most` that are evenly spaced."""
+    count = min(len(queries), most)
+    return [queries[number * len(queries) // count] for number in range(count)]
 
 
 class _Catalog:

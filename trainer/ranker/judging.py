@@ -19,6 +19,7 @@ from trainer.data.splits import linked_groups
 from trainer.job.checks import BUNDLED
 from trainer.job.progress import progress
 from trainer.job.task import Scores
+from trainer.ranker.examples import evenly
 
 BM25 = "BM25"
 OVERLAP = "token overlap"
@@ -77,12 +78,9 @@ def affordable(datasets: Sequence[Dataset]) -> list[Dataset]:
     for dataset in datasets:
         most = max(MAX_JUDGED_SCORES // len(dataset.documents), MIN_JUDGED_QUERIES)
         answered = [query for query in dataset.dev if query.relevant]
-        if len(answered) > most:
-            kept = {answered[number * len(answered) // most] for number in range(most)}
-            dataset = replace(
-                dataset, dev=[query for query in dataset.dev if query in kept or not query.relevant]
-            )
-        thinned.append(dataset)
+        others = [query for query in dataset.dev if not query.relevant]
+        kept = {*evenly(answered, most), *evenly(others, most)}
+        thinned.append(replace(dataset, dev=[query for query in dataset.dev if query in kept]))
     return thinned
 
 
