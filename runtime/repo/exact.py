@@ -43,6 +43,8 @@ def _places(ranking: Ranking) -> list[Spot]:
             found += [
                 (file, place.line) for file in files if is_path or ranking.path(file).endswith(place.path)
             ]
+    if " " in whole:  # A frame past the end of a file is in a namesake of it.
+        found = [(file, line) for file, line in found if line <= ranking.open(file).source.count(b"\n") + 1]
     found.sort(key=lambda place: not ranking.is_welcome(place[0]))
     return [(file, ranking.open(file).passage_at(line)) for file, line in found[:MAX_EXACT]]
 

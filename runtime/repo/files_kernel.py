@@ -21,7 +21,7 @@ CARDS = 2  # A file's first slots: one for its name and folders, and one for the
 CANDIDATES = 50
 MAX_POSITION = 64
 OTHER_LINES = 1 / 3  # the weight of a word that is not in the query's subject
-MAX_ASIDE_PASSAGES = 10_000  # Such a word that is commoner than this costs much and says little.
+MAX_ASIDE_PASSAGES = 10_000  # In more passages, such a word costs much and says little.
 K1, B = 2.0, 0.75
 # A file with none of the best passages needs this share of the best file's BM25.
 WEAK_SHARE = 0.1

@@ -1,5 +1,7 @@
 """One search: the best passages lead to the likeliest files, and a model's coefficients order those."""
 
+import os
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -15,13 +17,14 @@ from runtime.text.analysers import NEWEST
 
 HITS = 100
 FIRST_PAGE = 10
-# What a result loses for repeating a file, or for each one before it of its kind, as translations would.
+# What a result loses for repeating a file, and a file that is not welcome for each of its kind above it.
 REPEAT_COST = 1.0
 OTHER_LINES = 0.5  # the weight of an identifier that is not in the query's subject
 
 _HOLDS, _DECLARES, _DECLARES_WORD, _PATH = map(
     FILE_FEATURES.index, ["holds_identifier", "declares_identifier", "declares_word", "path_in_query"]
 )
+_INSTALLED = re.compile(r"(?:(?:site|dist)-packages|node_modules|lib/python[\d.]+|pkg/mod|go/src|gems)/\w")
 
 Spot = tuple[int, int]  # a file's slot, and the number of a passage in it
 
@@ -82,14 +85,7 @@ class Ranking:
         yield from ((spot, best[0][1] + 1 if best else 0.0) for spot in exact)
         shown = {file for file, _ in exact}
         yield from [one for one in best if one[0][0] not in shown][: max(FIRST_PAGE - len(exact), 0)]
-        tops: dict[int, float] = {}
-        others = []
-        for slot, score in self.hits.items():
-            if (spot := self.scorer.locate(slot))[0] in self.best:
-                others.append(
-                    (spot, self.best[spot[0]][0] + score - tops.setdefault(spot[0], score) - REPEAT_COST)
-                )
-        yield from sorted(best + others, key=lambda one: -one[1])
+        yield from sorted([*best, *self._runners_up()], key=lambda one: -one[1])
         if len(self.hits) == HITS:
             for slot, score in self.engine.pipeline.order(self._text, 3 * HITS, self.mask).items():
                 yield self.scorer.locate(slot), score
@@ -110,16 +106,28 @@ class Ranking:
         if not (namesakes := self.files_with(file_token(place.path))):
             return []
         wanted = [part for part in place.path.lower().split("/") if part.strip(".")][::-1]
-        is_installed = not {"site-packages", "dist-packages", "node_modules"}.isdisjoint(wanted)
+        # An installed package is another project, unless its folder is named like this one.
+        is_foreign = _INSTALLED.search(place.path) and not wanted[1].startswith(
+            os.path.basename(self._root).lower()
+        )
         agreements = {}
         for file in namesakes:
             parts = self.path(file).lower().split("/")[::-1]
             pairs = list(zip(parts, wanted, strict=False))
             shared = next((number for number, (one, other) in enumerate(pairs) if one != other), len(pairs))
-            if shared > 1 or (shared == len(pairs) and not is_installed):
+            if shared > 1 or (shared == len(pairs) and not is_foreign):
                 agreements[file] = (shared, shared == len(parts) and len(wanted) > 1)
         longest = max(agreements.values(), default=None)
         return [file for file, agreement in agreements.items() if agreement == longest]
+
+    def _runners_up(self) -> Iterator[tuple[Spot, float]]:
+        """The candidates' passages, each as far below its file as it is below the file's first hit."""
+        firsts: dict[int, float] = {}
+        for slot, score in self.hits.items():
+            file, passage = self.scorer.locate(slot)
+            if file in self.best:
+                gap = firsts.setdefault(file, score) - score
+                yield (file, passage), self.best[file][0] - gap - REPEAT_COST
 
     def _credits(self) -> Iterator[tuple[bytes, int, float]]:
         for word, is_compound in self.query.identifiers.items():

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from numbers import Integral
 
 from formats.errors import InputError, brief
 from formats.files import FilePath
@@ -88,27 +89,11 @@ class Repository:
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock:
             self._tracker.refresh()
-            files, slot = self._tracker.index.files, self._slot(path)
-            file, scorer = self._open(slot), files.engine.scorer
-            passage = file.passage_at(line) if file.ranges and isinstance(line, int) else -1
+            file = self._open(slot := self._slot(path))
+            passage = file.passage_at(line) if file.ranges and isinstance(line, Integral) else -1
             if passage < 0 or not (origin := file.match(passage, 0.0)).start_line <= line <= origin.end_line:
                 raise InputError(f"{brief(path)} has no code on line {line}; give a line inside a function")
-            near, allowed = (
-                {KINDS["source"], KINDS["header"], file.entry.kind},
-                self._tracker.index.allowed(wanted),
-            )
-            tables = (
-                bytes(kind and (kind in near) == is_near for kind in range(256)) for is_near in (True, False)
-            )
-            spots = (
-                (scorer.locate(found), score)
-                for table in tables
-                for found, score in files.engine.pipeline.order(
-                    origin.text[:MAX_QUERY_CHARACTERS],
-                    MAX_RESULTS + 1,
-                    scorer.passage_mask(allowed.translate(table)),
-                ).items()
-            )
+            spots = self._like(origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, wanted)
             return list(islice(_matches(spots, self._open, {(slot, passage)}), min(limit, MAX_RESULTS)))
 
     def outline(self, path: FilePath) -> list[Symbol]:
@@ -121,18 +106,20 @@ class Repository:
         """For the trainer: the files that a search chooses among, and their features, row after row."""
         with self._lock:
             ranking = self._ranking(query, Filter((), (), None))
-            return [ranking.files.ids[file] for _, file, _ in ranking.candidates], ranking.scorer.features()
+            return [ranking.path(file) for _, file, _ in ranking.candidates], ranking.scorer.features()
 
     def _ranking(self, query: str, wanted: Filter) -> Ranking:
         self._tracker.refresh()
-        files = self._tracker.index.files
-        return Ranking(
-            self.root,
-            files,
-            ParsedQuery(query, self.lexicon),
-            self._tracker.index.allowed(wanted),
-            self.file_coefficients,
-        )
+        index, parsed = self._tracker.index, ParsedQuery(query, self.lexicon)
+        return Ranking(self.root, index.files, parsed, index.allowed(wanted), self.file_coefficients)
+
+    def _like(self, text: str, kind: int, wanted: Filter) -> Iterator[tuple[Spot, float]]:
+        engine, allowed = self._tracker.index.files.engine, self._tracker.index.allowed(wanted)
+        first = {KINDS["source"], KINDS["header"], kind}
+        for kinds in (first, set(KINDS.values()) - first):
+            mask = engine.scorer.passage_mask(allowed.translate(bytes(one in kinds for one in range(256))))
+            for slot, score in engine.pipeline.order(text, MAX_RESULTS + 1, mask).items():
+                yield engine.scorer.locate(slot), score
 
     def _open(self, slot: int) -> SourceFile:
         return SourceFile(self.root, self._tracker.index.files.records[slot])

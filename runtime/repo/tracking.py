@@ -32,9 +32,9 @@ if TYPE_CHECKING:
 CACHE_LAYOUT = f"4, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
 UNUSED_SECONDS = 30 * 24 * 3600
 # Until it is saved, each new process repeats an update. Saving takes time in proportion to the tree, so it
-# waits until the changed files pass this share of the tree or, in a process that searches once, this size.
+# waits until the changed files pass this share of the tree or this size. A warm search waits for both.
 UNSAVED_SHARE = 0.02
-MAX_UNSAVED_BYTES = 400_000
+UNSAVED_BYTES = 400_000
 # Checking that a file is unchanged costs about as much as parsing this many bytes.
 CHECK_BYTES = 200
 LARGE_TREE_BYTES = 10_000_000
@@ -52,9 +52,9 @@ class Tracker:
         lexicon: Lexicon | None,
         early_survey: Callable[[], Survey] | None,
     ) -> None:
-        self._root, self._early_survey, self._is_brief = root, early_survey, early_survey is not None
+        self._root, self._early_survey = root, early_survey
         self._watcher: Watcher | None = None
-        self._may_watch = sys.platform == "linux" and not self._is_brief
+        self._may_watch = sys.platform == "linux" and early_survey is None
         self._unsaved: dict[str, int] = {}  # by path: the work that a new process would repeat, in bytes
         self._tree_bytes, self._is_ready_for_edits = 0, False
         key = ascii(
@@ -62,26 +62,28 @@ class Tracker:
         ).encode()
         self._cache = os.path.join(cache_folder("repositories"), f"{xxhash.xxh3_128_hexdigest(key)}.index")
         self.index = FileIndex(root, model, lexicon)
+        mapped = bool(early_survey) or sys.platform != "win32"  # There, a mapped file cannot be replaced.
         with contextlib.suppress(RiidoError):
-            self.index = FileIndex.open(
-                self._cache, mapped=self._is_brief or self._may_watch, root=root, model=model, lexicon=lexicon
-            )
+            self.index = FileIndex.open(self._cache, mapped=mapped, root=root, model=model, lexicon=lexicon)
 
     def refresh(self) -> None:
         # The watcher is put back only when its news is in the index, so an exception loses none.
         watcher, self._watcher = self._watcher, None
         paths = watcher.changed() if watcher else None
         if paths is None:
+            is_warm = self._tree_bytes > 0
             watcher = watcher if watcher and watcher.is_complete else self._new_watcher()
             early, self._early_survey = self._early_survey, None
             stamps, self._tree_bytes = (
                 early() if early else survey(self._root, watcher.watch if watcher else None)
             )
             self._update(stamps, [path for path in self.index if path not in stamps])
+            self._save_beyond(max if is_warm else min)
             if watcher and not self._is_ready_for_edits and self._tree_bytes > LARGE_TREE_BYTES:
                 self._prepare_for_edits()
         elif watcher and paths:
             self._follow(paths, watcher)
+            self._save_beyond(max)
         self._may_watch = watcher is not None and watcher.is_complete
         self._watcher = watcher if self._may_watch else None
 
@@ -122,16 +124,7 @@ class Tracker:
         return False
 
     def _update(self, stamps: dict[str, int], gone: list[str]) -> None:
-        files = self.index.files
-        known = (
-            files.contents() if len(stamps) > _FEW_FILES else {path: self.index.get(path) for path in stamps}
-        )
-        changed = [
-            path
-            for path, stamp in stamps.items()
-            if not (entry := known.get(path))
-            or ((stamp != entry.stamp or stamp == UNSETTLED) and not self._is_unchanged(entry, stamp))
-        ]
+        changed = [path for path, stamp in stamps.items() if not self._is_current(path, stamp)]
         fresh = self._parse(sorted(changed))
         for entry in fresh:
             entry.stamp = stamps[entry.path]
@@ -141,17 +134,16 @@ class Tracker:
         if gone or fresh:
             self.index.remove(gone)
             self.index.add(fresh)
-        most = UNSAVED_SHARE * self._tree_bytes
-        if sum(self._unsaved.values()) > (min(most, MAX_UNSAVED_BYTES) if self._is_brief else most):
-            self._save()
 
-    def _is_unchanged(self, entry: Entry, stamp: int) -> bool:
-        if not entry.describes(walking.read_source(self._root, entry.path)):
-            return False
-        entry.stamp = stamp
-        if stamp != UNSETTLED:
-            self._unsaved.setdefault(entry.path, CHECK_BYTES)
-        return True
+    def _is_current(self, path: str, stamp: int) -> bool:
+        entry = self.index.get(path)
+        if entry and (stamp == UNSETTLED or stamp != entry.stamp):
+            if not entry.describes(walking.read_source(self._root, path)):
+                return False
+            entry.stamp = stamp
+            if stamp != UNSETTLED:
+                self._unsaved.setdefault(path, CHECK_BYTES)
+        return entry is not None
 
     def _parse(self, paths: list[str]) -> list[Entry]:
         read_entry = functools.partial(entries.read_entry, self._root)
@@ -166,8 +158,10 @@ class Tracker:
         finally:
             threads.shutdown(cancel_futures=True)
 
-    def _save(self) -> None:
+    def _save_beyond(self, choose: Callable[[float, float], float]) -> None:
         """Losing the cache costs only time. Of two processes the later wins, and neither sees half a file."""
+        if sum(self._unsaved.values()) <= choose(UNSAVED_SHARE * self._tree_bytes, UNSAVED_BYTES):
+            return
         self._unsaved, folder = {}, os.path.dirname(self._cache)
         with contextlib.suppress(RiidoError, OSError):
             os.makedirs(folder, mode=0o700, exist_ok=True)

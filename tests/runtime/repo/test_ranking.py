@@ -1,6 +1,7 @@
 """What comes first: reported cases, exact things, kinds of file, filters and outlines."""
 
 import json
+import math
 import random
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import runtime
 from formats import container
 from runtime import Repository
+from runtime.hints.ranker import FILE_FEATURES
 from runtime.loading import from_bytes
 
 CASES_FILE = Path(__file__).parents[2] / "cases" / "reported-repository.jsonl"
@@ -106,6 +108,7 @@ def test_reported_case(case, tree, model):
             "Traceback (most recent call last):\n"
             '  File "/srv/src/app/limits.py", line 1, in check_limit\n'
             '  File "/srv/src/app/upload.py", line 12, in upload\n'
+            '  File "/srv/src/legacy/upload.py", line 900, in upload\n'
             '  File "/venv/site-packages/store/upload.py", line 2, in put\n'
             "OSError: disk full",
             "src/app/upload.py",
@@ -232,3 +235,35 @@ def test_any_query_gives_passages_as_the_files_hold_them(repository):
 def test_a_question_in_another_language_finds_english_code(repository, model, query):
     assert repository.search(query)[0].path.endswith("upload.py")
     assert Repository(repository.root, model, lexicon=None).search(query) == []
+
+
+def test_the_features_of_files_are_as_a_plain_count_gives_them(tree, model):
+    draw, names = random.Random(3), [f"{animal}x" for animal in ("ant", "bee", "cat", "dog", "elk", "fox")]
+    texts = {name: draw.choices([*names[:4], "gnu", "wildYak"], k=draw.randrange(3, 30)) for name in names}
+    repository = Repository(tree({f"{name}.ml": " ".join(words) for name, words in texts.items()}), model)
+
+    def column(query, feature):
+        paths, rows = repository.file_features(query)
+        return dict(
+            zip(
+                [path[:-3] for path in paths],
+                rows[FILE_FEATURES.index(feature) :: len(FILE_FEATURES)],
+                strict=True,
+            )
+        )
+
+    # A file's name is indexed with its one passage, and on its card.
+    sizes = {name: len(words) + words.count("wildYak") + 2 for name, words in texts.items()}
+    norms = {
+        name: 2 * (0.25 + 0.75 * size * len(sizes) / sum(sizes.values())) for name, size in sizes.items()
+    }
+    bm25 = {name: words.count("gnu") / (words.count("gnu") + norms[name]) for name, words in texts.items()}
+    assert len(column("gnu", "bm25")) >= sum(map(bool, bm25.values())) > 2
+    for name, found in column("gnu", "bm25").items():
+        assert found == pytest.approx(bm25[name] / max(bm25.values()), abs=1e-5)
+        assert column("gnu", "size")[name] == pytest.approx(math.log(1 + sizes[name]) / 5)
+        mentions = sum(name in words for words in texts.values())
+        assert column("gnu", "mentioned")[name] == pytest.approx(math.log(1 + mentions) / math.log(8))
+    holders = [name for name, words in texts.items() if "wildYak" in words]
+    found = {name: value for name, value in column("wild_yak gnu", "holds_identifier").items() if value}
+    assert found == pytest.approx(dict.fromkeys(holders, len(holders) ** -0.25))
