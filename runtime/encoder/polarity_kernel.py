@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 WIDTH, STEP = POLARITY_WIDTH, POLARITY_STEP
 # Added to a text's squared length, so that words which hardly take a side leave its vector short.
 NEUTRAL_SQUARE = 0.25
-PREFIX_NEGATION = 0.8
+# A prefix that negates this much turns its root round, and adds this share of its own row.
+PREFIX_NEGATION, PREFIX_SHARE = 0.8, 0.25
 MAX_WORDS, MIN_PREFIX, MAX_PREFIX = 16, 2, 3
 
 
@@ -39,12 +40,13 @@ class Polarity:
             second_end = _word_end(text, end + 1, size)
             if end < size and (row := self._find(text + start, second_end - start)) >= 0:
                 end = second_end
-            elif (row := self._find(text + start, end - start)) < 0 and (
-                prefix := self._prefix_length(text + start, end - start)
-            ):
-                sign *= 1 - 2 * self._add(self._find(text + start, prefix), sign, sums)
-                row = self._find(text + start + prefix, end - start - prefix)
-            sign *= 1 - 2 * self._add(row, sign, sums)
+            else:
+                row = self._find(text + start, end - start)
+            if row >= 0:
+                sign *= 1 - 2 * self._add(row, sign, sums)
+            elif prefix := self._prefix_length(text + start, end - start):
+                self._add(self._find(text + start, prefix), PREFIX_SHARE * sign, sums)
+                self._add(self._find(text + start + prefix, end - start - prefix), -sign, sums)
             start = end + 1
         square = NEUTRAL_SQUARE
         for column in range(WIDTH):

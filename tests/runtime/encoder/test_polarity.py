@@ -1,15 +1,18 @@
 """The optional parts of an encoder that label search reads: polarity, and cutoffs for short queries."""
 
+import json
 import random
 
 import numpy as np
 import pytest
 
+import runtime
 from formats import container
 from formats.encoder import POLARITY_STEP, POLARITY_WIDTH
 from formats.errors import FormatError
 from formats.tensor import Tensor
 from runtime.loading import from_bytes
+from tests import frozen
 from trainer.encoder.bags import hashes_of
 from trainer.encoder.packing import pack
 from trainer.encoder.student import Shape, Student
@@ -53,11 +56,11 @@ def naive_side(text):
     while words:
         count = 2 if " ".join(words[:2]) in SIDES else 1
         unit, words = " ".join(words[:count]), words[count:]
-        is_prefixed = unit not in SIDES and unit.startswith("un") and unit[2:] in SIDES and len(unit) > 4
-        for part in ("un", unit[2:]) if is_prefixed else (unit,):
-            side = np.array(SIDES.get(part, (0, 0)))
-            total += sign * side
-            sign *= 1 - 2 * side[0].clip(0, 1)
+        if unit in SIDES:
+            total += sign * np.array(SIDES[unit])
+            sign *= 1 - 2 * np.clip(SIDES[unit][0], 0, 1)
+        elif unit.startswith("un") and unit[2:] in SIDES and len(unit) > 4:
+            total += sign * (np.array(SIDES["un"]) / 4 - SIDES[unit[2:]])
     return total / np.sqrt(total @ total + 0.25)
 
 
@@ -110,3 +113,15 @@ def test_short_queries_have_cutoffs_of_their_own_where_the_model_has_them():
 def test_values_that_do_not_fit_are_refused(fields):
     with pytest.raises(FormatError):
         loaded(fields)
+
+
+def test_a_stored_model_of_the_second_analyser_with_every_field_gives_its_recorded_answers():
+    answers = json.loads((frozen.FOLDER / "encoders/version-2.json").read_bytes())
+    model = runtime.load(frozen.FOLDER / "encoders/version-2.riido", sha256=answers["sha256"])
+    np.testing.assert_allclose(model.encode(answers["vectors"]), list(answers["vectors"].values()), atol=1e-4)
+    for query, name, agreement in answers["agreements"]:
+        assert model.polarity.agreement_of(query.encode(), name.encode()) == pytest.approx(
+            agreement, abs=1e-4
+        )
+    assert [model.cutoff(100, words) for words in (1, 2, 3)] == pytest.approx(answers["cutoffs"], abs=1e-5)
+    assert (model.feature_version, model.schema.overrule_margin) == (2, 0.125)
