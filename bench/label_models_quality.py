@@ -11,20 +11,22 @@ import numpy as np
 
 import runtime
 from bench.common import print_table, quality_arguments
-from bench.labels_quality import Ours, answers, top_1
 from trainer.data.beir import BeirFolder
 from trainer.data.reading import read_dataset
 from trainer.job.run import run_job
 from trainer.menu import judging
-from trainer.menu.examples import Menu
+from trainer.menu.examples import Menu, plain
 from trainer.menu.plan import MenuPlan
 from trainer.menu.task import MenuTask
 
+RAW_SETS = ("menu-typos", "real-typos", "settings", "clinc150", "banking77")
+MENUS = Path(__file__).parents[1] / "tests" / "cases" / "menus"
 
-def train(folder):
-    """The model of `riido-train encoder FOLDER --budget 32768`, its validation figures and CPU seconds."""
+
+def train(path, labels=None):
+    """The model of `riido-train encoder PATH --budget 32768`, its validation figures and CPU seconds."""
     start, plan = time.process_time(), MenuPlan()
-    data = read_dataset(folder, plan, fixed_menu=True)
+    data = read_dataset(path, plan, fixed_menu=True, labels=labels)
     task = MenuTask(plan, data, runtime.load("labels-32k"), runtime.load("labels"))
     with tempfile.TemporaryDirectory() as scratch:
         outcome = run_job(task, Path(scratch, "menu.riido"), None)
@@ -32,35 +34,49 @@ def train(folder):
     return model, outcome.report["results"]["validation"]["model"], time.process_time() - start
 
 
-def raw_figures(model, folder, split):
+def raw_top_1(model, folder, split):
+    """By cosine alone: for all labels, and for those of at most two words."""
     menu = Menu.of(folder.documents)
-    scores = judging.judge(model, menu, examples := menu.examples(folder.queries(split)))
-    short = [len(menu.labels[example.answers[0]].split()) <= 2 for example in examples if example.answers]
-    return scores.figures() | {"short": float(np.mean(scores.rows[judging.MEANING], where=short))}
+    examples = [example for example in menu.examples(folder.queries(split)) if example.answers]
+    right = judging.right_by_cosine(model, menu, examples)
+    short = [len(plain(menu.labels[example.answers[0]]).split()) <= 2 for example in examples]
+    return float(right.mean()), float(np.mean(right, where=short))
 
 
 def print_raw_table(sets, split):
-    names = ["menu-typos", "real-typos", "settings", "clinc150", "banking77"]
+    folders = {name: BeirFolder(sets / name) for name in RAW_SETS}
     rows = []
     for name in ("labels", "labels-32k"):
-        figures = [raw_figures(runtime.load(name), BeirFolder(sets / folder), split) for folder in names]
-        rows.append([name, figures[0]["short"], *(found[judging.MEANING] for found in figures)])
-    print_table(["raw top-1", "menu-typos, short", *names], rows)
+        figures = [raw_top_1(runtime.load(name), folder, split) for folder in folders.values()]
+        rows.append([name, figures[0][1], *(top_1 for top_1, _ in figures)])
+    print_table(["raw top-1", "menu-typos, short", *folders], rows)
 
 
 def print_own_table(sets, split):
-    columns = [judging.MEANING, "short", judging.AT_CUTOFF, judging.NO_MATCH, "LabelIndex top-1"]
+    columns = [judging.MEANING, judging.AT_CUTOFF, judging.NO_MATCH, "raw top-1"]
     rows = []
     for name in ("clinc150", "banking77", "menu-typos"):
         model, figures, seconds = train(sets / name)
         if split == "test":
             folder = BeirFolder(sets / name)
-            found = answers(
-                lambda items, model=model: Ours(items, model, 0), folder.documents, folder.queries(split)
-            )
-            figures = raw_figures(model, folder, split) | {columns[-1]: top_1(found)}
+            menu = Menu.of(folder.documents)
+            figures = judging.judge(model, menu, menu.examples(folder.queries(split))).figures()
+            figures["raw top-1"] = raw_top_1(model, folder, split)[0]
         rows.append([name, *(figures.get(column, "-") for column in columns), model.nbytes, round(seconds)])
     print_table(["own model", *columns, "learned bytes", "CPU seconds"], rows)
+
+
+def print_small_menus():
+    """80 searches for ten labels, among 150 others."""
+    rows = []
+    for language in ("en", "ko"):
+        searches, labels = MENUS / f"searches-{language}.csv", MENUS / f"labels-{language}.txt"
+        model, figures, seconds = train(searches, labels)
+        data = read_dataset(searches, MenuPlan(), fixed_menu=True, labels=labels)
+        menu = Menu.of(data.documents)
+        own = judging.judge(model, menu, menu.examples(data.train + data.dev)).figures()[judging.AT_CUTOFF]
+        rows.append([language, own, figures[judging.MEANING], figures[judging.AT_CUTOFF], round(seconds)])
+    print_table(["small menu", "own searches", "held out, cutoff=0", "held out", "CPU seconds"], rows)
 
 
 def print_demo(sets):
@@ -83,6 +99,7 @@ def main():
     sets = arguments.data / "labels"
     print_raw_table(sets, arguments.split)
     print_own_table(sets, arguments.split)
+    print_small_menus()
     if arguments.split == "test":
         print_demo(sets)
 

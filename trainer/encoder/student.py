@@ -42,8 +42,8 @@ class Shape:
         fixed = self.grams * row + self.positions + self.repeats + NUMBER_BYTES
         return fixed + words * (HASH_BYTES + row + len(self.weighted))
 
-    def words_within(self, budget: int) -> int:
-        return max(0, (budget - self.nbytes(0)) // (self.nbytes(1) - self.nbytes(0)))
+    def words_within(self, budget: int, more_word_bytes: int = 0) -> int:
+        return max(0, (budget - self.nbytes(0)) // (self.nbytes(1) - self.nbytes(0) + more_word_bytes))
 
 
 @dataclass

@@ -12,7 +12,7 @@ from formats.errors import InputError
 from runtime.encoder.model import Encoder
 from trainer.data.dataset import Dataset
 from trainer.encoder.bags import Bags, Ints
-from trainer.encoder.cutoff import EVERYDAY_WORDS, calibrate
+from trainer.encoder.cutoff import EVERYDAY_WORDS, best_scores, calibrate
 from trainer.encoder.fitting import Pairs, Schedule, fit
 from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.plan import DEFAULT_BUDGET, MAX_BUDGET, EncoderPlan
@@ -122,7 +122,8 @@ def _fit(
     student, curve = fit(start, pairs, schedule, seed, rate=rate, straight_through=STRAIGHT_THROUGH[rounding])
     encoder = as_encoder(body := pack(student))
     cosines = encoder.encode(no_match, query=True) @ encoder.encode(documents).T
-    return Fitted(body | calibrate(cosines, NO_MATCH_ANSWERED), curve)
+    best = best_scores(lambda among: cosines[:, among].max(axis=1), len(documents))
+    return Fitted(body | calibrate(best, NO_MATCH_ANSWERED)._asdict(), curve)
 
 
 def _pairs(datasets: Sequence[Dataset]) -> tuple[list[str], Pairs]:

@@ -1,21 +1,25 @@
-"""A menu and its example queries, normalised and numbered."""
+"""A menu and its example queries, numbered."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from runtime.encoder.model import Encoder
+from runtime.labels.index import LabelIndex
 from runtime.text import normalise
 from trainer.data.dataset import Document, Query
 from trainer.encoder.student import Floats
 
+# The number of an answer that the menu lacks.
+MISSING = -1
+
 
 class Example(NamedTuple):
-    """A query and its answers; with none, nothing should match. Only `among` are ranked, if given."""
+    """A query and its answers; with none, nothing should match. Only the ids `among` are ranked, if given."""
 
     text: str
     answers: tuple[int, ...] = ()
-    among: tuple[int, ...] | None = None
+    among: frozenset[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -24,26 +28,37 @@ class Menu:
 
     numbers: dict[str, int]
     labels: list[str]
+    contexts: list[str]
     texts: list[str]
 
     @classmethod
     def of(cls, documents: dict[str, Document]) -> Self:
         return cls(
             {key: number for number, key in enumerate(documents)},
-            [plain(document.title or document.text) for document in documents.values()],
-            [plain(document.whole) for document in documents.values()],
+            [title or text for title, text in documents.values()],
+            [title and text for title, text in documents.values()],
+            [document.whole for document in documents.values()],
+        )
+
+    def index(self, encoder: Encoder | None) -> LabelIndex:
+        """A label's id is its number."""
+        items = enumerate(zip(self.labels, self.contexts, strict=True))
+        return LabelIndex(
+            ({"id": str(number), "label": label, "context": context} for number, (label, context) in items),
+            encoder,
         )
 
     def examples(self, queries: Iterable[Query]) -> list[Example]:
         """A query that has only wrong answers says neither what matches nor that nothing does."""
         return [
-            Example(plain(query.text), self._number(query.relevant), self._number(query.menu or ()) or None)
+            Example(
+                query.text,
+                (MISSING,) if query.unanswerable else tuple(self.numbers[key] for key in query.relevant),
+                frozenset(str(self.numbers[key]) for key in query.menu) if query.menu else None,
+            )
             for query in queries
-            if query.relevant or query.is_no_match
+            if query.relevant or not query.irrelevant
         ]
-
-    def _number(self, keys: Iterable[str]) -> tuple[int, ...]:
-        return tuple(self.numbers[key] for key in keys)
 
 
 def plain(text: str) -> str:

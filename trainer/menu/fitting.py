@@ -1,6 +1,7 @@
 """A menu as pairs to train on: each query, clean or misspelt, must pick its label, or pick none."""
 
 import random
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from trainer.encoder.bags import Bags
 from trainer.encoder.fitting import NO_ANSWER, Pairs, Schedule, fit
 from trainer.encoder.student import Student
-from trainer.menu.examples import Example, Menu
+from trainer.menu.examples import Example, Menu, plain
 from trainer.menu.plan import MenuPlan
 from trainer.menu.typos import misspell
 
@@ -19,8 +20,10 @@ MIN_STEPS = 100
 # A pass of the plan counts no more examples than this, so time does not grow with the data.
 MAX_PASS = 20_000
 NOISY_EXAMPLES = 5000
-# Of a batch: examples, misspelt examples, misspelt labels, labels, and made-up no-match queries.
-SHARES = (0.89, 0.02, 0.04, 0.01, 0.04)
+# Of a batch: examples, misspelt examples, misspelt labels, labels and their words, and no-match queries.
+SHARES = (0.84, 0.02, 0.04, 0.06, 0.04)
+# A word of more labels than this says little about any of them.
+MAX_NAMED = 20
 
 
 def menu_pairs(
@@ -32,10 +35,12 @@ def menu_pairs(
 ) -> Pairs:
     rng, size = random.Random(plan.seed), len(menu.labels)
     # An example that is just its label is left clean: some labels' variants are kept for judging.
-    worded = [example for example in examples if example.text != menu.labels[example.answers[0]]]
+    worded = [
+        example for example in examples if plain(example.text) != plain(menu.labels[example.answers[0]])
+    ]
     drawn = rng.choices(worded, k=NOISY_EXAMPLES) if worded else []
     noisy = [Example(misspell(example.text, rng), example.answers) for example in drawn]
-    names = [Example(label, (number,)) for number, label in enumerate(menu.labels)]
+    names = _names(menu, examples)
     texts, rows, shares = list(menu.texts), [], []
     for part, share in zip((examples, noisy, misspelt, names, no_match), SHARES, strict=True):
         for text, answers, _ in part:
@@ -54,6 +59,20 @@ def menu_pairs(
         repeats=np.array(shares) * (draws / SCHEDULE.passes / sum(shares)),
         menu_size=size,
     )
+
+
+def _names(menu: Menu, examples: Sequence[Example]) -> list[Example]:
+    """Each label, and each of its words, finds it. So the model overrules letters only where examples do."""
+    named = defaultdict(list)
+    for number, label in enumerate(menu.labels):
+        for name in dict.fromkeys([label.lower(), *label.lower().split()]):
+            named[name].append(number)
+    taken = {plain(example.text) for example in examples}
+    return [
+        Example(name, tuple(numbers))
+        for name, numbers in named.items()
+        if plain(name) not in taken and len(numbers) <= MAX_NAMED
+    ]
 
 
 def fit_menu(start: Student, pairs: Pairs, balance: float, seed: int) -> tuple[Student, list[float]]:

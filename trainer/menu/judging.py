@@ -1,69 +1,100 @@
-"""A raw encoder measured on a menu: by cosine alone, with no help from an index."""
+"""An encoder measured on a menu as it will be used: in a `LabelIndex`."""
 
+import statistics
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from runtime.encoder.model import Encoder
-from trainer.encoder.student import Floats
+from runtime.labels.index import LabelIndex
 from trainer.job.task import Scores
-from trainer.menu.examples import Example, Menu, query_vectors
+from trainer.menu.examples import Example, Menu, plain, query_vectors
 
 MEANING = "meaning top-1"
 AT_CUTOFF = "top-1 at cutoff"
 COVERAGE = "coverage"
-SPELLING = "synthetic spelling top-1"
 NO_MATCH = "no-match answered"
 MADE_UP = "synthetic no-match answered"
 TRAINING = "training top-1"
+SPELLING = "synthetic spelling top-1"
+CUTOFF = "cutoff"
 OVERALL = "overall"
-# Validation figures count for half of their weight with this many queries.
+GLOSSARY = {
+    MEANING: "Validation searches whose first result is right, with cutoff=0.",
+    AT_CUTOFF: "The same with the default cutoff: what new searches will get.",
+    COVERAGE: "Validation searches that get any result.",
+    NO_MATCH: "Your searches that should find nothing, but get a result.",
+    MADE_UP: "The same for made-up searches.",
+    TRAINING: "The searches that it learned from whose first result is right.",
+    SPELLING: "Misspelt labels whose nearest label is right by cosine alone, as in an ONNX export.",
+    CUTOFF: "The score that a suggestion needs, for a search of the usual length.",
+    OVERALL: f"What candidates are chosen by: 0.3 each of {MEANING}, {AT_CUTOFF} and {TRAINING}, and 0.1 "
+    "of spelling. Of n validation searches, the first two count n / (n + 10) as much.",
+}
 FEW_QUERIES = 10
-CHUNK = 256
-
-Extras = Mapping[str, Sequence[Example]]
 
 
-def best_labels(
-    encoder: Encoder, labels: Floats, examples: Sequence[Example]
-) -> tuple[NDArray[np.bool_], Floats]:
-    """For each query, whether its nearest label is an answer, and the cosine of the two."""
-    right, best = np.zeros(len(examples), bool), np.zeros(len(examples), np.float32)
-    for first in range(0, len(examples), CHUNK):
-        chunk = examples[first : first + CHUNK]
-        for row, (example, cosines) in enumerate(
-            zip(chunk, query_vectors(encoder, chunk) @ labels.T, strict=True), first
-        ):
-            nearest = max(example.among, key=cosines.__getitem__) if example.among else cosines.argmax()
-            right[row], best[row] = nearest in example.answers, cosines[nearest]
-    return right, best
+class Firsts(NamedTuple):
+    """Each query's first result. Without one, the score is -1 and the match is empty."""
+
+    right: NDArray[np.bool_]
+    scores: NDArray[np.float64]
+    matches: list[str]
+
+    @property
+    def answered(self) -> NDArray[np.bool_]:
+        return self.scores >= 0
 
 
-def judge(encoder: Encoder, menu: Menu, examples: Sequence[Example], extras: Extras | None = None) -> Scores:
+def firsts(index: LabelIndex, examples: Sequence[Example], cutoff: float | None = None) -> Firsts:
+    found = [index.search(example.text, 1, allow=example.among, cutoff=cutoff) for example in examples]
+    right = [
+        any(int(hit.id) in example.answers for hit in hits)
+        for hits, example in zip(found, examples, strict=True)
+    ]
+    scores = [hits[0].score if hits else -1 for hits in found]
+    return Firsts(np.array(right, bool), np.array(scores), [hits[0].match if hits else "" for hits in found])
+
+
+def right_by_cosine(encoder: Encoder, menu: Menu, examples: Sequence[Example]) -> NDArray[np.bool_]:
+    """Whether each query's nearest label is an answer, with no help from an index."""
+    labels, right = encoder.encode(menu.texts), []
+    for example, query in zip(examples, query_vectors(encoder, examples), strict=True):
+        among = np.sort(np.fromiter(map(int, example.among), int)) if example.among else None
+        nearest = (labels @ query).argmax() if among is None else among[(labels[among] @ query).argmax()]
+        right.append(nearest in example.answers)
+    return np.array(right, bool)
+
+
+def judge(
+    encoder: Encoder, menu: Menu, examples: Sequence[Example], extras: Mapping[str, Sequence[Example]] = {}
+) -> Scores:
     """:param extras: more queries, by the name of their metric: TRAINING, SPELLING or MADE_UP."""
-    labels, cutoff = encoder.encode(menu.texts), encoder.cutoff(len(menu.labels))
-    answerable = [example for example in examples if example.answers]
-    right, best = best_labels(encoder, labels, answerable)
-    covered = best >= [encoder.cutoff(len(example.among or labels)) for example in answerable]
-    rows = {MEANING: right, AT_CUTOFF: right & covered, COVERAGE: covered}
+    index, answerable = menu.index(encoder), [example for example in examples if example.answers]
+    shown, uncut = firsts(index, answerable), firsts(index, answerable, 0)
+    rows = {MEANING: uncut.right, AT_CUTOFF: shown.right, COVERAGE: shown.answered}
     cutoffs = np.linspace(0, 1, 51)[:, None]
-    curve = {"cutoff": cutoffs.ravel(), AT_CUTOFF: (right & (best >= cutoffs)).mean(axis=1)}
+    curve = {CUTOFF: cutoffs.ravel(), AT_CUTOFF: (uncut.right & (uncut.scores >= cutoffs)).mean(axis=1)}
     totals = {}
-    given = {NO_MATCH: [example for example in examples if not example.answers]}
-    for name, queries in {**given, **(extras or {})}.items():
-        right, best = best_labels(encoder, labels, queries)
-        if queries and queries[0].answers:
-            totals[name] = float(right.mean())
+    for name, queries in {
+        NO_MATCH: [example for example in examples if not example.answers],
+        **extras,
+    }.items():
+        if queries and name == SPELLING:
+            totals[name] = float(right_by_cosine(encoder, menu, queries).mean())
+        elif queries and name == TRAINING:
+            totals[name] = float(firsts(index, queries).right.mean())
         elif queries:
-            totals[name] = float((best >= cutoff).mean())
-            curve[name] = (best >= cutoffs).mean(axis=1)
+            totals[name] = float(firsts(index, queries).answered.mean())
+            curve[name] = (firsts(index, queries, 0).scores >= cutoffs).mean(axis=1)
     if extras:
-        totals[OVERALL] = _overall(
-            {name: values.mean() for name, values in rows.items()} | totals, len(answerable)
-        )
-    curves = {"cutoff": {name: values.tolist() for name, values in curve.items()}}
-    return Scores(rows, [example.text for example in answerable], totals, curves)
+        words = statistics.median_low(len(plain(example.text).split()) for example in answerable)
+        totals[CUTOFF] = encoder.cutoff(len(menu.labels), words)
+        totals[OVERALL] = _overall({name: row.mean() for name, row in rows.items()} | totals, len(answerable))
+    curves = {CUTOFF: {name: values.tolist() for name, values in curve.items()}}
+    return Scores(rows, [plain(example.text) for example in answerable], totals, curves)
 
 
 def _overall(figures: Mapping[str, float], queries: int) -> float:
@@ -72,6 +103,6 @@ def _overall(figures: Mapping[str, float], queries: int) -> float:
     Training examples count, or a model that ignores them could win on a handful of validation queries.
     """
     trust = queries / (queries + FEW_QUERIES)
-    weights = {MEANING: 0.35 * trust, AT_CUTOFF: 0.35 * trust, TRAINING: 0.2, SPELLING: 0.1}
+    weights = {MEANING: 0.3 * trust, AT_CUTOFF: 0.3 * trust, TRAINING: 0.3, SPELLING: 0.1}
     names = [name for name in weights if name in figures]
     return float(np.average([figures[name] for name in names], weights=[weights[name] for name in names]))

@@ -1,13 +1,11 @@
 """Made-up queries that a menu should not answer."""
 
 import random
-import string
 from collections import Counter
 from collections.abc import Sequence
 
 from runtime.encoder.model import Encoder
-from trainer.encoder.cutoff import EVERYDAY_WORDS
-from trainer.menu.examples import Example, Menu
+from trainer.menu.examples import Example, Menu, plain
 from trainer.menu.requests import FRAME_WORDS, as_request
 
 # To a general model, a word this near a label may well be a search for it.
@@ -21,37 +19,42 @@ OVERLAP_SHARE = 0.2
 
 
 def make_up(
-    menu: Menu, examples: Sequence[Example], general: Encoder | None, count: int, seed: int
+    menu: Menu, examples: Sequence[Example], subjects: Sequence[str], count: int, seed: int
 ) -> list[Example]:
-    """Queries that are worded like the examples, but about everyday things that the menu does not offer."""
+    """Queries that are worded like the examples, but about `subjects`, or gibberish in their letters."""
     rng = random.Random(seed)
-    subjects = _other_subjects(menu, examples, general)
-    uses = {(word, example.answers) for example in examples for word in example.text.split()}
+    uses = {(word, example.answers) for example in examples for word in example.text.lower().split()}
     spread = Counter(word for word, _ in uses)
     least = max(FRAME_LABELS, FRAME_SHARE * len({example.answers for example in examples}))
+    words = [word for word, _ in sorted(uses) if word.isalpha()] or ["abcdefgh"]
+    letters = "".join(words)
 
     def subject() -> str:
         if subjects and rng.random() >= GIBBERISH_SHARE:
             return rng.choice(subjects)
-        return "".join(rng.choices(string.ascii_lowercase, k=rng.randint(4, 9)))
+        return "".join(rng.choices(letters, k=rng.randint(4, 9)))
 
     def made_up() -> str:
-        if rng.random() < REQUEST_SHARE:
+        if rng.random() < REQUEST_SHARE and rng.choice(words).isascii():
             return as_request(subject(), rng)
-        words = rng.choice(examples).text.split()
-        content = [word for word in words if word not in FRAME_WORDS and spread[word] < least]
+        asked = rng.choice(examples).text.lower().split()
+        content = [word for word in asked if plain(word) not in FRAME_WORDS and spread[word] < least]
         # An unrelated question often shares one word with the menu by chance.
         if len(content) > 2 and rng.random() < OVERLAP_SHARE:
             content.remove(rng.choice(content))
-        return " ".join(subject() if word in content else word for word in words) if content else subject()
+        return " ".join(subject() if word in content else word for word in asked) if content else subject()
 
-    return [Example(made_up()) for _ in range(count)]
+    # What matches a label's letters is no fair test of a model.
+    by_letters, queries = menu.index(None), (made_up() for _ in range(count))
+    return [Example(query) for query in queries if not by_letters.search(query, 1, cutoff=1)]
 
 
-def _other_subjects(menu: Menu, examples: Sequence[Example], general: Encoder | None) -> list[str]:
-    texts = (*menu.texts, *(example.text for example in examples))
-    used = {word for text in texts for word in text.split()}
-    words = [word for word in EVERYDAY_WORDS if word not in used]
+def other_subjects(
+    everyday: Sequence[str], texts: Sequence[str], menu: Menu, general: Encoder | None
+) -> list[str]:
+    """The everyday things that the menu does not offer, and that none of the texts names."""
+    used = {word for text in texts for word in plain(text).split()}
+    words = [word for word in everyday if not used.issuperset(plain(word).split())]
     if general is None:
         return words
     nearest = (general.encode(words, query=True) @ general.encode(menu.texts).T).max(axis=1)

@@ -17,5 +17,5 @@ class MenuPlan(Plan):
     balances: OneOrMore[Annotated[float, Field(ge=0.1, le=100)]] = (4.0, 1.5, 0.5)
     passes: float = Field(default=20, gt=0, le=1000)
     seed: Seed = 1729
-    min_coverage: Share = 0.5
+    min_coverage: Share = 0.25
     max_no_match: Share = 0.1

@@ -11,9 +11,10 @@ from runtime.encoder.model import Encoder
 from trainer.encoder.bags import Bags
 from trainer.encoder.start import principal_axes
 from trainer.encoder.student import DOCUMENT, QUERY, Floats, Shape, Student, row_norms, unit_rows
+from trainer.menu.cutoffs import CUTOFF_BYTES
 from trainer.menu.examples import Example, Menu, query_vectors
 from trainer.menu.plan import MenuPlan
-from trainer.menu.typos import deletions
+from trainer.menu.typos import MIN_LETTERS, deletions
 
 WIDTH = 256
 MEANING_WIDTHS = {"ternary": 80, "int8": 24}
@@ -28,14 +29,21 @@ FIRST_WORD_LOG_WEIGHT = 0.3
 
 
 def starting_student(
-    menu: Menu, examples: Sequence[Example], general: Encoder | None, plan: MenuPlan
+    menu: Menu,
+    examples: Sequence[Example],
+    no_match: Sequence[Example],
+    general: Encoder | None,
+    plan: MenuPlan,
 ) -> Student:
     """A student whose rows have about length 1."""
     generator = np.random.default_rng(plan.seed)
     source = Student.unpack(general) if general else None
     shape = _shape(plan, source)
-    room = shape.words_within(plan.budget)
-    own = _own_words(menu, examples, source)[:room]
+    room = shape.words_within(plan.budget - CUTOFF_BYTES)
+    own = np.append(
+        _own_words(menu, examples, source, room), Bags.of(query.text for query in no_match).hashes
+    )
+    own = own[:room]
     if general and source:
         student = _inherit(source, _centres(menu, examples, general), shape, own, room, generator)
     else:
@@ -63,8 +71,13 @@ def _shape(plan: MenuPlan, source: Student | None) -> Shape:
     return shape
 
 
-def _own_words(menu: Menu, examples: Sequence[Example], source: Student | None) -> NDArray[np.uint32]:
-    """The labels' words, then the others by how often they occur and how well they point to one label."""
+def _own_words(
+    menu: Menu, examples: Sequence[Example], source: Student | None, room: int
+) -> NDArray[np.uint32]:
+    """Words by how often they occur and how well they point to one label.
+
+    Labels' words come first, but for half of the room, which is kept for the examples' words.
+    """
     numbers = np.arange(len(menu.labels))
     bags = Bags.of([*menu.labels, *menu.texts, *(example.text for example in examples)])
     answers = np.concatenate([numbers, numbers, [example.answers[0] for example in examples]])
@@ -74,7 +87,10 @@ def _own_words(menu: Menu, examples: Sequence[Example], source: Student | None) 
     uses = bags.spread()
     worth = uses * np.sqrt((by_label.max(axis=1).toarray().ravel() + 0.5) / (uses + 1))
     in_label = bags.select(numbers).spread() > 0
-    order = np.lexsort((-worth, ~in_label))
+    in_example = bags.select(np.arange(2 * len(numbers), len(bags))).spread() > 0
+    kept = np.zeros(len(uses), bool)
+    kept[np.lexsort((-worth, ~in_example))[: room // 2]] = True
+    order = np.lexsort((-worth, ~in_label, ~kept))
     return bags.hashes[order[~_typos(bags, in_label, uses, source)[order]]]
 
 
@@ -84,7 +100,9 @@ def _typos(
     """Which words are misspelt label words. With a row of its own, one would count as well spelt."""
     words = [word.decode(errors="ignore") for word in bags.words]
     labelled = {short for word in np.flatnonzero(in_label) for short in deletions(words[word])}
-    near = [not labelled.isdisjoint(deletions(word)) for word in words]
+    near = [
+        word.isascii() and len(word) >= MIN_LETTERS and bool(labelled & deletions(word)) for word in words
+    ]
     english = source.rows_of(bags.hashes) >= 0 if source else uses > 2
     return np.array(near, bool) & ~english & ~in_label
 

@@ -3,36 +3,46 @@
 import random
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
+from typing import cast
 
-import numpy as np
 from scipy.stats import binom
 
 from runtime.encoder.model import Encoder
+from runtime.lexicon.model import Lexicon
+from runtime.loading import load
 from trainer.data.dataset import Dataset
-from trainer.encoder.cutoff import calibrate
 from trainer.encoder.fitting import Pairs
 from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.student import Student
+from trainer.job.checks import BUNDLED
 from trainer.job.plan import digest_of
 from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
 from trainer.menu import judging
-from trainer.menu.examples import Example, Menu, query_vectors
+from trainer.menu.cutoffs import LENGTHS, NoMatch, cutoff_fields, without_suggestions
+from trainer.menu.examples import MISSING, Example, Menu
 from trainer.menu.fitting import fit_menu, menu_pairs
-from trainer.menu.no_match import make_up
+from trainer.menu.foreign import Languages, with_foreign_words
+from trainer.menu.no_match import make_up, other_subjects
 from trainer.menu.plan import MenuPlan
 from trainer.menu.start import starting_student
 from trainer.menu.typos import variants
 
 MADE_UP_QUERIES = 1000
-# With fewer no-match examples than this, the cutoff must hold for made-up ones too.
+# With fewer no-match examples than this, they are trained on, and made-up ones set the cutoff too.
 ENOUGH_NO_MATCH = 50
 JUDGED_EXAMPLES, JUDGED_LABELS, JUDGED_VARIANTS = 1000, 200, 12
 TRAINED_VARIANTS = 10_000
+# In training, a no-match example counts as this many made-up ones.
+GIVEN_REPEATS = 50
 # The cutoff aims under the no-match floor, to leave room for new queries.
 GIVEN_AIM, MADE_UP_AIM = 0.7, 0.5
 # A floor fails only on a figure that a model exactly at the floor would give less often than this.
 BAD_LUCK = 0.01
+# A model that finds fewer of the searches that it was given has not learned them.
+MIN_LEARNED = 0.5
+OVERRULE_MARGIN = 0.1
 
 
 class MenuTask(Task):
@@ -41,6 +51,7 @@ class MenuTask(Task):
     kind = "encoder"
     metric = judging.OVERALL
     contrary_metrics = (judging.NO_MATCH, judging.MADE_UP)
+    glossary = judging.GLOSSARY
     plan: MenuPlan
     start: Encoder | None
 
@@ -49,8 +60,11 @@ class MenuTask(Task):
     ) -> None:
         self.plan, self.start = plan, start
         self.data_digest = digest_of([dataset.digest, general and general.digest])
-        self._dataset, self._general = dataset, general
         self._menu = menu = Menu.of(dataset.documents)
+        texts = [*menu.texts, *(query.text for query in dataset.train + dataset.dev if query.relevant)]
+        languages = Languages.of(texts, cast(Lexicon, load("lexicon")))
+        self._dataset, self._general = dataset, general and with_foreign_words(general, languages, texts)
+        self._subjects = other_subjects(languages.everyday_words(), texts, menu, self._general)
         self._train, self._dev = menu.examples(dataset.train), menu.examples(dataset.dev)
         labels = random.Random(plan.split_seed).sample(range(len(menu.labels)), len(menu.labels))
         judged = min(round(plan.validation_share * len(labels) + 0.5), JUDGED_LABELS)
@@ -58,8 +72,8 @@ class MenuTask(Task):
         self._spelt_labels = labels[judged:]
         given = sum(not example.answers for example in self._train)
         count = MADE_UP_QUERIES if given < ENOUGH_NO_MATCH else 0
-        self._made_up = make_up(menu, _answerable(self._dev), general, count, plan.split_seed)
-        trained = _answerable(self._train)
+        self._made_up = make_up(menu, _answerable(self._dev), self._subjects, count, plan.split_seed)
+        trained = _learnable(self._train)
         self._extras = {
             judging.TRAINING: trained[:: len(trained) // JUDGED_EXAMPLES + 1],
             judging.SPELLING: misspelt,
@@ -81,23 +95,50 @@ class MenuTask(Task):
         return judging.judge(model, self._menu, self._menu.examples(self._dataset.split(split)))
 
     def controls(self, split: str) -> dict[str, Scores]:
-        return {}
+        return {BUNDLED: self.judge(cast(Encoder, load("labels")), split)}
 
     def reserve_digests(self) -> dict[str, str]:
         return {self._dataset.name: self._dataset.reserve_digest}
 
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         plan, figures = self.plan, scores.figures()
-        answerable = len(_answerable(self._dev))
-        floors = {judging.MEANING: self._start_meaning, judging.COVERAGE: plan.min_coverage}
-        counts = {judging.NO_MATCH: len(self._dev) - answerable, judging.MADE_UP: len(self._made_up)}
-        checks = [Check("learned bytes", model.nbytes, plan.budget, at_least=False)]
-        for name, floor in floors.items():
-            checks.append(Check(name, figures[name], _widened(floor, answerable, BAD_LUCK)))
-        for name in filter(counts.get, counts):
-            ceiling = _widened(plan.max_no_match, counts[name], 1 - BAD_LUCK)
-            checks.append(Check(name, figures[name], ceiling, at_least=False))
+        answerable, no_match = _answerable(self._dev), [query for query in self._dev if not query.answers]
+
+        def check(name: str, bound: float, queries: Sequence[Example], advice: str) -> Check:
+            rises, count = self.rises(name), len(queries)
+            widened = round(float(binom.ppf(BAD_LUCK if rises else 1 - BAD_LUCK, count, bound)) / count, 6)
+            note = f"widened from {bound:.3g} to allow for chance in {count:,} searches"
+            found = Check(name, figures[name], widened, rises, note)
+            return found if found.passed else replace(found, note=f"{note}; {advice}")
+
+        checks = [
+            Check("learned bytes", model.nbytes, plan.budget, at_least=False),
+            Check(judging.TRAINING, figures[judging.TRAINING], MIN_LEARNED),
+            check(
+                judging.MEANING, self._start_meaning, answerable, "look for searches under the wrong label"
+            ),
+            check(judging.COVERAGE, plan.min_coverage, answerable, "add more wordings of each label"),
+        ]
+        for name, queries in ((judging.NO_MATCH, no_match), (judging.MADE_UP, self._made_up)):
+            if queries:
+                # No cutoff hides a label that matches a query's letters or words.
+                by_letters = judging.firsts(
+                    self._menu.index(without_suggestions(model)), queries
+                ).answered.mean()
+                ceiling = min(plan.max_no_match + by_letters, 1)
+                checks.append(check(name, ceiling, queries, "add searches that should find nothing"))
         return checks
+
+    def remarks(self, shipped: Encoder) -> list[str]:
+        searches = _learnable(self._train + self._dev)
+        found = judging.firsts(self._menu.index(shipped), searches)
+        taken = sum(
+            match == "exact" for match, right in zip(found.matches, found.right, strict=True) if not right
+        )
+        remark = (
+            f"In LabelIndex, {found.right.sum():,} of your {len(searches):,} searches get their label first."
+        )
+        return [f"{remark} Of the rest, {taken:,} spell another label, which leads." if taken else remark]
 
     def finish(self, chosen: Candidate, model: Encoder, executor: Executor) -> Body:
         """What ships learns the validation examples too, as people expect their own examples to work."""
@@ -107,46 +148,34 @@ class MenuTask(Task):
         return executor.submit(fit_at, self._balances[chosen.name]).result().body
 
     def _fitter(self, queries: Sequence[Example], spelt_labels: Sequence[int]) -> "partial[Fitted]":
-        """No-match queries that the user gave are never trained on, so that they can calibrate the cutoff."""
-        menu, plan, examples = self._menu, self.plan, _answerable(queries)
-        made_up = make_up(menu, examples, self._general, 3 * MADE_UP_QUERIES, plan.seed)
+        menu, plan, examples = self._menu, self.plan, _learnable(queries)
+        made_up = make_up(menu, examples, self._subjects, 3 * MADE_UP_QUERIES, plan.seed)
         spelt_labels = spelt_labels[:TRAINED_VARIANTS]
-        spelt = variants(
-            menu.labels, spelt_labels, min(TRAINED_VARIANTS // max(len(spelt_labels), 1), 40), plan.seed
-        )
+        count = min(TRAINED_VARIANTS // max(len(spelt_labels), 1), 40)
+        misspelt = variants(menu.labels, spelt_labels, count, plan.seed)
         given = [query for query in queries if not query.answers][:MADE_UP_QUERIES]
-        no_match = [(given, GIVEN_AIM * plan.max_no_match)]
+        no_match = [NoMatch(given, [GIVEN_AIM * plan.max_no_match] * LENGTHS)]
+        learned = []
         if self._made_up:
-            no_match.append((made_up[:MADE_UP_QUERIES], MADE_UP_AIM * plan.max_no_match))
-        pairs = menu_pairs(menu, examples, spelt, made_up[MADE_UP_QUERIES:], plan)
-        return partial(
-            _fit, starting_student(menu, examples, self._general, plan), pairs, menu, no_match, plan.seed
-        )
+            no_match.append(NoMatch(made_up[::3], [MADE_UP_AIM * plan.max_no_match] * LENGTHS))
+            learned = given
+            del made_up[::3]
+        pairs = menu_pairs(menu, examples, misspelt, made_up + learned * GIVEN_REPEATS, plan)
+        start = starting_student(menu, examples, learned, self._general, plan)
+        return partial(_fit, start, pairs, menu, no_match, plan.seed)
 
 
 def _fit(
-    start: Student,
-    pairs: Pairs,
-    menu: Menu,
-    no_match: list[tuple[list[Example], float]],
-    seed: int,
-    balance: float,
+    start: Student, pairs: Pairs, menu: Menu, no_match: list[NoMatch], seed: int, balance: float
 ) -> Fitted:
     student, curve = fit_menu(start, pairs, balance, seed)
-    encoder = as_encoder(body := pack(student))
-    labels = encoder.encode(menu.texts)
-    cutoffs = [
-        calibrate(query_vectors(encoder, queries) @ labels.T, answered)
-        for queries, answered in no_match
-        if queries
-    ]
-    strictest = max(cutoffs, key=lambda line: line["cutoff"] + line["cutoff_growth"] * np.log(len(labels)))
-    return Fitted(body | strictest | {"fits_menu": True}, curve)
+    body = pack(student) | {"fits_menu": True, "overrule_margin": OVERRULE_MARGIN}
+    return Fitted(body | cutoff_fields(as_encoder(body), menu, no_match), curve)
 
 
 def _answerable(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples if example.answers]
 
 
-def _widened(share: float, count: int, quantile: float) -> float:
-    return round(float(binom.ppf(quantile, count, share)) / count, 6)
+def _learnable(examples: Sequence[Example]) -> list[Example]:
+    return [example for example in _answerable(examples) if MISSING not in example.answers]

@@ -27,7 +27,7 @@ def _with_typo(rest: str, rng: random.Random) -> str:
 
 
 def misspell(text: str, rng: random.Random) -> str:
-    """A normalised text with one typo in one word, or the same text if no word is long enough."""
+    """A text with one typo in one word, or the same text if no word is long enough."""
     words = text.split()
     places = [place for place, word in enumerate(words) if len(word) >= MIN_LETTERS and word.isalpha()]
     if places:
@@ -44,7 +44,7 @@ def variants(labels: Sequence[str], chosen: Iterable[int], count: int, seed: int
 
     One that equals a label, or is a single typo from two, has no one right answer and is dropped.
     """
-    rng = random.Random(seed)
+    rng, labels = random.Random(seed), [label.lower() for label in labels]
     sources = {misspell(labels[number], rng): labels[number] for number in chosen for _ in range(count)}
     wanted = {deletion for variant in sources for deletion in deletions(variant)}
     near = defaultdict(set)

@@ -4,10 +4,11 @@ import random
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.fitting import Pairs
@@ -17,14 +18,22 @@ from trainer.menu.requests import as_request
 from trainer.menu.typos import deletions, misspell
 from trainer.recipes.label_sources.readers import Entry
 
-TOPICS = ("vocabulary", "icon", "interface", "manual", "program", "word", "sentence", "chat")
-MAX_WORDS = 64_000
+TOPICS = ("vocabulary", "icon", "interface", "manual", "program", "word", "sentence", "chat", "api")
+MAX_WORDS = 66_000
 MAX_PHRASES = 25_000
 # Dictionary entries are many, so only those of the commonest words are read.
 DEFINED_WORDS = 15_000
 # A word's rank goes by its uses, which count for less in some topics.
 _USE = {"word": 0.5, "jargon": 0.75}
 _TEACHER_TOKEN_USE = 3.0
+MIN_COMMANDS = 3
+# A word that no dictionary has is a typo if it is one letter from a word that is this much commoner.
+TYPO_RATIO = 10
+# How much a text of each topic says of what its words mean in software.
+CONTEXTS = {"interface": 1.0, "program": 0.7, "manual": 0.7, "api": 0.3}
+# Beside the teacher's vector for a word, which counts 1: its texts in software, and the texts paired with it.
+USAGE, FEW_USES = 3.0, 3
+PAIRED = {"icon": 0.7, "word": 0.5}
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,7 @@ class Corpus:
     """Texts and the pairs among them. `bags` has the texts, then each with a typo, then each as a request.
 
     :ivar words: the commonest words first. They are the first texts.
-    :ivar targets: the teacher's unit vector for each text, less what all words, or all phrases, share.
+    :ivar targets: a unit vector for each text: the teacher's, and a word's moved toward its use in software.
     :ivar pairs: rows of a query's number, the number of a document that answers it, and a topic.
     """
 
@@ -72,8 +81,9 @@ def prepare(entries: Sequence[Entry], teacher: Teacher) -> Corpus:
     words = _ranked_words(entries, teacher)[:MAX_WORDS]
     defined = set(words[:DEFINED_WORDS])
     # Each text beside the one that the teacher reads for it: a description is read with its label.
-    readings = {word: word for word in words}
     numbers = {word: number for number, word in enumerate(words)}
+    tokens = set(teacher.whole_words())
+    readings = {word: _reading(word, tokens) for word in words}
     phrases = _common_phrases(entries)
     pairs = [[number, number, 0] for number in range(len(words))]
     for entry in entries:
@@ -83,7 +93,7 @@ def prepare(entries: Sequence[Entry], teacher: Teacher) -> Corpus:
             continue
         document = entry.context or entry.label
         for query in [*_queries(entry), *(phrase for phrase in _phrases(entry) if phrase in phrases)]:
-            if " " in query or query in readings:
+            if " " in query or query in numbers:
                 readings.setdefault(query, query)
                 readings.setdefault(document, f"{entry.label} {entry.context}".strip())
                 pair = [numbers.setdefault(text, len(numbers)) for text in (query, document)]
@@ -96,13 +106,40 @@ def prepare(entries: Sequence[Entry], teacher: Teacher) -> Corpus:
     misspelt = [misspell(text, rng) for text in readings]
     # The sources describe things and seldom ask for them.
     requested = [as_request(text, rng) for text in readings]
-    return Corpus(words, Bags.of([*readings, *misspelt, *requested]), unit_rows(targets), np.array(pairs))
+    bags = Bags.of([*readings, *misspelt, *requested])
+    return _in_software(Corpus(words, bags, unit_rows(targets), np.array(pairs)))
+
+
+def _in_software(corpus: Corpus) -> Corpus:
+    """Alone, `tap` is plumbing to the teacher. It moves toward the texts that use it, about touchpads."""
+    count, targets = len(corpus.words), corpus.targets
+    queries, documents, topics = corpus.pairs.T
+    bags = corpus.bags.select(np.arange(len(targets)))
+    uses = csr_array((np.ones(len(bags.ids), np.float32), (bags.ids, bags.owners)))[
+        bags.ids[bags.starts[:count]]
+    ]
+    weights = np.zeros(len(targets), np.float32)
+    for topic, weight in CONTEXTS.items():
+        weights[documents[topics == TOPICS.index(topic)]] = weight
+    centred = weights[:, None] * (targets - np.average(targets, axis=0, weights=weights))
+    words = targets[:count] + USAGE * (uses @ centred) / (uses @ weights + FEW_USES)[:, None]
+    for topic, weight in PAIRED.items():
+        paired = csr_array((topics == TOPICS.index(topic), (queries, documents)), (len(targets),) * 2)
+        paired = (paired + paired.T)[:count]
+        words += weight * (paired @ targets) / (paired.sum(axis=1)[:, None] + 1)
+    return replace(corpus, targets=np.concatenate([unit_rows(words), targets[count:]]))
+
+
+def _reading(word: str, tokens: set[str]) -> str:
+    """The teacher would cut `unassign` into pieces that hide `assign`."""
+    root = word.removeprefix("un")
+    return f"un {root}" if word not in tokens and len(root) > 2 and root in tokens else word
 
 
 def _queries(entry: Entry) -> Iterator[str]:
     """What someone might type to find an entry: a keyword, the name of what it describes, or a word of it."""
     keywords = [keyword for keyword in entry.keywords if entry.topic == "icon" or " " not in keyword]
-    if entry.context and " " not in entry.label:
+    if entry.context and (" " not in entry.label or entry.topic == "api"):
         keywords.append(entry.label)
     yield from keywords or [word for word in entry.label.split() if len(word) > 3] or entry.label.split()
 
@@ -129,14 +166,22 @@ def _ranked_words(entries: Sequence[Entry], teacher: Teacher) -> list[str]:
             uses[word] += _USE.get(entry.topic, 1)
         if entry.topic in ("word", "sentence"):
             english |= words
+    # Any command may have a reverse, such as `unhide`, that few texts use.
+    verbs = Counter(
+        entry.label.split()[0] for entry in entries if entry.topic == "interface" and " " in entry.label
+    )
+    for verb in english.intersection(verbs):
+        if verbs[verb] >= MIN_COMMANDS and len(verb) > 2 and not verb.startswith("un"):
+            uses[f"un{verb}"] += _TEACHER_TOKEN_USE
     # An index takes a word that has a row as well spelt, so the sources' own typos must stay out.
-    common = {short for word in english if len(word) > 5 and uses[word] > 10 for short in deletions(word)}
+    commonest: dict[str, float] = {}
+    for word in english:
+        if len(word) > 5 and uses[word] > TYPO_RATIO / 2:
+            commonest |= {short: max(uses[word], commonest.get(short, 0)) for short in deletions(word)}
     sound = [
         word
         for word in uses
-        if word in english
-        or word.removesuffix("s") in english
-        or uses[word] > 4
-        or common.isdisjoint(deletions(word))
+        if not english.isdisjoint([word, word.removesuffix("s"), word.removeprefix("un")])
+        or max(commonest.get(short, 0) for short in deletions(word)) < TYPO_RATIO * uses[word]
     ]
     return sorted(sound, key=lambda word: (-uses[word], len(word), word))

@@ -1,4 +1,4 @@
-"""Train the bundled label models: python -m trainer.recipes.label_models data/labels pairs -o FOLDER"""
+"""Train the bundled label models: python -m trainer.recipes.label_models DATA -o FOLDER"""
 
 import argparse
 import random
@@ -16,27 +16,32 @@ from runtime.encoder.model import Encoder
 from runtime.folders import cache_folder
 from trainer.data.dataset import Document
 from trainer.encoder.bags import Ints, hashes_of
-from trainer.encoder.cutoff import calibrate
+from trainer.encoder.cutoff import EVERYDAY_WORDS
 from trainer.encoder.fitting import Pairs, Schedule, fit
 from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.start import Projection, fit_grams
-from trainer.encoder.student import DOCUMENT, QUERY, Floats, Shape, Student
+from trainer.encoder.student import DOCUMENT, QUERY, Shape, Student
 from trainer.encoder.teacher import Teacher
 from trainer.job import report
 from trainer.job.plan import Plan, digest_of
 from trainer.job.run import run_job
-from trainer.job.task import Candidate, Check, Fitted, Scores, Task
+from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
 from trainer.menu import judging
-from trainer.menu.examples import Example, Menu, query_vectors
-from trainer.menu.no_match import make_up
+from trainer.menu.cutoffs import CUTOFF_BYTES, NoMatch, cutoff_fields
+from trainer.menu.examples import Example, Menu
 from trainer.menu.typos import variants
+from trainer.recipes import label_polarity, label_relations
 from trainer.recipes.label_corpus import Corpus, prepare
-from trainer.recipes.label_sources import code_jargon, gather
+from trainer.recipes.label_polarity import Evidence
+from trainer.recipes.label_sources import Sources, wordnet
 from trainer.recipes.label_sources.readers import Entry
 
 PROJECTED_PAIRS = 20_000
-# The cutoff lets this share of this many unrelated words, and as many sentences, have a suggestion.
-ANSWERED, NO_MATCH = 0.05, 1000
+# The share of unrelated queries that get a suggestion, by their length. People mean short ones loosely.
+ANSWERED = (0.3, 0.35, 0.15, 0.03)
+NO_MATCH_QUERIES, NO_MATCH_MENU = 1000, 600
+COMMON_WORDS = 15_000
+GAIN_BYTES = 4
 
 
 class Recipe(Plan):
@@ -46,6 +51,7 @@ class Recipe(Plan):
     :ivar wordings: the shares of the queries that are clean, misspelt and worded as a request.
     :ivar balance: the first length of a word's meaning, where its spelling has length 1.
     :ivar gram_norm: the length of an unknown word's meaning.
+    :ivar polarity: whether it tells opposites apart.
     :ivar meaning_scale: what all meanings are multiplied by at the end, to favour spelling.
     :ivar meaning_gain: what label search multiplies them by again, since it has a speller of its own.
     """
@@ -60,26 +66,28 @@ class Recipe(Plan):
     balance: float
     gram_norm: float = 1.0
     straight_through: float = 0.0
+    polarity: bool = False
     meaning_scale: float = 1.0
     meaning_gain: float = 1.0
 
 
 _TIED: dict[str, Any] = {"weighted": (DOCUMENT, QUERY), "tied": True}
-_SOFTWARE = {"icon": 3.0, "interface": 3.0, "program": 1.0}
+_SOFTWARE = {"icon": 3.0, "interface": 4.0, "program": 2.0}
 RECIPES = {
     "labels": Recipe(
-        budget=3_950_000,
-        shape=Shape(meaning_width=224, sketch_width=32, grams=14_000, **_TIED),
-        topics=_SOFTWARE | {"manual": 1, "word": 2, "sentence": 1.5, "chat": 0.2, "vocabulary": 2},
+        budget=3_990_000,
+        shape=Shape(meaning_width=192, sketch_width=32, grams=12_000, **_TIED),
+        topics=_SOFTWARE | {"manual": 1, "word": 2, "sentence": 1.5, "chat": 0.6, "api": 2, "vocabulary": 2},
         wordings=(0.7, 0.1, 0.2),
-        pairs=600_000,
+        pairs=300_000,
         schedule=Schedule(
             passes=1, batch=384, weight_rate=0.15, dropout=0, teacher_pull=40, teacher_ranking=10
         ),
-        rate=0.45,
-        balance=3.0,
-        gram_norm=2.5,
+        rate=0.1,
+        balance=6.0,
+        gram_norm=5.0,
         straight_through=0.3,
+        polarity=True,
     ),
     # Nearly all bytes go to the character table. With word rows, a typo of a word that has one would be
     # nearer to its plural that has none.
@@ -100,7 +108,7 @@ RECIPES = {
 }
 
 
-def distil(corpus: Corpus, recipe: Recipe, teacher: Teacher) -> tuple[Student, list[float]]:
+def distil(corpus: Corpus, recipe: Recipe, teacher: Teacher, room: int) -> tuple[Student, list[float]]:
     generator, shape = np.random.default_rng(0), recipe.shape
     pairs = corpus.sample(recipe.topics, recipe.wordings, recipe.pairs, generator)
     texts = np.concatenate([pairs.queries[:PROJECTED_PAIRS], pairs.documents[:PROJECTED_PAIRS]])
@@ -110,7 +118,7 @@ def distil(corpus: Corpus, recipe: Recipe, teacher: Teacher) -> tuple[Student, l
         pairs = replace(pairs, targets=targets)
 
     words = [word.encode() for word in corpus.words]
-    known = _vocabulary(corpus, pairs, shape.words_within(recipe.budget))
+    known = _vocabulary(corpus, pairs, room)
     hashes = hashes_of(words[number] for number in known)
     student = Student.random(shape, hashes, generator)
     student.words[student.rows_of(hashes)] = recipe.balance * targets[known]
@@ -143,13 +151,16 @@ class LabelTask(Task):
 
     kind = "encoder"
     metric = judging.OVERALL
+    glossary = judging.GLOSSARY
     compression_level = 19
     plan: Recipe
 
-    def __init__(self, recipe: Recipe, entries: Sequence[Entry], corpus: Corpus, teacher: Teacher) -> None:
+    def __init__(
+        self, recipe: Recipe, entries: Sequence[Entry], corpus: Corpus, evidence: Evidence, teacher: Teacher
+    ) -> None:
         self.plan = recipe
         self.data_digest = digest_of([teacher.digest, entries])
-        self._entries, self._corpus, self._teacher = entries, corpus, teacher
+        self._entries, self._corpus, self._evidence, self._teacher = entries, corpus, evidence, teacher
         icons = [entry for entry in entries if is_held_out(entry)]
         self._menu = Menu.of({icon.label: Document(icon.label) for icon in icons})
         answers = defaultdict(set)
@@ -173,47 +184,63 @@ class LabelTask(Task):
         return [Check("learned bytes", model.nbytes, self.plan.budget, at_least=False)]
 
     def _fit(self) -> Fitted:
-        student, curve = distil(self._corpus, self.plan, self._teacher)
-        gain = self.plan.meaning_gain
-        cosines = unrelated_cosines(as_encoder(pack(student.scaled(gain))), self._entries)
-        return Fitted(pack(student) | calibrate(cosines, ANSWERED) | {"meaning_gain": gain}, curve)
+        recipe, corpus = self.plan, self._corpus
+        phrases = label_relations.phrasal_verbs(self._evidence.relations) if recipe.polarity else []
+        fixed_bytes = CUTOFF_BYTES + GAIN_BYTES + label_polarity.FIXED_BYTES * recipe.polarity
+        word_bytes = label_polarity.WORD_BYTES * recipe.polarity
+        room = recipe.shape.words_within(recipe.budget - fixed_bytes, word_bytes)
+        student, curve = distil(corpus, recipe, self._teacher, room - len(phrases))
+        student = student.with_vocabulary(np.append(student.hashes, hashes_of(map(str.encode, phrases))))
+        body = pack(student) | {"meaning_gain": recipe.meaning_gain}
+        if recipe.polarity:
+            body["polarity"] = label_polarity.learn(student, corpus.words, self._evidence, self._teacher)
+        return Fitted(body | calibrated(as_encoder(body), self._entries, corpus.words), curve)
 
 
 def is_held_out(entry: Entry) -> bool:
     return entry.topic == "icon" and zlib.crc32(entry.label.encode()) % 40 == 0
 
 
-def unrelated_cosines(encoder: Encoder, entries: Sequence[Entry]) -> Floats:
-    """Of queries that are not about software, and the labels of programs and their interfaces."""
-    rng = random.Random(0)
-    software = (
-        entry for entry in entries if entry.topic in ("interface", "program") and entry.label.count(" ") < 5
-    )
-    menu = Menu.of({entry.label: Document(entry.label) for entry in software})
-    lone_words = make_up(menu, [Example("word")], None, NO_MATCH, 0)
-    sentences = rng.sample([Example(entry.label) for entry in entries if entry.topic == "sentence"], NO_MATCH)
-    return query_vectors(encoder, lone_words + sentences) @ encoder.encode(menu.texts).T
+def calibrated(encoder: Encoder, entries: Sequence[Entry], words: Sequence[str]) -> Body:
+    """The cutoffs for queries that are not about software, among labels of programs' interfaces."""
+    rng, common = random.Random(0), set(words[:COMMON_WORDS])
+
+    def some(count: int, topics: Sequence[str], lengths: range) -> list[str]:
+        labels = (entry.label for entry in entries if entry.topic in topics)
+        fitting = {
+            label for label in labels if len(label.split()) in lengths and common >= set(label.split())
+        }
+        return rng.sample(sorted(fitting), min(count, len(fitting)))
+
+    menu = Menu.of({label: Document(label) for label in some(NO_MATCH_MENU, ["interface"], range(1, 4))})
+    queries = [*EVERYDAY_WORDS, *some(NO_MATCH_QUERIES, ["word"], range(2, 4))]
+    queries += some(NO_MATCH_QUERIES, ["sentence", "chat"], range(3, 12))
+    return cutoff_fields(encoder, menu, [NoMatch(list(map(Example, queries)), ANSWERED)])
+
+
+def gather_evidence(sources: Sources, entries: Sequence[Entry]) -> Evidence:
+    files = sources.files("wordnet-base", wordnet.FILES)
+    relations = wordnet.relations(files)
+    relations["translation"] = label_relations.paraphrases(sources.translations(), relations)
+    relations["alternative"] = label_relations.alternatives(entries)
+    return Evidence(relations, wordnet.noun_shares(files))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("evaluation_sets", type=Path, help="BEIR folders whose judgements are left out")
-    parser.add_argument("code_pairs", type=Path, help="the folder that trainer.recipes.code_sources wrote")
-    parser.add_argument(
-        "-o", "--output", type=Path, required=True, help="a folder for the models and reports"
-    )
+    parser.add_argument("data", type=Path, help="the folder that has labels/ and text/translations/")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a folder for models and reports")
     parser.add_argument("--models", nargs="+", choices=RECIPES, default=list(RECIPES))
     parser.add_argument("--cache", type=Path, default=cache_folder("sources"))
     arguments = parser.parse_args()
-    entries = gather(arguments.evaluation_sets, arguments.cache) + code_jargon(arguments.code_pairs)
-    teacher = Teacher()
+    sources, teacher = Sources(arguments.data / "text" / "translations", arguments.cache), Teacher()
+    entries = sources.entries(arguments.data / "labels")
     corpus = prepare([entry for entry in entries if not is_held_out(entry)], teacher)
+    evidence = gather_evidence(sources, entries)
     for name in arguments.models:
-        outcome = run_job(
-            LabelTask(RECIPES[name], entries, corpus, teacher), arguments.output / f"{name}.riido", None
-        )
-        print(report.summary(outcome.report))
-        print(f"\nPin {outcome.path} in runtime/models/__init__.py: {outcome.report['sha256']}\n")
+        task = LabelTask(RECIPES[name], entries, corpus, evidence, teacher)
+        outcome = run_job(task, arguments.output / f"{name}.riido", None)
+        print(report.summary(outcome.report), end=f"\n\nWrote {outcome.path}\n\n")
 
 
 if __name__ == "__main__":

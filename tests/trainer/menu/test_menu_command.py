@@ -1,10 +1,13 @@
+import csv
 import json
+from pathlib import Path
 
 import pytest
 
 import runtime
 from trainer.cli import main
 
+CASES = Path(__file__).parents[2] / "cases" / "menus"
 EXAMPLES = {
     "Profile": ["my details", "change my name", "edit avatar", "personal information", "zorbit"],
     "Billing": ["credit card", "change payment method", "subscription price", "pay my invoice"],
@@ -69,6 +72,31 @@ def test_a_few_examples_make_a_model_that_understands_spells_and_abstains(train,
     )
 
 
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_an_index_finds_a_menus_own_searches(train, tmp_path, capsys, language):
+    rows = list(csv.reader((CASES / f"searches-{language}.csv").read_text("utf-8-sig").splitlines()))[1:]
+    labels = (CASES / f"labels-{language}.txt").read_text("utf-8-sig").splitlines()
+    (tmp_path / "labels.txt").write_text("\n".join(labels), "utf-8")
+    capsys.readouterr()
+    status, model, report = train(rows, plan="balances = [4]")
+    assert status == 0 and report["chosen"] == "balance 4" and model.nbytes <= 32_768
+    index = runtime.LabelIndex([*labels, *(label for _, label in rows if label)], model)
+    found = sum([hit.label for hit in index.search(query, 1)] == [label] for query, label in rows)
+    assert found >= 78 and f"{found} of your 80 searches" in capsys.readouterr().out.splitlines()[0]
+    assert not any(index.search(query) for query, label in rows if not label)
+    assert all(index.search(label)[0].label == label for label in labels)
+    figures = report["results"]["validation"]
+    assert figures["model"]["meaning top-1"] >= max(0.6, figures["bundled model"]["meaning top-1"])
+
+
+def test_a_start_that_training_cannot_beat_is_said_first(train, capsys):
+    rows = [(label[:length], label) for label in LABELS for length in (4, 5, 6)]
+    capsys.readouterr()
+    status, _, report = train(rows, plan="balances = [100]")
+    assert status == 0 and report["chosen"] == "starting model"
+    assert capsys.readouterr().out.startswith("Training gained nothing")
+
+
 def test_the_same_examples_give_the_same_bytes(train):
     assert train(ROWS)[1].digest == train(ROWS)[1].digest
 
@@ -82,7 +110,7 @@ def test_a_query_with_a_blank_label_gets_no_answer(train):
 
 def test_a_model_under_its_coverage_floor_is_not_signed(train, tmp_path):
     unrelated = [(f"qx{number}z", LABELS[number % 6]) for number in range(60)]
-    status, _, report = train(unrelated)
+    status, _, report = train(unrelated, plan=ONE_BALANCE + "min_coverage = 0.8")
     assert status == 3 and not (tmp_path / "menu.riido").exists()
     assert "coverage" in [gate["name"] for gate in report["gates"] if not gate["passed"]]
 

@@ -1,4 +1,5 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,10 +8,14 @@ from hypothesis import strategies as st
 
 import runtime
 from trainer.data.dataset import Document
-from trainer.encoder.cutoff import calibrate
+from trainer.encoder.cutoff import EVERYDAY_WORDS, best_scores, calibrate
+from trainer.encoder.packing import as_encoder
+from trainer.menu.cutoffs import NoMatch, cutoff_fields
 from trainer.menu.examples import Example, Menu
-from trainer.menu.no_match import make_up
+from trainer.menu.no_match import make_up, other_subjects
 from trainer.menu.typos import misspell, variants
+
+CASES = Path(__file__).parents[2] / "cases" / "menus"
 
 
 def is_one_typo(typed, meant):
@@ -47,22 +52,42 @@ def test_labels_that_read_alike_both_answer_a_variant():
 def test_made_up_queries_keep_the_wording_and_avoid_what_the_menu_offers():
     menu = Menu.of({label: Document(label) for label in ("Fruit", "Coffee")})
     examples = [Example("where is my banana", (0,)), Example("espresso", (1,))]
-    texts = [example.text for example in make_up(menu, examples, runtime.load("labels"), 2000, 0)]
+    subjects = other_subjects(EVERYDAY_WORDS, ["my banana", *menu.texts], menu, runtime.load("labels"))
+    texts = [example.text for example in make_up(menu, examples, subjects, 2000, 0)]
     assert sum(text.startswith("where is my ") for text in texts) > 500
     assert {word for text in texts for word in text.split()}.isdisjoint(
         {"banana", "espresso", "coffee", "mango", "peach"}
     )
 
 
+def cutoff_of(cosines):
+    return calibrate(best_scores(lambda among: cosines[:, among].max(axis=1), cosines.shape[1]), 0.05)
+
+
 def test_the_cutoff_holds_for_every_size_of_menu():
     generator = np.random.default_rng(0)
-    line = calibrate(generator.normal(0, 0.1, (2000, 1000)).astype(np.float32), 0.05)
-    for size in (5, 50, 1000):
-        best = generator.normal(0, 0.1, (2000, size)).max(axis=1)
-        answered = np.mean(best >= 1 - (1 - line["cutoff"]) / size ** line["cutoff_growth"])
+    cutoff = cutoff_of(generator.normal(0, 0.1, (2000, 1000)))
+    for size in (10, 50, 1000):
+        answered = np.mean(generator.normal(0, 0.1, (2000, size)).max(axis=1) >= cutoff.at(size))
         assert (0.025 if size == 1000 else 0.001) < answered < 0.065
 
 
 def test_one_label_and_one_query_calibrate():
-    line = calibrate(np.array([[0.3]], np.float32), 0.05)
-    assert 0.3 < line["cutoff"] < 0.31 and line["cutoff_growth"] == 0
+    cutoff, growth = cutoff_of(np.array([[0.3]]))
+    assert 0.3 < cutoff < 0.31 and growth == 0
+
+
+def test_each_length_of_query_gets_the_share_of_suggestions_asked_for():
+    menu = Menu.of({label: Document(label) for label in (CASES / "labels-en.txt").read_text().splitlines()})
+    rng, bundled, shares = random.Random(0), runtime.load("labels"), (0.4, 0.2, 0.1, 0.05)
+
+    def unrelated(words):
+        return [" ".join(rng.sample(EVERYDAY_WORDS, words)) for _ in range(400)]
+
+    queries = [Example(text) for words in (1, 2, 3, 6) for text in unrelated(words)]
+    model = as_encoder(bundled.to_map() | cutoff_fields(bundled, menu, [NoMatch(queries, shares)]))
+    for words, share in zip((1, 2, 3, 6), shares, strict=True):
+        found = menu.index(model).search_many(unrelated(words), 1)
+        assert np.mean([bool(hits) and hits[0].match == "meaning" for hits in found]) == pytest.approx(
+            share, abs=0.08
+        )

@@ -9,6 +9,10 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+import polib
+
+from trainer.recipes.label_sources import wordnet
+
 
 class Entry(NamedTuple):
     """A label or a sentence. `topic` says what kind of source it comes from."""
@@ -23,8 +27,32 @@ Reader = Callable[[bytes], Iterator[Entry]]
 
 _JS_STRING = r'"((?:[^"\\]|\\.)*)"'
 _ROFF_ESCAPE = re.compile(r"\\f(?:\(..|\[\w*\]|.)|\\\*?\(..|\\[&%:^|]|^\.\w+|^[.']?\\\".*", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"<[^>]*>|\$\d|%(?:\(\w+\))?[a-z]|\{\w*\}|\\[nt]")
+_FIELD_NOTES = re.compile(r"(?:(?:Output only|Input only|Required|Optional|Immutable|Identifier)\. )*")
+_COMMENTED_MEMBER = re.compile(r'(/\*\*(?:[^*]|\*(?!/))*+\*/|//.*)\s*+(?:readonly )?"?(\w+)"?[?:(]')
+_PROSE = r"[A-Za-z\s,.'()-]{20,}"  # as opposed to syntax
 _PAK_HEADER = struct.Struct("<IIHH")
 _PAK_ENTRY = struct.Struct("<HI")
+
+
+def without_markup(text: str) -> str:
+    """An interface's string, less its tags, placeholders and marks of access keys."""
+    return _PLACEHOLDER.sub(" ", text).replace("&", "")
+
+
+def pak_strings(content: bytes) -> Iterator[tuple[int, str]]:
+    """Chromium's version 5 resource pack: a table of ids and offsets, with one to spare, then the strings."""
+    count = _PAK_HEADER.unpack_from(content)[2] + 1
+    table = content[_PAK_HEADER.size : _PAK_HEADER.size + count * _PAK_ENTRY.size]
+    for (number, start), (_, end) in pairwise(_PAK_ENTRY.iter_unpack(table)):
+        text = content[start:end].decode(errors="replace")
+        if not re.search("[{\ufffd]", text):  # plural rules and packed resources
+            yield number, text
+
+
+def gettext_messages(content: bytes) -> Iterator[tuple[str, str]]:
+    """A compiled catalog's English strings, each with its translation."""
+    return ((message.msgid, message.msgstr) for message in polib.mofile(content))  # type: ignore[call-overload]
 
 
 def _icon(name: str, keywords: list[str]) -> Entry:
@@ -57,6 +85,11 @@ def _lucide(content: bytes) -> Iterator[Entry]:
     return (_icon(name, tags) for name, tags in json.loads(content).items())
 
 
+def _phosphor(content: bytes) -> Iterator[Entry]:
+    for name, tags in re.findall(r'\n    name: "(.*?)".*?tags: \[(.*?)\]', content.decode(), re.DOTALL):
+        yield _icon(name, re.findall(r'"(\w[^"]*)"', tags))
+
+
 def _emojibase(content: bytes) -> Iterator[Entry]:
     for emoji in json.loads(content):
         yield _icon(emoji["label"], [*emoji.get("tags", []), emoji["emoji"]])
@@ -72,17 +105,33 @@ def _brands(content: bytes) -> Iterator[Entry]:
 
 def _editor_strings(content: bytes) -> Iterator[Entry]:
     for text in re.findall(rf"localize2?\(\s*\d+,\s*{_JS_STRING}", content.decode()):
-        yield Entry("interface", re.sub(r"\\[nt]|\{\d+\}", " ", text).replace("&&", ""))
+        yield Entry("interface", without_markup(text))
 
 
 def _browser_strings(content: bytes) -> Iterator[Entry]:
-    """A version 5 resource pack: a table of offsets, one more than its strings, then the strings."""
-    count = _PAK_HEADER.unpack_from(content)[2] + 1
-    table = content[_PAK_HEADER.size : _PAK_HEADER.size + count * _PAK_ENTRY.size]
-    for (_, start), (_, end) in pairwise(_PAK_ENTRY.iter_unpack(table)):
-        text = content[start:end].decode(errors="replace")
-        if not re.search("[{\ufffd]", text):  # plural rules and packed resources
-            yield Entry("interface", re.sub(r"<[^>]*>|\$\d", " ", text).replace("&", ""))
+    return (Entry("interface", without_markup(text)) for _, text in pak_strings(content))
+
+
+def _gettext_strings(content: bytes) -> Iterator[Entry]:
+    return (Entry("interface", without_markup(english)) for english, _ in gettext_messages(content))
+
+
+def _declarations(content: bytes) -> Iterator[Entry]:
+    """TypeScript's members, each with the comment above it."""
+    for comment, name in _COMMENTED_MEMBER.findall(content.decode()):
+        yield from _described(name, " ".join(re.sub(r"[/*]|@description", " ", comment).split()))
+
+
+def _web_api(content: bytes) -> Iterator[Entry]:
+    """Google's discovery documents, whose keys are sorted, so that a description follows its name."""
+    for name, about in re.findall(rf'"(\w+)": \{{[^{{}}]*?"description": {_JS_STRING}', content.decode()):
+        yield from _described(name, about)
+
+
+def _described(name: str, about: str) -> Iterator[Entry]:
+    sentence = re.split(r"\.(?:\s|$)", _FIELD_NOTES.sub("", about.replace("`", ""), count=1))[0]
+    if re.fullmatch(_PROSE, sentence):
+        yield Entry("api", name, sentence)
 
 
 def _compositor_options(content: bytes) -> Iterator[Entry]:
@@ -93,7 +142,7 @@ def _compositor_options(content: bytes) -> Iterator[Entry]:
 def _manual(content: bytes) -> Iterator[Entry]:
     text = _ROFF_ESCAPE.sub("", gzip.decompress(content).decode(errors="replace")).replace("\\", "")
     for sentence in re.split(r"(?<=\.)\s+|\n\s*\n", text):
-        if re.fullmatch(r"[A-Za-z\s,.'()-]{20,}", sentence):  # prose, as opposed to syntax
+        if re.fullmatch(_PROSE, sentence):
             yield Entry("manual", sentence)
     yield from jargon(text)
 
@@ -115,16 +164,28 @@ def _chat(content: bytes) -> Iterator[Entry]:
 
 
 def _synsets(content: bytes) -> Iterator[Entry]:
-    for line in content.decode().splitlines():
-        fields, _, gloss = line.partition(" | ")
-        if gloss:
-            _, _, _, count, *rest = fields.split()
-            label, *synonyms = (re.sub(r"\(\w+\)", "", word) for word in rest[: 2 * int(count, 16) : 2])
-            yield Entry("word", label, gloss.partition('; "')[0], tuple(synonyms))
-            yield from (Entry("sentence", example) for example in re.findall(r'"(.+?)"', gloss))
+    for _, (label, *synonyms), _, gloss in wordnet.synsets(content):
+        yield Entry("word", label, gloss.partition('; "')[0], tuple(synonyms))
+        yield from (Entry("sentence", example) for example in re.findall(r'"(.+?)"', gloss))
 
 
 MANUALS = (r"/man/man[14578]/.*\.gz", _manual)
+GETTEXT_APPS = (
+    "apache-superset",
+    "django",
+    "django-allauth",
+    "django-cms",
+    "django-oscar",
+    "trac",
+    "wagtail",
+)
+_TYPED_APIS = (
+    "@microsoft/microsoft-graph-types",
+    "@octokit/openapi-types",
+    "discord-api-types",
+    "electron",
+    "stripe",
+)
 
 # Which of a package's files to read, and how. Of any other package, the manuals are read.
 READERS: dict[str, tuple[str, Reader]] = {
@@ -132,6 +193,7 @@ READERS: dict[str, tuple[str, Reader]] = {
     "@codingame/monaco-vscode-api": (r"/vscode/src/.*\.js", _editor_strings),
     "@fortawesome/fontawesome-free": (r"/icon-families\.json", _font_awesome),
     "@mdi/svg": (r"/meta\.json", _material),
+    "@phosphor-icons/core": (r"/dist/index\.mjs", _phosphor),
     "@tabler/icons": (r"/icons\.json", _tabler),
     "@withfig/autocomplete": (r"/build/[^/]+\.js", _command),
     "emojibase-data": (r"/en/data\.json", _emojibase),
@@ -143,4 +205,7 @@ READERS: dict[str, tuple[str, Reader]] = {
     "wordnet-base": (r"/data\.\w+", _synsets),
     "chatterbot-corpus": (r"/english/.*\.yml", _chat),
     "trove-classifiers": (r"/__init__\.py", _topics),
+    "google-api-python-client": (r"/documents/\w+\.v\d\.json", _web_api),
+    **dict.fromkeys(GETTEXT_APPS, (r"/(?:de|fr)/LC_MESSAGES/.*\.mo", _gettext_strings)),
+    **dict.fromkeys(_TYPED_APIS, (r"\.d\.ts", _declarations)),
 }
