@@ -15,7 +15,8 @@ from cython.cimports.runtime.labels.structs import CLASSES, Accumulator, Code, F
 from runtime.kernels.buffers import Pointer, zeros
 
 # Costs, on the scale of `edits_kernel`, since abbreviations compete with typos. Initials are spared BASE.
-BASE = 5
+BASE = 12
+BASE_WITHOUT_VOWELS = 5  # of a query that can be no word
 SKIPPED_WORD = 4
 SKIPPED_SMALL_WORD = 1
 LATE_START = 4
@@ -147,7 +148,8 @@ class Abbreviation:
         return best
 
     def _describe(self, codes: Pointer[int], cost: int) -> Accumulator:
-        steps, size, rough, part, last_part = self.step(0), self.steps.size, 0, 0, 0
+        steps, size = self.step(0), self.steps.size
+        rough = part = last_part = vowels = 0
         flaws = Flaw.ABBREVIATED | (Flaw.INITIALS if cost < LATE_START else 0)
         for number in range(size):
             place, word = steps[number].place, steps[number].word
@@ -164,9 +166,11 @@ class Abbreviation:
                 flaws |= Flaw.FAR_FETCHED if is_digit(codes[place]) else 0
             if is_start:
                 part, last_part = 0, 0 if is_new_word else part
-            part += 1
+            part, vowels = part + 1, vowels | is_vowel(steps[number].code)
         if not flaws & Flaw.INITIALS:
-            cost += BASE + (STRAY_LETTER if part == 1 and last_part > SMALL_WORD else 0)
+            cost += (BASE if vowels else BASE_WITHOUT_VOWELS) + (
+                STRAY_LETTER if part == 1 and last_part > SMALL_WORD else 0
+            )
             flaws |= Flaw.REAL_WORD if rough and not rough & ~self.query.real_words else 0
         return Accumulator(self.query.all_words, rough, 0, 0, 0, size, 0, cost, flaws, 0, 0, 0)
 

@@ -40,7 +40,7 @@ cdef class Accumulators:
     @cython.locals(is_no_better=cython.bint)
     cdef void credit_abbreviation(self, int number) noexcept nogil
     cdef inline int _credit_name(self, Name* name, int number, Expansion* expansion, Posting posting, int field) except -1 nogil
-    @cython.locals(taking=cython.uint, is_part=cython.bint)
+    @cython.locals(taking=cython.uint, offset=int, is_part=cython.uint)
     cdef inline void _claim(self, Name* name, Accumulator* held, int number, Expansion* expansion, Posting posting) noexcept nogil
 
 cdef void _enter(Accumulator* held, Expansion* expansion, int cost) noexcept nogil

@@ -24,6 +24,7 @@ from cython.cimports.runtime.labels.structs import (
     Flaw,
     Name,
     Posting,
+    Spot,
     Stage,
 )
 
@@ -98,7 +99,7 @@ class Accumulators:
         """Set a byte for each of the name's letters that the query accounts for."""
         record, number = self.index.name(name), self.of(name).last_claim
         if self.of(name).flaws & Flaw.ABBREVIATED:
-            self.abbreviation.align(self.index.codes_of(record) + record.head, record.letters - record.head)
+            self.abbreviation.align(self.index.codes_of(record), record.letters - record.head)
             for i in range(self.abbreviation.steps.size):
                 is_matched[record.head + self.abbreviation.step(i).place] = True
         while number:
@@ -147,11 +148,12 @@ class Accumulators:
             expansion = expansions + number
             for i in range(0 if expansion.flaws > Flaw.UNFINISHED else expansion.posting_counts[0]):
                 posting = expansion.postings[0] + i
-                name, is_start = names + posting.name, posting.is_head
+                name, is_start = names + posting.name, posting.spot & Spot.IS_HEAD != 0
                 if self.query.has_folder:
-                    is_start = posting.offset == 0
+                    is_start = posting.spot >> Spot.OFFSET_SHIFT == 0
                 if is_start and self.visible[name.slot]:
-                    merit = -(expansion.cost + self.obscurity(name, expansion.length * posting.is_head))
+                    letters = expansion.length if posting.spot & Spot.IS_HEAD else 0
+                    merit = -(expansion.cost + self.obscurity(name, letters))
                     if merit >= self.completions.floor or name.letters == expansion.length:
                         self._credit_name(name, number, expansion, posting[0], Field.IN_NAME)
                         if not name.is_other:
@@ -166,7 +168,7 @@ class Accumulators:
         is_complete = not (held.found ^ self.query.all_words or held.in_context)
         if not self.visible[name.slot] or (is_complete and held.flaws <= Flaw.CLEAN):
             return
-        found = self.abbreviation.align(self.index.codes_of(name) + name.head, name.letters - name.head)
+        found = self.abbreviation.align(self.index.codes_of(name), name.letters - name.head)
         is_no_better = found.flaws & Flaw.CONTRACTED or found.cost >= held.cost
         if found.found and not (is_complete and is_no_better and not held.flaws & Flaw.FAR_FETCHED):
             if not held.found:
@@ -205,9 +207,11 @@ class Accumulators:
     ) -> None:
         """Give the expansion the letters of the name at the posting, unless a better one has them."""
         claims, piece, before = cython.cast("Claim*", self.claims.data), expansion.piece, held[0]
-        offset = posting.offset + expansion.skipped
+        offset = (posting.spot >> Spot.OFFSET_SHIFT) + expansion.skipped
         due = piece.offset + (0 if self.query.has_folder else name.head)
-        is_part = posting.glued_before or (posting.glued_after and expansion.flaws == Flaw.MISSPELT)
+        is_part = posting.spot & (
+            Spot.GLUED_BEFORE | (Spot.GLUED_AFTER if expansion.flaws == Flaw.MISSPELT else 0)
+        )
         cost, drift = expansion.cost + (GLUED if is_part else 0), abs(offset - due)
         if piece.words == self.query.all_words and not drift and expansion.flaws <= Flaw.UNFINISHED:
             before = BLANK  # Nothing beats being the name's start.
@@ -229,7 +233,7 @@ class Accumulators:
                     saving or nearer or last.offset - offset
                 ) > 0 and before.in_context == last.before.in_context:
                     before = last.before
-        taking = ((ONE << min(expansion.words, MAX_WORDS)) - 1) << posting.word
+        taking = ((ONE << min(expansion.words, MAX_WORDS)) - 1) << (posting.spot & Spot.WORD)
         if not piece.words & ~before.found or (taking and not taking & ~before.taken):
             return
 

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable
 
 import cython
 from cython.cimports.libc.string import memcpy
 from cython.cimports.runtime.encoder.items_kernel import ItemVectors
-from cython.cimports.runtime.encoder.polarity_kernel import agreement
 from cython.cimports.runtime.encoder.words_kernel import WordVectors
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from cython.cimports.runtime.labels.meaning_kernel import Meaning
-from cython.cimports.runtime.labels.structs import Row, Run, Similarity, Token
+from cython.cimports.runtime.labels.structs import MAX_TOKENS, Row, Run, Token
 
+from formats.errors import FormatError
+from formats.saved_index import Sections
 from runtime.encoder.model import Encoder
 from runtime.kernels.buffers import Pointer, zeros
+from runtime.labels.entries_kernel import Entry
+from runtime.labels.spellings import file_stem
 
 # A context weighs as its words do, so it speaks for a name such as "Krita", up to this many times the label.
 MAX_CONTEXT_WEIGHT = 2.5
 FOREIGN_ITEM = 5.0  # the log odds that a label is not English, if its context is not
-SAME_WORD = 0.999  # a cosine
 
 
 class Embeddings:
@@ -32,10 +35,16 @@ class Embeddings:
         self.rows, self.tokens = Records(cython.sizeof(Row)), Records(cython.sizeof(Token))
         self.first_rows, self.places, self.vocabulary = zeros("i", 1), zeros("i", 1), Vocabulary()
         self.name, self.context = Meaning(model, translate), Meaning(model, translate)
+        self.last_context, self.last_about = "", Run(0, 0)  # neighbours often share one
 
     def add(self, label: str, aliases: tuple[str, ...], context: str, place: int) -> int:
         """Fill the next slot."""
-        about = self._read(self.context, context, 0) if context else Run(0, 0)
+        file_name = file_stem(label)[0] if "/" in label or "\\" in label else 0
+        if file_name:  # its folders say what it is about
+            label, context = label[file_name:], f"{label[:file_name]} {context}"
+        if context and context != self.last_context:
+            self.last_about, self.last_context = self._read(self.context, context, 0), context
+        about = self.last_about if context else Run(0, 0)
         own = self._read(self.name, label, FOREIGN_ITEM if context and self.context.is_translated else 0)
         if context:
             norm = self.name.norm()
@@ -53,37 +62,36 @@ class Embeddings:
     def row(self, number: int) -> Row:
         return cython.cast("Row*", self.rows.data) + number
 
-    def compare(self, number: int, query: Meaning) -> Similarity:
-        """A foreign word is as near as its nearest translation, less for an unlikely one."""
-        row, tokens, nearest_asked = self.row(number), cython.cast("Token*", self.tokens.data), [0.0] * 32
-        result = Similarity(self.vectors.cosine(number, query.vector), 0, 0, 0, 0)
-        nearest = identical = mass = 0.0
-        total = 1e-9
-        for i in range(query.tokens.size):
-            asked = query.token(i)
-            for j in range(row.own.size + row.context.size):
-                token = tokens + (
-                    row.own.start + j if j < row.own.size else row.context.start + j - row.own.size
-                )
-                cosine = query.vector.words.similarity(asked.word, self.words, token.word)
-                share = asked.share * token.share / (255.0 * 255.0)
-                nearest = max(nearest, cosine * share)
-                if j < row.own.size:
-                    nearest_asked[j] = max(nearest_asked[j], cosine * share)
-                    identical = max(identical, share if cosine > SAME_WORD else 0)
-            word = query.vector.words.word(asked.word)
-            mass = max(mass, word.norm * word.query_weight * asked.weight)
-            if asked.is_last:
-                result.asked, result.shared = result.asked + nearest * mass, result.shared + identical * mass
-                total, nearest, identical, mass = total + mass, 0, 0, 0
-        result.asked, result.shared = result.asked / total, result.shared / total
-        result.own = self._own_side(tokens + row.own.start, row.own.size, nearest_asked)
-        # An alias that takes no side takes its label's.
-        side = cython.address(query.side[0])
-        result.agreement = agreement(side, row.polarity) or agreement(
-            side, self.row(self.first_rows[row.slot]).polarity
+    def sections(self) -> dict[str, object]:
+        records = {"rows": self.rows.section(), "tokens": self.tokens.section()}
+        return (
+            self.vectors.sections()
+            | self.vocabulary.sections("meanings")
+            | records
+            | {"tokens.size": array("i", [self.tokens.size])}
         )
-        return result
+
+    def restore(self, saved: Sections, entries: list[Entry]) -> None:
+        """In place of adding these, which take the first places."""
+        self.size, self.first_rows = len(entries), zeros("i", len(entries) + 1)
+        for slot in range(self.size):
+            self.first_rows[slot + 1] = self.first_rows[slot] + 1 + len(entries[slot][1])
+        count = self.first_rows[self.size]
+        self.rows.restore(saved, "rows", count)
+        self.tokens.restore(saved, "tokens", saved.take("tokens.size", "i", 1)[0])
+        self.vectors.restore(saved, count)
+        self.vocabulary.restore(saved, "meanings")
+        self.words.catch_up(self.vocabulary)
+        self.places, faults = zeros("i", count + 1), 0
+        for slot in range(self.size):
+            for number in range(self.first_rows[slot], self.first_rows[slot + 1]):
+                self.places[number] = self.row(number).slot = slot
+                faults += self._is_damaged(self.row(number).own) + self._is_damaged(self.row(number).context)
+        if faults:
+            raise FormatError("section 'rows' names words that it does not hold")
+
+    def tokens_of(self, run: Run) -> Pointer[Token]:
+        return cython.cast("Token*", self.tokens.data) + run.start
 
     def _read(self, meaning: Meaning, text: str, odds: float) -> Run:
         meaning.analyse(text, odds)
@@ -102,15 +110,10 @@ class Embeddings:
         self.vectors.put(number, self.name.vector)
         return 0
 
-    def _own_side(self, tokens: Pointer[Token], count: int, nearest_asked: Pointer[float]) -> float:
-        nearest = mass = found = 0.0
-        total = 1e-9
-        for j in range(count):
-            word = self.words.word(tokens[j].word)
-            nearest, mass = (
-                max(nearest, nearest_asked[j]),
-                max(mass, word.norm * word.document_weight * tokens[j].weight),
-            )
-            if tokens[j].is_last:
-                found, total, nearest, mass = found + nearest * mass, total + mass, 0, 0
-        return found / total
+    def _is_damaged(self, run: Run) -> bool:
+        if not (0 <= run.size <= 2 * MAX_TOKENS and 0 <= run.start <= self.tokens.size - run.size):
+            return True
+        for i in range(run.size):  # noqa: SIM110
+            if not 0 <= self.tokens_of(run)[i].word < self.words.size:
+                return True
+        return False

@@ -13,10 +13,12 @@ from runtime.labels.inverted_kernel import InvertedIndex
 from runtime.labels.searcher_kernel import Searcher
 
 if TYPE_CHECKING:
+    from formats.saved_index import Sections
     from runtime.encoder.model import Encoder
     from runtime.lexicon.model import Lexicon
     from runtime.ngram.model import NgramModel
 
+LAYOUT = 1  # of `sections`, and of all that decides what they hold, such as `characters` and `spellings`
 NO_RARITY = -1.0
 HALF_RARE = 10.0  # the negative log probability at which a label's rarity is one half
 MIN_WEIGHT, MAX_WEIGHT = 1e-15, 1e15  # weights beyond these are alike
@@ -28,28 +30,30 @@ class LabelEngine:
     def __init__(self, model: Encoder | None, prior: NgramModel | None, lexicon: Lexicon | None) -> None:
         self.present, self.fields = bytearray(), FieldIndex()
         self.idle_searchers: list[Searcher] = []
-        self._embeddings = Embeddings(model, lexicon.translate if lexicon else None) if model else None
+        # A model of one menu has learned that menu's own words, and needs no translations.
+        translate = lexicon.translate if lexicon and model and not model.schema.fits_menu else None
+        self._embeddings = Embeddings(model, translate) if model else None
         self._index, self._prior = InvertedIndex(), prior
 
     def append(self, records: list[Entry], places: Sequence[int]) -> None:
-        add, embeddings, prior = self._index.add, self._embeddings, self._prior
-        for slot, (label, aliases, context, weight, fields) in enumerate(records, len(self.present)):
-            rarity = _rarity(prior, label) if prior else NO_RARITY
-            add(label, aliases, context, places[slot], 0 if weight == 1 else popularity(weight), rarity)
-            if embeddings:
-                embeddings.add(label, aliases, context, places[slot])
-            if fields:
-                self.fields.add(slot, fields)
-        self.present += b"\1" * len(records)
+        if self._embeddings:
+            for slot, (label, aliases, context, _, _) in enumerate(records, len(self.present)):
+                self._embeddings.add(label, aliases, context, places[slot])
+        self._add_names(records, places)
 
     def discard(self, slot: int) -> None:
         self.present[slot] = False
 
     def sections(self) -> dict[str, Any]:
-        return {}
+        return self._index.sections() | (self._embeddings.sections() if self._embeddings else {})
 
-    def restore(self, saved: object, records: list[Entry], places: Sequence[int]) -> None:
-        self.append(records, places)
+    def restore(self, saved: Sections, records: list[Entry], places: Sequence[int]) -> None:
+        """Names are read again, which is as quick as checking saved ones."""
+        self._index.is_posting = False
+        self._add_names(records, places)
+        self._index.restore(saved)
+        if self._embeddings:
+            self._embeddings.restore(saved, records)
 
     def take_searcher(self) -> Searcher:
         """One that no other thread is using. Return it to `idle_searchers`."""
@@ -57,6 +61,15 @@ class LabelEngine:
             return self.idle_searchers.pop()
         except IndexError:
             return Searcher(self._index, self._embeddings)
+
+    def _add_names(self, records: list[Entry], places: Sequence[int]) -> None:
+        add, prior = self._index.add, self._prior
+        for slot, (label, aliases, context, weight, fields) in enumerate(records, len(self.present)):
+            rarity = _rarity(prior, label) if prior else NO_RARITY
+            add(label, aliases, context, places[slot], 0 if weight == 1 else popularity(weight), rarity)
+            if fields:
+                self.fields.add(slot, fields)
+        self.present += b"\1" * len(records)
 
 
 def popularity(weight: float) -> float:

@@ -36,21 +36,30 @@ def entries_by_id(items: Iterable[Item] | Item) -> dict[str, Entry]:
     return entries
 
 
-def entries_of(records: list[Any]) -> list[Entry]:
-    """From lists, as they are saved. A record may end after its context."""
-    entries = []
-    shared: dict[Fields, Fields] = {}
-    for record in records:
-        label, aliases, context, weight, pairs = record if len(record) != 3 else (*record, None, ())
-        fields: dict[str, list[Value]] = {}
-        for name, value in pairs or ():
-            fields.setdefault(name, []).append(value)
-        entries.append(_checked_entry(label, aliases, context, weight, fields or None, shared))
-    return entries
+def columns_of(entries: list[Entry]) -> list[Any]:
+    """For saving: a list for each part of an entry. Most items have no aliases, and share their fields."""
+    numbers: dict[Fields, int] = {}
+    labels, aliases, contexts, weights, fields = zip(*entries, strict=True) if entries else [()] * 5
+    numbered = [numbers.setdefault(pairs, len(numbers)) for pairs in fields]
+    return [labels, [each or None for each in aliases], contexts, weights, numbered, list(numbers)]
+
+
+def entries_of(columns: list[Any]) -> list[Entry]:
+    labels, aliases, contexts, weights, numbered, distinct = columns
+    fields = [
+        tuple([(_checked_text(name, "field"), _values(name, [value])[0]) for name, value in pairs])
+        for pairs in distinct
+    ]
+    return [
+        _checked_entry(label, others, context, weight, fields[number])
+        for label, others, context, weight, number in zip(
+            labels, aliases, contexts, weights, numbered, strict=True
+        )
+    ]
 
 
 def conditions_of(where: Where, role: str = "where") -> Conditions:
-    if not isinstance(where, Mapping):
+    if type(where) is not dict and not isinstance(where, Mapping):
         raise InputError(f"{role} is {brief(where)}; expected a dict from a field's name to its values")
     return tuple(
         [(_checked_text(name, "field's name"), _values(name, values)) for name, values in where.items()]
@@ -77,30 +86,24 @@ def _checked_item(item: Any, shared: dict[Fields, Fields]) -> tuple[str, Entry]:
             f"found {found}; expected a string, or a dict with label and optionally id, aliases, context, "
             "weight and fields"
         )
-    entry = _checked_entry(
-        item["label"],
-        item.get("aliases"),
-        item.get("context") or "",
-        item.get("weight"),
-        item.get("fields"),
-        shared,
-    )
-    return _checked_text(item.get("id", entry[0]), "id"), entry
-
-
-def _checked_entry(
-    label: Any, aliases: Any, context: Any, weight: Any, fields: Any, shared: dict[Fields, Fields]
-) -> Entry:
-    if aliases is None or (isinstance(aliases, str) and not aliases):
-        aliases = ()
-    elif type(aliases) is not list and (isinstance(aliases, str) or not isinstance(aliases, Iterable)):
-        raise InputError(f"the aliases are {brief(aliases)}; expected a list of strings")
+    fields = item.get("fields")
     pairs: Fields = ()
     if fields is not None:
         if type(fields) is dict:
             fields = {name: values for name, values in fields.items() if values is not None}
         pairs = tuple([(name, value) for name, values in conditions_of(fields, "fields") for value in values])
         pairs = shared.setdefault(pairs, pairs)
+    entry = _checked_entry(
+        item["label"], item.get("aliases"), item.get("context") or "", item.get("weight"), pairs
+    )
+    return _checked_text(item.get("id", entry[0]), "id"), entry
+
+
+def _checked_entry(label: Any, aliases: Any, context: Any, weight: Any, pairs: Fields) -> Entry:
+    if aliases is None or (isinstance(aliases, str) and not aliases):
+        aliases = ()
+    elif type(aliases) is not list and (isinstance(aliases, str) or not isinstance(aliases, Iterable)):
+        raise InputError(f"the aliases are {brief(aliases)}; expected a list of strings")
     return (
         _checked_text(label, "label"),
         tuple([_checked_text(alias, "alias") for alias in aliases]),

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Collection, Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 from formats.errors import FormatError, InputError, brief
 from formats.files import FilePath
-from formats.saved_index import Sections, text_sections
+from formats.saved_index import Sections
 from runtime.catalog import Catalog, check_search, id_collection
-from runtime.labels.engine import LabelEngine, popularity
+from runtime.labels.engine import LAYOUT, LabelEngine, popularity
 from runtime.labels.entries_kernel import (
     MAX_CHARACTERS,
     Conditions,
@@ -17,6 +17,7 @@ from runtime.labels.entries_kernel import (
     Item,
     Where,
     checked_boosts,
+    columns_of,
     conditions_of,
     entries_by_id,
     entries_of,
@@ -26,6 +27,7 @@ from runtime.labels.searcher_kernel import Searcher
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.slots import Mask, Slots
+from runtime.text.analysers import NEWEST
 
 MAX_TYPOS = 3
 
@@ -45,7 +47,6 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
     """
 
     _kind = "labels"
-    _layout = "texts"
 
     def __init__(
         self,
@@ -56,10 +57,10 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         lexicon: Model | FilePath | None = DEFAULT_LEXICON,
     ) -> None:
         encoder = resolve(model, ["encoder"])
-        # A lexicon serves meaning. A model of one menu has learned that menu's own words instead.
-        if lexicon == DEFAULT_LEXICON and (encoder is None or encoder.schema.fits_menu):
-            lexicon = None
+        if encoder is None and lexicon == DEFAULT_LEXICON:
+            lexicon = None  # it only serves meaning
         models = {"prior": resolve(prior, ["ngram"], "prior"), "lexicon": lexicon_for(encoder, lexicon)}
+        self._layout = f"{LAYOUT}, {(encoder.analyser if encoder else NEWEST).key}"
         super().__init__({"model": encoder, **models}, {})
         self.add(items)
 
@@ -131,15 +132,33 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         return LabelEngine(**self._models)
 
     def _pack(self, records: list[Entry]) -> dict[str, Any]:
-        return text_sections(
-            "records", [json.dumps(entry[:3] if entry[3:] == (1, ()) else entry) for entry in records]
-        )
+        return {"columns": json.dumps(columns_of(records), separators=(",", ":")).encode()}
 
     def _unpack(self, saved: Sections) -> list[Entry]:
         try:
-            return entries_of(json.loads(f"[{','.join(saved.take_texts('records'))}]"))
-        except (ValueError, TypeError, RecursionError, InputError) as error:
-            raise FormatError(f"a record is not a label with its aliases and context ({error})") from None
+            columns = bytes(saved.take("columns", "B"))
+        except FormatError:
+            columns = None
+        try:
+            return _first_entries(saved) if columns is None else entries_of(json.loads(columns))
+        except (ValueError, TypeError, LookupError, RecursionError, InputError) as error:
+            raise FormatError(f"its labels are damaged ({error})") from None
+
+    @classmethod
+    def _unpickle(cls, contents: dict[str, Any], arguments: dict[str, Any]) -> Self:
+        """The first release's entries end after their context."""
+        entries: dict[str, Any] = {key: (*entry, 1.0, ())[:5] for key, entry in contents.items()}
+        return super()._unpickle(entries, arguments)
+
+
+def _first_entries(saved: Sections) -> list[Entry]:
+    """As the first release saved them."""
+    records = map(json.loads, saved.take_texts("records"))
+    items = [
+        {"id": str(slot), "label": label, "aliases": aliases, "context": context}
+        for slot, (label, aliases, context) in enumerate(records)
+    ]
+    return list(entries_by_id(items).values())
 
 
 def _check_options(cutoff: float | None, typos: int) -> None:

@@ -13,6 +13,7 @@ cdef class InvertedIndex:
     cdef int[::1] places
     cdef TermDictionary words, phrases
     cdef bint has_other_layout
+    cdef public bint is_posting
 
     @cython.locals(text=str)
     cpdef int add(self, str label, tuple aliases, str context, int place, double popularity, float rarity) except -1
@@ -21,5 +22,5 @@ cdef class InvertedIndex:
     cdef unsigned int* codes_of(self, Name* name) noexcept nogil
     @cython.locals(start=int, stop=int, signature=cython.ulonglong)
     cdef int _add_name(self, str text, int alias, bint is_respelt) except -1
-    @cython.locals(codes=cython.uint[64], in_name=cython.bint, is_folder=cython.bint, crosses_gaps=cython.bint)
+    @cython.locals(codes=cython.uint[64], in_name=cython.bint, is_head=cython.bint, is_glued=cython.bint, is_folder=cython.bint, crosses_gaps=cython.bint)
     cdef int _post_words(self, int number, int field, int file_name) except -1

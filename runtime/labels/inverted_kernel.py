@@ -19,10 +19,12 @@ from cython.cimports.runtime.labels.structs import (
     Letter,
     Name,
     Posting,
+    Spot,
     is_digit,
 )
 from cython.cimports.runtime.labels.terms_kernel import TermDictionary
 
+from formats.saved_index import Sections
 from runtime.kernels.buffers import Pointer, zeros
 from runtime.labels.spellings import file_stem, respelt
 
@@ -41,6 +43,7 @@ class InvertedIndex:
         self.labels, self.names = Records(cython.sizeof(Label)), Records(cython.sizeof(Name))
         self.codes, self.signatures, self.places = Records(4), Records(8), zeros("i", 1)
         self.words, self.phrases, self.has_other_layout = TermDictionary(), TermDictionary(), False
+        self.is_posting = True
         self.letters = Records(cython.sizeof(Letter))  # of the text being added
 
     def add(
@@ -55,13 +58,22 @@ class InvertedIndex:
             self._add_name(text, alias, False)
             if other := respelt(text):
                 self._add_name(other, alias, True)
-        if context:
+        if context and self.is_posting:
             read_letters(context, self.letters)
             self._post_words(first, Field.IN_CONTEXT, 0)
         cython.cast("Label*", self.labels.push(1))[0] = Label(
             popularity, rarity, first, self.names.size - first
         )
         return 0
+
+    def sections(self) -> dict[str, object]:
+        return self.words.sections("words") | self.phrases.sections("phrases")
+
+    def restore(self, saved: Sections) -> None:
+        """Adopt the terms of the labels that were added while `is_posting` was off."""
+        self.words.restore(saved, "words", self.names.size)
+        self.phrases.restore(saved, "phrases", self.names.size)
+        self.is_posting = True
 
     def label(self, slot: int) -> Label:
         return cython.cast("Label*", self.labels.data) + slot
@@ -70,6 +82,7 @@ class InvertedIndex:
         return cython.cast("Name*", self.names.data) + number
 
     def codes_of(self, name: Name) -> Pointer[int]:
+        """Its letters from `head` on."""
         return cython.cast("unsigned int*", self.codes.data) + name.first_code
 
     def _add_name(self, text: str, alias: int, is_respelt: bool) -> int:
@@ -80,11 +93,11 @@ class InvertedIndex:
         start, stop = file_stem(text) if "/" in text or "." in text or "\\" in text else (0, len(text))
         letters, codes = (
             cython.cast("Letter*", self.letters.data),
-            cython.cast("unsigned int*", self.codes.push(count)),
+            cython.cast("unsigned int*", self.codes.room(count)),
         )
         signature = 0
         for i in range(count):
-            code = codes[i] = letters[i].code
+            code = letters[i].code
             name.has_digits |= is_digit(code)
             self.has_other_layout |= (
                 0x400 <= code & Code.CHARACTER < 0x460 or 0x3130 < code & Code.CHARACTER < 0x3164
@@ -92,25 +105,26 @@ class InvertedIndex:
             if letters[i].start < start:
                 name.head += 1
                 continue
+            codes[i - name.head] = code
             name.stem += letters[i].start < stop
             signature |= ONE << code % CLASSES
-            if i == name.head or codes[i - 1] & Code.ENDS_WORD:
+            if i == name.head or letters[i - 1].code & Code.ENDS_WORD:
                 signature |= ONE << CLASSES + code % CLASSES
+        self.codes.size += count - name.head
         cython.cast("unsigned long long*", self.signatures.push(1))[0] = signature
-        return self._post_words(self.names.size - 1, Field.IN_NAME, name.head)
+        return self._post_words(self.names.size - 1, Field.IN_NAME, name.head) if self.is_posting else 0
 
     def _post_words(self, number: int, field: int, file_name: int) -> int:
         """Post `letters`. No phrase of a context has a gap, nor of a path but its folder and file name."""
         letters, count, codes = cython.cast("Letter*", self.letters.data), self.letters.size, [0] * 64
-        posting, in_name = Posting(number, 0, 0, False, False, False), field == Field.IN_NAME
-        while posting.offset < count:
-            posting.is_head = in_name and posting.offset == file_name
-            is_folder = posting.offset == 0 < file_name
-            crosses_gaps = in_name and (posting.is_head or is_folder or not file_name)
+        in_name, offset, word, is_glued = field == Field.IN_NAME, 0, 0, 0
+        while offset < count:
+            is_head, is_folder = in_name and offset == file_name, offset == 0 < file_name
+            crosses_gaps = in_name and (is_head or is_folder or not file_name)
             most_words = MAX_TERM if is_folder else NAME_PHRASE_WORDS if in_name else CONTEXT_PHRASE_WORDS
             head = length = words = 0
-            for i in range(min(count - posting.offset, MAX_TERM)):
-                codes[i] = letters[posting.offset + i].code
+            for i in range(min(count - offset, MAX_TERM)):
+                codes[i] = letters[offset + i].code
                 if codes[i] & Code.ENDS_WORD:
                     head, length, words = head or i + 1, i + 1, words + 1
                     if (
@@ -119,15 +133,13 @@ class InvertedIndex:
                         or (is_folder and length >= file_name)
                     ):
                         break
-            posting.glued_before, posting.glued_after = posting.glued_after, False
+            spot = offset << Spot.OFFSET_SHIFT | word | Spot.IS_HEAD * is_head | Spot.GLUED_BEFORE * is_glued
             is_glued = not codes[head - 1] & (Code.BEFORE_GAP | Code.UNSPACED)
             # A term's last letter always has a gap, so that what follows does not make it another term.
             codes[length - 1] |= Code.BEFORE_GAP
             if words > 1:
-                self.phrases.post(codes, length, field, posting)
+                self.phrases.post(codes, length, field, Posting(number, spot))
             codes[head - 1] |= Code.BEFORE_GAP
-            posting.glued_after = is_glued
-            self.words.post(codes, head, field, posting)
-            posting.word = min(posting.word + 1, MAX_WORDS)
-            posting.offset += head
+            self.words.post(codes, head, field, Posting(number, spot | Spot.GLUED_AFTER * is_glued))
+            word, offset = min(word + 1, MAX_WORDS), offset + head
         return 0

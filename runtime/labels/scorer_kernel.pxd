@@ -7,8 +7,8 @@ from runtime.labels.structs cimport Accumulator, LetterScore, Name, Similarity
 
 cdef int PLACE_BITS, LIKELY_TYPO, THREE_TYPOS, TELLING, FEW_HOLDERS
 cdef double DIRECT, BAND, LONGER_NUMBER, TYPO_SPREAD, KNEE, OTHER_NUMBER, CERTAIN_POPULARITY, UNCERTAIN_POPULARITY
-cdef double LONG_WORD, CONTEXT_WORD, ROUGH, LABEL_SHARE, LABEL_IN_QUERY, CORRECTION, CORRECTION_COST
-cdef double LABEL_SIDE, WORD_EVIDENCE, WORD_BY_WORD, OPPOSED, AGREED
+cdef double LONG_WORD, CONTEXT_WORD, ROUGH, LABEL_SHARE, LABEL_IN_QUERY, CORRECTION, NONWORD_CORRECTION, CORRECTION_EVIDENCE
+cdef double WHOLE, ASKED, OWN, REMAINDER, WORD_EVIDENCE, OPPOSED, AGREED
 
 @cython.final
 cdef class Scorer:
@@ -23,7 +23,7 @@ cdef class Scorer:
     cdef double blend(self, double evidence, Similarity similar) noexcept nogil
     cdef double suggestion_score(self, int slot, LetterScore letters, double strength) noexcept nogil
     cdef bint has_other_number(self, int name) noexcept nogil
-    cdef double rare_share(self, int name) noexcept nogil
+    cdef double rare_share(self, int name, bint whole) noexcept nogil
     @cython.locals(is_copy=cython.bint)
     cdef LetterScore _score_name(self, int number) noexcept nogil
     @cython.locals(penalty=double)

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from cython.cimports.libc.math import fabs, logf
 from cython.cimports.runtime.kernels.bits import lowest_one
+from cython.cimports.runtime.labels.abbreviation_kernel import BASE
 from cython.cimports.runtime.labels.accumulator_kernel import POPULARITY, Accumulators
 from cython.cimports.runtime.labels.structs import (
     MAX_WORDS,
@@ -42,14 +43,12 @@ LONG_WORD = 5.0  # a shorter word weighs less
 CONTEXT_WORD = 0.8  # what a word counts for there
 ROUGH = 0.6  # and when it is unfinished or misspelt
 LABEL_SHARE = 0.2  # the part of the evidence that needs the whole label typed
-LABEL_IN_QUERY = 0.7  # the evidence of a whole label inside a long query
-CORRECTION = 0.75  # what a reading must beat to pass a correction of a real word
-CORRECTION_COST = 0.015  # and how that falls with the correction's cost
-LABEL_SIDE = 0.35  # the share of a closeness that is the label's words' to the query
-WORD_EVIDENCE = 0.3  # how far full evidence lifts a closeness toward 1
-WORD_BY_WORD = 0.7  # the share of that in a score; the rest is the cosine
-OPPOSED = 0.5  # what the very opposite loses of its score
-AGREED = 0.0  # and what the same side gains
+LABEL_IN_QUERY = 0.5  # the evidence of a whole label inside a long query
+# What a reading by meaning must beat to pass a correction: of a real word, of another, and for its evidence.
+CORRECTION, NONWORD_CORRECTION, CORRECTION_EVIDENCE = 0.25, 0.45, 0.75
+WHOLE, ASKED, OWN = 0.43, 0.35, 0.22  # the shares of a `Similarity`'s parts
+REMAINDER, OPPOSED, AGREED = 0.32, 0.55, 0.08  # the same for those that count in proportion to the cosine
+WORD_EVIDENCE = 0.2  # how far full evidence lifts a score toward 1
 
 
 class Scorer:
@@ -83,14 +82,18 @@ class Scorer:
 
     def blend(self, evidence: float, similar: Similarity) -> float:
         """The model's view of a name, whole and word by word, joined with the evidence of the letters."""
-        closeness = similar.asked + LABEL_SIDE * (similar.own - similar.asked)
-        by_words = closeness + (1 - closeness) * WORD_EVIDENCE * evidence
-        side = 1 + (OPPOSED if similar.agreement < 0 else AGREED) * similar.agreement
-        return side * (similar.cosine + WORD_BY_WORD * (by_words - similar.cosine))
+        side = (OPPOSED if similar.agreement < 0 else AGREED) * similar.agreement
+        score = (
+            (WHOLE + REMAINDER * similar.remainder + side) * similar.cosine
+            + ASKED * similar.asked
+            + OWN * similar.own
+        )
+        return score + (1 - score) * WORD_EVIDENCE * evidence
 
     def suggestion_score(self, slot: int, letters: LetterScore, strength: float) -> float:
         if letters.is_certain and letters.kind >= Kind.TYPO:
-            strength = max(strength, CORRECTION - CORRECTION_COST * self.found.of(letters.name).cost)
+            least = CORRECTION if self.found.of(letters.name).flaws & Flaw.REAL_WORD else NONWORD_CORRECTION
+            strength = max(strength, least + CORRECTION_EVIDENCE * letters.score)
         strength *= 1 + (
             CERTAIN_POPULARITY if letters.is_certain else UNCERTAIN_POPULARITY
         ) * self.found.popularity(slot)
@@ -100,10 +103,10 @@ class Scorer:
     def has_other_number(self, name: int) -> bool:
         return self.index.name(name).has_digits and self.query.numbers & ~self.found.of(name).found != 0
 
-    def rare_share(self, name: int) -> float:
-        """The share of the query that is rare words, which the name has whole."""
+    def rare_share(self, name: int, whole: bool) -> float:
+        """The share of the query that is rare words, which the name has, perhaps `whole`."""
         held, share = self.found.of(name), 0.0
-        left = held.found & self.rare_words & ~(held.rough | held.in_context)
+        left = held.found & self.rare_words & ~(held.in_context | (held.rough if whole else 0))
         while left:
             share, left = share + self.weights[lowest_one(left)], left & (left - 1)
         return share
@@ -165,7 +168,9 @@ class Scorer:
             return False
         if held.flaws & Flaw.INSIDE:
             return held.letters < TELLING and not self.query.numbers
-        return held.flaws & Flaw.REAL_WORD and held.cost > LIKELY_TYPO
+        return held.flaws & Flaw.REAL_WORD and held.cost > (
+            BASE if held.flaws & Flaw.ABBREVIATED else LIKELY_TYPO
+        )
 
     def _evidence(self, held: Accumulator, name: Name) -> float:
         """From 0 to 1: how much of the query the name has, and how much of the name the query has."""

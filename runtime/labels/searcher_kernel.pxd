@@ -9,11 +9,12 @@ from runtime.labels.matcher_kernel cimport Matcher
 from runtime.labels.meaning_kernel cimport Meaning
 from runtime.labels.query_kernel cimport Query
 from runtime.labels.scorer_kernel cimport Scorer
+from runtime.labels.similarity_kernel cimport Comparer
 from runtime.labels.spans_kernel cimport Highlighter
 from runtime.labels.structs cimport LetterScore, Outcome
 
 cdef int SHORTLIST, MAX_ROWS_EACH, SMALL_MENU, MAX_TYPOS, SURE_RETYPING
-cdef double CUTOFF_WITHOUT_MODEL, FOREIGN_QUERY, RARE_SHARE, SHARED, OPPOSITE, ALIAS_SHARE, TRANSLATED_SHARE
+cdef double CUTOFF_WITHOUT_MODEL, FOREIGN_QUERY, RARE_SHARE, SHARED, OPPOSITE, TRANSLATED_SHARE
 cdef object new_tuple
 
 @cython.final
@@ -24,6 +25,7 @@ cdef class Searcher:
     cdef Meaning meaning
     cdef Accumulators found
     cdef Matcher matcher
+    cdef Comparer comparer
     cdef Scorer scorer
     cdef Highlighter highlighter
     cdef TopK by_letters, best
@@ -35,7 +37,7 @@ cdef class Searcher:
     cdef dict boosted
     cdef int limit, visible_count, favourite
     cdef double cutoff, overrule_margin, favourite_score
-    cdef bint is_calibrated, is_answered, fits_menu
+    cdef bint is_calibrated, is_answered, fits_menu, cuts_cosines
 
     @cython.locals(slot=int)
     cpdef int start(self, int limit, visible, int visible_count, dict boosts) except -1
@@ -56,5 +58,5 @@ cdef class Searcher:
     cdef void _choose(self) noexcept nogil
     cdef void _overrule(self) noexcept nogil
     cdef double _cosine(self, int slot) noexcept nogil
-    @cython.locals(strength=double, score=double, shares_word=cython.bint, is_opposite=cython.bint)
+    @cython.locals(strength=double, score=double, shares_word=cython.bint, is_opposite=cython.bint, is_near=cython.bint)
     cdef Outcome _outcome(self, int slot, LetterScore letters) noexcept nogil

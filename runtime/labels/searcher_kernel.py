@@ -13,6 +13,7 @@ from cython.cimports.runtime.labels.matcher_kernel import Matcher
 from cython.cimports.runtime.labels.meaning_kernel import Meaning
 from cython.cimports.runtime.labels.query_kernel import Query
 from cython.cimports.runtime.labels.scorer_kernel import Scorer
+from cython.cimports.runtime.labels.similarity_kernel import Comparer
 from cython.cimports.runtime.labels.spans_kernel import Highlighter
 from cython.cimports.runtime.labels.structs import Code, Kind, LetterScore, Outcome
 
@@ -33,8 +34,7 @@ FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no Eng
 RARE_SHARE = 0.3  # of a query's letters that a rare word must be to show a label, without a model
 SHARED = 0.35  # with one, the share of the query's meaning that the label must have word for word
 OPPOSITE = -0.3  # the agreement below which only a score can show a label
-ALIAS_SHARE = 0.97  # what an alias keeps of its score
-TRANSLATED_SHARE = 0.9  # and a name that was translated, for a query that was not
+TRANSLATED_SHARE = 0.9  # what a translated name keeps of its score, for a query that was not translated
 
 new_tuple = tuple.__new__  # quicker than a named tuple's own constructor
 
@@ -43,6 +43,7 @@ class Searcher:
     """`start`, then either `top`, or `run` and `hits` or `explain`.
 
     `is_calibrated`: the cutoff is the default one. `is_answered`: by letters, so nothing is suggested.
+    `cuts_cosines`: the model's cutoff was calibrated on cosines, which must then reach it too.
     """
 
     def __init__(self, index: InvertedIndex, embeddings: Embeddings) -> None:
@@ -62,6 +63,10 @@ class Searcher:
         if embeddings is not None:
             model = self.embeddings.model
             self.meaning = Meaning(model, self.embeddings.translate)
+            self.comparer, self.cuts_cosines = (
+                Comparer(embeddings, self.meaning),
+                not model.schema.short_cutoffs,
+            )
             self.fits_menu, self.overrule_margin = model.schema.fits_menu, model.schema.overrule_margin
 
     def start(self, limit: int, visible: bytearray, visible_count: int, boosts: dict[int, float]) -> int:
@@ -292,9 +297,14 @@ class Searcher:
 
     def _overrule(self) -> None:
         """A model of this menu knows its users, so its clear favourite leads, unless a match is exact."""
-        if not self.best.size or self.scorer.by_letters(self.best.slot(0)).kind >= Kind.ALIAS:
+        if not self.best.size:
             return
-        needed = max(self.cutoff, self._cosine(self.best.slot(0)) + self.overrule_margin)
+        first = self.scorer.by_letters(self.best.slot(0))
+        if first.kind >= Kind.ALIAS:
+            return
+        needed = max(
+            -1.0 if first.is_direct else self.cutoff, self._cosine(self.best.slot(0)) + self.overrule_margin
+        )
         for i in range(self.nominees.size):
             slot = cython.cast("int*", self.nominees.data)[i]
             if self._cosine(slot) > needed:
@@ -313,21 +323,26 @@ class Searcher:
         outcome = Outcome(letters.score, self.index.name(letters.name).alias, letters.is_direct)
         if letters.is_direct or letters.is_forbidden:
             return outcome
-        strength, rare = letters.score, self.scorer.rare_share(letters.name)
-        shares_word, is_opposite = rare >= RARE_SHARE, False
+        strength, rare = letters.score, self.scorer.rare_share(letters.name, self.meaning is None)
+        shares_word, is_opposite, is_near = rare >= RARE_SHARE, False, True
         if self.meaning is not None and not self.is_answered:
             first, strength = self.embeddings.first_rows[slot], -INFINITY
             for row in range(first, self.embeddings.first_rows[slot + 1]):
-                similar = self.embeddings.compare(row, self.meaning)
+                similar = self.comparer.compare(row)
                 score = similar.cosine
                 # A model that was fitted to the menu knows better than a word that happens to be shared.
                 if letters.kind > Kind.PARTIAL or not self.fits_menu:
-                    score = self.scorer.blend(letters.score, similar) * (ALIAS_SHARE if row > first else 1)
+                    score = self.scorer.blend(letters.score, similar)
                 if self.embeddings.row(row).is_translated and not self.meaning.is_translated:
                     score *= TRANSLATED_SHARE
                 if score > strength:
                     strength, is_opposite = score, similar.agreement < OPPOSITE
-                    shares_word = rare > 0 and similar.shared >= SHARED and not is_opposite
+                    shares_word = (
+                        rare > 0 and similar.shared >= SHARED and not (is_opposite or self.fits_menu)
+                    )
+                    is_near = (
+                        similar.cosine >= self.cutoff or letters.kind > Kind.PARTIAL or not self.cuts_cosines
+                    )
                     outcome.alias = row - first if letters.kind == Kind.MEANING else outcome.alias
             letters.is_certain &= not is_opposite
         outcome.score = self.scorer.suggestion_score(slot, letters, strength)
@@ -337,6 +352,6 @@ class Searcher:
             outcome.is_shown = outcome.score >= self.cutoff
         else:
             outcome.is_shown = (
-                outcome.score >= self.cutoff or shares_word
+                (outcome.score >= self.cutoff and is_near) or shares_word
             ) and not self.scorer.has_other_number(letters.name)
         return outcome

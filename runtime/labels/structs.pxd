@@ -14,7 +14,7 @@ cdef enum:
     MAX_WORDS = 32              # of a query, one for each bit of a mask
     GRID_DEPTH = 20             # the letters of a term that the filter sees
     CLASSES = 32                # it knows a letter by its low five bits, which tell a to z apart
-    MAX_TOKENS = 16             # of each text, that are compared one by one
+    MAX_TOKENS = 16             # words of each text that are compared one by one; twice as many translations
     CHUNK = 128                 # 64-bit lanes of a row that it takes at a time
     LEVELS = 40                 # of quality, into which expansions are sorted
 
@@ -60,12 +60,16 @@ cdef struct Name:               # a label or one alias, as written or respelt
     int alias                   # 0 for the label itself
     unsigned char is_respelt, is_other, has_digits  # "other" than the label as written
 
+cdef enum Spot:                 # where a term stands in a name
+    WORD = 0x3F                 # the words before it, at most MAX_WORDS
+    GLUED_BEFORE = 0x40         # as "Pal" is in "PayPal"
+    GLUED_AFTER = 0x80
+    IS_HEAD = 0x100
+    OFFSET_SHIFT = 9            # to the letters before it
+
 cdef struct Posting:
     int name
-    int offset                  # where the term starts in the name, in letters and in words
-    unsigned char word          # at most MAX_WORDS
-    unsigned char glued_before, glued_after  # as "Pal" and "Pay" are in "PayPal"
-    unsigned char is_head
+    unsigned int spot
 
 cdef struct Run:
     int start, size
@@ -140,6 +144,7 @@ cdef struct Row:                # a label or one alias, as the model reads it
 cdef struct Similarity:         # of a query and a row
     float cosine
     float asked, own            # how near each word of the query is to the row's nearest, and the reverse
+    float remainder             # how near the words are that only one has, if they have others in common
     float shared                # the share of the query's words that the row has
     float agreement             # negative for opposites
 

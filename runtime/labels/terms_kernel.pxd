@@ -15,6 +15,10 @@ cdef class TermDictionary:
     cdef Py_ssize_t row_lanes
 
     cdef int post(self, unsigned int* codes, int length, int field, Posting posting) except -1
+    @cython.locals(sizes=cython.int[::1])
+    cdef dict sections(self, str name)
+    @cython.locals(sizes=cython.int[::1], total=cython.longlong, room=cython.longlong)
+    cdef int restore(self, saved, str name, int names) except -1
     cdef Term* term(self, int number) noexcept nogil
     cdef unsigned int* codes(self, Term* term) noexcept nogil
     cdef Posting* postings_of(self, Run run) noexcept nogil

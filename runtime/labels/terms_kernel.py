@@ -16,6 +16,7 @@ from cython.cimports.runtime.labels.structs import (
     CHUNK,
     CLASSES,
     GRID_DEPTH,
+    MAX_TERM,
     Candidate,
     Code,
     Piece,
@@ -24,6 +25,8 @@ from cython.cimports.runtime.labels.structs import (
     Term,
 )
 
+from formats.errors import FormatError
+from formats.saved_index import Sections
 from runtime.kernels.buffers import Pointer, zeros
 
 ONE = 1
@@ -45,6 +48,45 @@ class TermDictionary:
             self._widen(run)
         self.postings_of(run[0])[run.size] = posting
         run.size += 1
+        return 0
+
+    def sections(self, name: str) -> dict[str, object]:
+        """The postings without their spare room, and how many each term has in each field."""
+        sizes, postings = zeros("i", 2 * self.terms.size), Records(self.postings.item_bytes)
+        for i in range(2 * self.terms.size):
+            run = self.term(i // 2).postings[i % 2]
+            sizes[i] = run.size
+            memcpy(postings.push(run.size), self.postings_of(run), run.size * postings.item_bytes)
+        return self.vocabulary.sections(name) | {
+            f"{name}.sizes": sizes.base,
+            f"{name}.postings": postings.section(),
+        }
+
+    def restore(self, saved: Sections, name: str, names: int) -> int:
+        self.vocabulary.restore(saved, name)
+        sizes, total = saved.take(f"{name}.sizes", "i", 2 * self.vocabulary.size), 0
+        for i in range(len(sizes)):
+            total += max(0, sizes[i])
+        packed = Records(self.postings.item_bytes)
+        packed.restore(saved, f"{name}.postings", total)
+        postings = cython.cast("Posting*", packed.data)
+        for i in range(total):
+            if not 0 <= postings[i].name < names:
+                raise FormatError(f"section '{name}.postings' points outside the labels")
+        for number in range(self.vocabulary.size):
+            codes, size = (
+                cython.cast("unsigned int*", self.vocabulary.letters_of(number)),
+                self.vocabulary.length_of(number),
+            )
+            if size % 4 or not 0 < size <= 4 * MAX_TERM or not codes[size // 4 - 1] & Code.ENDS_WORD:
+                raise FormatError(f"section '{name}.letters' holds something other than terms")
+            self._add_term(codes, size // 4)
+            for field in range(2):
+                run, room = Run(self.postings.size, max(0, sizes[2 * number + field])), 0
+                while room < run.size:
+                    room = max(1, 2 * room)
+                memcpy(self.postings.push(room), postings, run.size * self.postings.item_bytes)
+                self.term(number).postings[field], postings = run, postings + run.size
         return 0
 
     def term(self, number: int) -> Term:

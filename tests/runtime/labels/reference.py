@@ -181,7 +181,7 @@ def evidence(name, found, weights):
         weights[word] * (roughly if word in found.rough else 1) * (0.8 if word in found.in_context else 1)
         for word in found.words
     )
-    in_query = (1 - share) * 0.7 * coverage**2 * (roughly if found.rough else 1)
+    in_query = (1 - share) * 0.5 * coverage**2 * (roughly if found.rough else 1)
     return 0.9 * (share * (0.8 + 0.2 * coverage) + in_query)
 
 
@@ -194,9 +194,9 @@ def by_letters(name, item, source, query, weights, real_words):
     is_far_fetched = "far-fetched" in found.flaws and (found.cost > 30 or not is_borne_out)
     if kind in BANDS and "real word" not in found.flaws and not is_far_fetched:
         return direct_score(name, found, kind, item["weight"]), kind, True, found, name
-    may_be_chance = (
-        found.letters < 4 if "infix" in found.flaws else "real word" in found.flaws and found.cost > 7
-    )
+    may_be_chance = "real word" in found.flaws and found.cost > (12 if "abbreviated" in found.flaws else 7)
+    if "infix" in found.flaws:
+        may_be_chance = found.letters < 4
     is_certain = kind not in ("meaning", "partial") and (
         not may_be_chance or (is_borne_out and len(query.words) > 1)
     )
@@ -219,6 +219,10 @@ def unit(vector):
     return vector / (np.linalg.norm(vector) or 1)
 
 
+def saturated(cosines):
+    return cosines * (2 - cosines)
+
+
 def agreement(model, query, text):
     normalise = model.analyser.normalise
     return model.polarity.agreement_of(normalise(query), normalise(text)) if model.polarity else 0
@@ -232,14 +236,20 @@ def by_meaning(model, query, item, name, letters):
     vector, about = (part.sum(axis=0) for part in np.split(rows * weights[:, None], [len(own)]))
     if not name.is_alias:
         vector = unit(vector) + unit(about) * min(2.5, np.linalg.norm(about) / np.linalg.norm(vector))
-    similar = np.maximum(0, asked_rows @ rows.T)
-    closeness = 0.65 * np.average(similar.max(axis=1), weights=asked_weights)
-    closeness += 0.35 * np.average(similar.max(axis=0)[: len(own)], weights=weights[: len(own)])
-    score = 0.3 * unit(vector) @ unit(asked_weights @ asked_rows) + 0.7 * (
-        closeness + (1 - closeness) * 0.3 * letters
+    cosine, cosines = unit(vector) @ unit(asked_weights @ asked_rows), asked_rows @ rows.T
+    nearest, chosen = np.maximum(0, cosines[:, : len(own)].max(axis=1)), cosines[:, : len(own)].argmax(axis=1)
+    nearest_asked = np.array([max(nearest[chosen == word], default=0) for word in range(len(own))])
+    asked = np.average(saturated(np.maximum(0, cosines.max(axis=1))), weights=asked_weights)
+    owned = np.average(saturated(nearest_asked), weights=np.sqrt(weights[: len(own)]))
+    masses = np.outer(asked_weights * (nearest <= 0.6), weights[: len(own)] * (nearest_asked <= 0.6))
+    remainder = (
+        np.average(cosines[:, : len(own)], weights=masses) if masses.any() and nearest.max() > 0.6 else 0
     )
     side = agreement(model, query, name.source) or agreement(model, query, item["label"])
-    return score * (1 + 0.5 * min(side, 0)) * (0.97 if name.is_alias else 1), side
+    score = (
+        (0.43 + 0.32 * remainder + (0.55 if side < 0 else 0.08) * side) * cosine + 0.35 * asked + 0.22 * owned
+    )
+    return score + (1 - score) * 0.2 * letters, side
 
 
 def is_real(model, word):
@@ -270,11 +280,12 @@ def scores(items, source, model=None):
         ]
         score, kind, is_certain, found, name = max(scored, key=lambda each: each[0])
         if score < 0.9:
+            least = (0.25 if "real word" in found.flaws else 0.45) + 0.75 * score
             if model:
                 score, side = max(by_meaning(model, source, item, each, score) for each in group)
                 is_certain &= side >= -0.3
             if is_certain and kind in BANDS:
-                score = max(score, 0.75 - 0.015 * found.cost)
+                score = max(score, least)
             score = max(0, score) * (1 + (0.01 if is_certain else 1e-5) * math.log(item["weight"]))
             score *= 0.2 if numbers - found.words and re.search(r"\d", name.source) else 1
             score = min(score, 0.8 + 0.1 * squashed(score - 0.8, 0.1)) if score > 0.8 else score
