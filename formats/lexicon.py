@@ -4,7 +4,10 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from formats.fields import Fields
+    from formats.tensor import Tensor
 
 MAX_LANGUAGES = 32
 MAX_NAME_LETTERS = 16
@@ -13,12 +16,13 @@ MAX_TARGETS = 4
 MAX_ENGLISH_WORDS = 2**16
 COST_STEPS = 8  # to a nat
 FULL_WEIGHT = 15
+JARGON = "en"  # the name of the table that reads English text
 LEAD_BYTES = range(0xC2, 0xF5)
 
 # A cue is the top of a word's hash, then four bits: its odds of being foreign, in nats, plus NEUTRAL_CUE.
 CUE_BITS = 4
 NEUTRAL_CUE = 4
-CERTAIN_CUE = 15
+CUE_MASK = 2**CUE_BITS - 1
 
 
 class Table:
@@ -34,7 +38,11 @@ class Table:
 
     def __init__(self, fields: Fields) -> None:
         self.unspaced = fields.flag("unspaced")
-        self.units, self.english = _lines(fields, "units"), _lines(fields, "english")
+        self.units, self.english = fields.take("units", bytes), fields.take("english", bytes)
+        if self.units[-1:] not in b"\n":
+            raise fields.refusal("units", "not lines", "each to end with a newline")
+        if not _are_words(self.english):
+            raise fields.refusal("english", "not lines", "a word of UTF-8 and a newline in each")
         self.size, words = self.units.count(b"\n"), self.english.count(b"\n")
         self.costs = fields.tensor("costs", "uint8", [self.size])
         self.counts = fields.tensor("counts", "uint8", [self.size])
@@ -44,7 +52,7 @@ class Table:
             raise fields.refusal("counts", "too high", f"{MAX_TARGETS} at most")
         if self.weights.data.translate(None, bytes(range(1, FULL_WEIGHT + 1))):
             raise fields.refusal("weights", "out of range", f"1 to {FULL_WEIGHT}")
-        if max(self.targets.view(), default=-1) >= words:
+        if not _are_below(self.targets, words):
             raise fields.refusal("targets", "out of range", f"numbers below {words}")
 
     def to_map(self) -> dict[str, object]:
@@ -78,27 +86,33 @@ class LexiconSchema:
             self.tables[name] = language.text("sha256") if "sha256" in language else Table(language)
 
     def to_map(self) -> dict[str, object]:
-        return body_of(self.cues.to_map(), self.scripts, self.tables)
+        return body_of(self.cues, self.scripts, self.tables)
 
 
-def body_of(cues: object, scripts: dict[str, bytes], tables: dict[str, Table | str]) -> dict[str, object]:
+def body_of(cues: Tensor, scripts: dict[str, bytes], tables: Mapping[str, Table | str]) -> dict[str, object]:
     languages = {
         name: {"script": scripts[name]} | ({"sha256": table} if isinstance(table, str) else table.to_map())
         for name, table in tables.items()
     }
-    return {"cues": cues, "languages": languages}
+    return {"cues": cues.to_map(), "languages": languages}
 
 
 def is_language_name(name: str) -> bool:
     return len(name) <= MAX_NAME_LETTERS and name.isascii() and name.replace("-", "").isalnum()
 
 
-def _lines(fields: Fields, key: str) -> bytes:
-    lines: bytes = fields.take(key, bytes)
+def _are_below(numbers: Tensor, limit: int) -> bool:
+    """Of 16-bit numbers. Reading each would slow start-up, so only those with a high enough byte are read."""
+    is_high = numbers.data[1::2].translate(bytes(byte >= limit >> 8 for byte in range(256)))
+    values, place = numbers.view(), is_high.find(1)
+    while place >= 0 and values[place] < limit:
+        place = is_high.find(1, place + 1)
+    return place < 0
+
+
+def _are_words(lines: bytes) -> bool:
     try:
-        is_whole = lines.decode().endswith("\n") or not lines
+        lines.decode()
     except UnicodeDecodeError:
-        is_whole = False
-    if not is_whole or lines.startswith(b"\n") or b"\n\n" in lines:
-        raise fields.refusal(key, "not lines of UTF-8", "each to hold text and end with a newline")
-    return lines
+        return False
+    return lines[-1:] in b"\n" and b" " not in lines and b"\n\n" not in b"\n" + lines

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+from functools import cache
 
 from formats import container
 from formats.errors import FormatError, InputError, TrustError, brief
@@ -142,8 +143,14 @@ def resolve(model: Source | None, kinds: Sequence[str], role: str = "model") -> 
 def lexicon_for(model: Model | None, lexicon: Source | None) -> Lexicon | None:
     """What `lexicon=` stands for. By default it is the bundled one, but a model that is older has none."""
     if lexicon == DEFAULT_LEXICON:
-        lexicon = None if model and model.feature_version == 1 else "lexicon"
+        return None if model and model.feature_version == 1 else _bundled_lexicon()
     return resolve(lexicon, ["lexicon"], "lexicon")
+
+
+@cache
+def _bundled_lexicon() -> Lexicon:
+    """One for the process, so that indexes share its tables."""
+    return resolve("lexicon", ["lexicon"])
 
 
 def model_class(kind: str) -> type[AnyModel]:

@@ -1,6 +1,6 @@
 cimport cython
 
-cdef int BITS, NEUTRAL, CERTAIN, START, END
+cdef int BITS, NEUTRAL, MASK, START, END
 cdef double UNKNOWN_ODDS
 
 @cython.final
@@ -15,3 +15,5 @@ cdef class Cues:
 @cython.locals(letters=cython.p_const_uchar, found=cython.ulonglong, one=cython.ulonglong)
 cpdef unsigned long long scripts_of(bytes words)
 cpdef bint has_accents(str text)
+@cython.locals(letters=cython.p_const_uchar, out=cython.p_char)
+cpdef bytes without_ascii(bytes words)

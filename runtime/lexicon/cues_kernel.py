@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.runtime.text.hashing_kernel import hash_word
 
-from formats.lexicon import CERTAIN_CUE, CUE_BITS, NEUTRAL_CUE
+from formats.lexicon import CUE_BITS, CUE_MASK, NEUTRAL_CUE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 START_BYTES, END_BYTES = 7, 6
 UNKNOWN_ODDS = -0.5
 
-BITS, NEUTRAL, CERTAIN, START, END = CUE_BITS, NEUTRAL_CUE, CERTAIN_CUE, START_BYTES, END_BYTES
+BITS, NEUTRAL, MASK, START, END = CUE_BITS, NEUTRAL_CUE, CUE_MASK, START_BYTES, END_BYTES
 
 
 class Cues:
@@ -34,8 +34,6 @@ class Cues:
             if cue < 0 and end - start > START:
                 cue = self._find(~hash_word(cython.address(letters[start]), START))
                 cue = max(cue, self._find(~hash_word(cython.address(letters[end - END]), END)))
-            if cue == CERTAIN:
-                return float("inf")
             odds += cue - NEUTRAL if cue >= 0 else UNKNOWN_ODDS
             start = end + 1
         return odds
@@ -48,7 +46,7 @@ class Cues:
             half = span >> 1
             row += half * (self.cues[row + half] >> BITS <= code >> BITS)
             span -= half
-        return self.cues[row] & CERTAIN if self.cues[row] >> BITS == code >> BITS else -1
+        return self.cues[row] & MASK if self.cues[row] >> BITS == code >> BITS else -1
 
 
 def scripts_of(words: bytes) -> int:
@@ -65,3 +63,14 @@ def has_accents(text: str) -> bool:
         if (0xC0 <= ord(character) < 0x250 and character not in "×÷") or 0x300 <= ord(character) < 0x370:
             return True
     return False
+
+
+def without_ascii(words: bytes) -> bytes:
+    """The words beyond ASCII, with a space wherever anything else stood between them."""
+    kept = bytearray(len(words))
+    letters, out, size = words, kept, 0
+    for i in range(len(words)):
+        if letters[i] >= 128 or (size and out[size - 1] != ord(" ")):
+            out[size] = letters[i] if letters[i] >= 128 else ord(" ")
+            size += 1
+    return bytes(kept[:size]).rstrip()

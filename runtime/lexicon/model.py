@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import lru_cache, partial
 
 from formats.errors import FormatError, InputError, brief
-from formats.lexicon import LexiconSchema, Table
+from formats.lexicon import FULL_WEIGHT, JARGON, LexiconSchema, Table
 from runtime import models
-from runtime.lexicon.cues_kernel import Cues, has_accents, scripts_of
+from runtime.lexicon.cues_kernel import Cues, has_accents, scripts_of, without_ascii
 from runtime.model import Model
 from runtime.text import folding, roles
 from runtime.text.normaliser_kernel import Normaliser
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from formats.fields import Fields
     from runtime.lexicon.language import Language, Pieces, Term
 
-GLOSS_WEIGHT = 0.3
+GLOSS_WEIGHT = FULL_WEIGHT // 3
+SAMPLE_BYTES = 150  # of a long text, to choose its language by
 # Log odds that Latin letters are not English: what is enough, and what an accent adds.
 ENOUGH_ODDS, ACCENT_ODDS = 3, 4
 
@@ -37,7 +38,8 @@ class Lexicon(Model):
         self.schema = LexiconSchema(body)
         self._cues = Cues(self.schema.cues)
         scripts = {name: scripts_of(script) for name, script in self.schema.scripts.items()}
-        self._latin = [name for name, script in scripts.items() if not script]
+        self._latin = [name for name, script in scripts.items() if not script and name != JARGON]
+        self._jargon = [JARGON] if JARGON in scripts else []
         self._written_in = lru_cache(256)(partial(_written_in, scripts))
         self._languages: dict[str, Language] = {}
 
@@ -60,12 +62,19 @@ class Lexicon(Model):
         """The likely English of a long text's foreign words. Text in plain ASCII has none."""
         if text.isascii():
             return ""
-        return b" ".join(
-            word
-            for source, english in self.translate(text)
-            for word, weight in english
-            if weight >= GLOSS_WEIGHT and word != source
-        ).decode()
+        words = without_ascii(words_of(text))
+        if names := self._written_in(scripts_of(words)):
+            sample = words[:SAMPLE_BYTES]
+            name = (
+                names[0]
+                if len(names) == 1
+                else min(names, key=lambda name: self.language(name).units.split(sample)[0])
+            )
+            return self.language(name).units.gloss(words, GLOSS_WEIGHT).decode().rstrip()
+        # Line by line, so that code does not outweigh its comments.
+        readings = filter(None, map(self.read, text.splitlines() if has_accents(text) else ()))
+        glosses = (self.language(name).units.gloss(words, GLOSS_WEIGHT) for name, words, _ in readings)
+        return b"".join(glosses).decode().rstrip()
 
     def read(self, text: str, prior: float = 0.0) -> tuple[str, bytes, Pieces] | None:
         """The language that best explains the text, its words and their pieces; None for English."""
@@ -73,13 +82,13 @@ class Lexicon(Model):
             raise InputError(f"the text is {brief(text)}; expected a string")
         words, is_ascii = words_of(text), text.isascii()
         names = () if is_ascii else self._written_in(scripts_of(words))
-        odds = prior + (0 if is_ascii or names else ACCENT_ODDS * has_accents(text))
-        if not names and odds + self._cues.odds(words) >= ENOUGH_ODDS:
-            names = self._latin
+        if not names:
+            odds = prior + self._cues.odds(words) + (0 if is_ascii else ACCENT_ODDS * has_accents(text))
+            names = self._latin if odds >= ENOUGH_ODDS and self._latin else self._jargon
         best, least = None, 0
         for name in names:
             cost, pieces = self.language(name).units.split(words)
-            if best is None or cost < least:
+            if (best is None or cost < least) and (self.schema.scripts[name] or _has_unit(pieces)):
                 best, least = (name, words, pieces), cost
         return best
 
@@ -108,6 +117,10 @@ class Lexicon(Model):
     def describe(self) -> dict[str, object]:
         units = {name: self.table(name).size for name in self.schema.tables}
         return {"units": units, "cues": self.schema.cues.shape[0]}
+
+
+def _has_unit(pieces: Pieces) -> bool:
+    return any(unit >= 0 for _, _, unit in pieces)
 
 
 def _written_in(scripts: dict[str, int], found: int) -> list[str]:

@@ -8,13 +8,18 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.cpython.mem import PyMem_Calloc, PyMem_Free
+from cython.cimports.libc.string import memcpy
+from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
+from cython.cimports.runtime.lexicon.structs import Step
 
 from formats.lexicon import COST_STEPS, MAX_UNIT_BYTES
 from runtime.kernels.buffers import Pointer, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from formats.lexicon import Table
 
     Letters = Pointer[int] | bytes
@@ -28,6 +33,7 @@ LONGEST, MIN_STEM, MAX_ENDING, STEPS = MAX_UNIT_BYTES, MIN_STEM_LETTERS, MAX_END
 ENDING_COST, LETTER_COST, JOINT_COST = 1 * STEPS, 3 * STEPS // 2, 3 * STEPS
 ENGLISH_COST, WORD_COST = 13 * STEPS, 12 * STEPS
 CHARACTER_COST, PAIR_COST = 16 * STEPS, 20 * STEPS
+STRAY_COST = 4 * STEPS  # more for a particle that follows no word
 MIXER = 0x9E3779B1
 
 
@@ -37,32 +43,61 @@ class Units:
     def __init__(self, table: Table) -> None:
         self.units, self.english = _vocabulary(table.units), _vocabulary(table.english)
         self.costs, self.unspaced = table.costs.data, table.unspaced
+        self.targets, self.weights = table.targets.view(), table.weights.data
         self.first_targets = zeros("i", self.units.size + 1)
         self.prefixes = zeros("B", 1 << 18)  # a bit for the hash of each start of a unit
+        self.spare: Records | None = None  # scratch, which a thread takes while it uses it
         self._index(table.counts.data)
 
     def split(self, words: bytes) -> tuple[int, list[tuple[int, int, int]]]:
         """The cost of the best reading, and its pieces: start, stop past any ending, and unit or UNKNOWN."""
-        text, size = words, len(words)
-        # For each place: the least cost of reaching it plus 1, and the last piece's start, stop and unit.
-        steps = cython.cast(cython.p_longlong, PyMem_Calloc(4 * (size + 1), 8))
-        if not steps:
-            raise MemoryError
+        steps, size = self._search(words), len(words)
         try:
-            steps[0] = 1
-            for start in range(size):
-                if steps[4 * start]:
-                    self._from(text, size, start, steps)
-            pieces, place = [], size
-            while place and steps[4 * place]:
-                pieces.append((steps[4 * place + 1], steps[4 * place + 2], steps[4 * place + 3]))
-                place = steps[4 * place + 1]
-            pieces.reverse()
-            return steps[4 * size] - 1, pieces
+            pieces, place = [], 0
+            while place < size:
+                step = steps + steps[place].next
+                pieces.append((place, step.stop, step.unit))
+                place = steps[place].next
+            return steps[size].cost - 1, pieces
         finally:
             PyMem_Free(steps)
 
-    def _from(self, text: Letters, size: int, start: int, steps: Pointer[int]) -> None:
+    def gloss(self, words: bytes, min_weight: int) -> bytes:
+        """The English words of the best reading that weigh this much, each followed by a space."""
+        steps, size, place, out = self._search(words), len(words), 0, self.spare or Records(1)
+        self.spare, out.size = None, 0
+        try:
+            while place < size:
+                place = steps[place].next
+                unit = steps[place].unit
+                if unit < 0:
+                    continue
+                for row in range(self.first_targets[unit], self.first_targets[unit + 1]):
+                    if self.weights[row] >= min_weight and self.targets[row] < self.english.size:
+                        length = self.english.length_of(self.targets[row])
+                        memcpy(out.room(length + 1), self.english.letters_of(self.targets[row]), length)
+                        out.data[out.size + length] = ord(" ")
+                        out.size += length + 1
+            return out.data[: out.size]
+        finally:
+            self.spare = out
+            PyMem_Free(steps)
+
+    def _search(self, words: bytes) -> Any:
+        """A step for each place, for the caller to free. Those of the best path are linked by `next`."""
+        text, size = words, len(words)
+        steps = cython.cast("Step*", PyMem_Calloc(size + 1, cython.sizeof(Step)))
+        if not steps:
+            raise MemoryError
+        steps[0].cost = 1
+        for start in range(size):
+            if steps[start].cost:
+                self._from(text, size, start, steps)
+        while size:
+            steps[steps[size].start].next, size = size, steps[size].start
+        return steps
+
+    def _from(self, text: Letters, size: int, start: int, steps: Any) -> None:
         """Offer every piece that starts here."""
         is_spaced = not self.unspaced or text[start] < 128
         is_english = False
@@ -71,7 +106,7 @@ class Units:
             _offer(text, start, stop, -1, CHARACTER_COST, steps)
             if not _ends_word(text[stop]):  # likelier one unknown word than two rare characters
                 _offer(text, start, _next_letter(text, stop), -1, PAIR_COST, steps)
-        elif start == 0 or text[start - 1] == ord(" "):
+        elif self.unspaced or start == 0 or text[start - 1] == ord(" "):
             stop, cost = _next_letter(text, start), WORD_COST + LETTER_COST
             while not _ends_word(text[stop]):
                 stop, cost = _next_letter(text, stop), cost + LETTER_COST
@@ -80,9 +115,10 @@ class Units:
         self._units_from(text, size, start, is_spaced, is_english, steps)
 
     def _units_from(
-        self, text: Letters, size: int, start: int, is_spaced: bool, only_whole: bool, steps: Pointer[int]
+        self, text: Letters, size: int, start: int, is_spaced: bool, only_whole: bool, steps: Any
     ) -> None:
-        is_inside = is_spaced and start > 0 and text[start - 1] != ord(" ")
+        is_first = start == 0 or text[start - 1] == ord(" ")
+        is_inside = is_spaced and not is_first
         code = letters = 0
         for stop in range(start + 1, min(start + LONGEST, size) + 1):
             code = (code + text[stop - 1]) * MIXER
@@ -95,6 +131,8 @@ class Units:
             if unit < 0:
                 continue
             cost = self.costs[unit] + JOINT_COST * is_inside
+            if is_first and not is_spaced and self.first_targets[unit] == self.first_targets[unit + 1]:
+                cost += STRAY_COST
             if not is_spaced or (_ends_word(text[stop]) and not is_inside):
                 _offer(text, start, stop, unit, cost, steps)
             elif letters >= MIN_STEM and not only_whole:
@@ -119,7 +157,9 @@ class Units:
 
 
 def _vocabulary(lines: bytes) -> Vocabulary:
-    vocabulary, letters, start = Vocabulary(), lines, 0
+    vocabulary, letters, start, count = Vocabulary(), lines, 0, lines.count(b"\n")
+    vocabulary.letters, vocabulary.starts = zeros("B", len(lines) + 1), zeros("i", count + 2)
+    vocabulary.table = zeros("Q", max(2 << int(count).bit_length(), 64))  # so that it never grows
     for end in range(len(lines)):
         if letters[end] == ord("\n"):
             vocabulary.intern(cython.address(letters[start]), end - start)
@@ -127,10 +167,10 @@ def _vocabulary(lines: bytes) -> Vocabulary:
     return vocabulary
 
 
-def _offer(text: Letters, start: int, stop: int, unit: int, cost: int, steps: Pointer[int]) -> None:
-    step = steps + 4 * (stop + (text[stop] == ord(" ")))
-    if not step[0] or steps[4 * start] + cost < step[0]:
-        step[0], step[1], step[2], step[3] = steps[4 * start] + cost, start, stop, unit
+def _offer(text: Letters, start: int, stop: int, unit: int, cost: int, steps: Any) -> None:
+    step = cython.address(steps[stop + 1 if text[stop] == ord(" ") else stop])
+    if not step.cost or steps[start].cost + cost < step.cost:
+        step.cost, step.start, step.stop, step.unit = steps[start].cost + cost, start, stop, unit
 
 
 def _ends_word(byte: int) -> bool:

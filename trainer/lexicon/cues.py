@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from formats.lexicon import CERTAIN_CUE, CUE_BITS, NEUTRAL_CUE
+from formats.lexicon import CUE_BITS, CUE_MASK, NEUTRAL_CUE
 from formats.tensor import Tensor
 from runtime.lexicon.cues_kernel import END_BYTES, START_BYTES
 from runtime.text.hashing_kernel import word_hash
@@ -59,16 +59,12 @@ def learn_cues(foreign: Frequencies, english: Frequencies) -> dict[int, int]:
     return {key: odds + NEUTRAL_CUE for key, odds in cues.items()}
 
 
-def certain_cues(words: Iterable[bytes]) -> dict[int, int]:
-    return {_key(word_hash(word)): CERTAIN_CUE for word in words}
-
-
 def pack_cues(cues: Mapping[int, int]) -> Tensor:
     return Tensor.from_array("uint32", sorted(key << CUE_BITS | cue for key, cue in cues.items()))
 
 
 def unpack_cues(cues: Tensor) -> dict[int, int]:
-    return {cue >> CUE_BITS: cue & CERTAIN_CUE for cue in cues.view()}
+    return {cue >> CUE_BITS: cue & CUE_MASK for cue in cues.view()}
 
 
 def _part_odds(foreign: Frequencies, english: Frequencies, part: slice, min_words: int) -> dict[bytes, int]:

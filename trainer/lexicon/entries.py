@@ -1,206 +1,140 @@
-"""What each unit means, counted from aligned sentences: stems, their exceptions, and phrases."""
+"""A language's entries from its evidence: units, then the words and phrases that mean something else."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import permutations
 
-import numpy as np
-from scipy import sparse
-
-from formats.lexicon import COST_STEPS, MAX_TARGETS, MAX_UNIT_BYTES
+from formats.lexicon import COST_STEPS, MAX_TARGETS, MAX_UNIT_BYTES, Table
 from runtime.lexicon.language import Language
-from runtime.lexicon.units_kernel import UNKNOWN
-from runtime.text.analysers import NEWEST
-from trainer.lexicon.alignment import Links, Numbers, Side, align
-from trainer.lexicon.corpus import MAX_ENGLISH_WORDS, Pair
-from trainer.lexicon.packing import Entries, Entry, pack
+from runtime.lexicon.units_kernel import Units
+from trainer.lexicon.corpus import Pair
+from trainer.lexicon.evidence import AlignedText, Evidence, stem_of, whole_texts
+from trainer.lexicon.packing import Entries, Entry, pack, unpack
+from trainer.lexicon.units import first_units
 
-# English that no search needs. A unit that means only these is a particle.
+# English that no search needs.
 FILLERS = frozenset(
     b"a an and are as at be been being by can could did do does for from had has have in into is it its "
     b"of or s t that the their them there these they this those to was were which will with would you "
     b"your".split()
 )
 MIN_WEIGHT = 0.1
-MIN_PARTICLE_COUNT, PARTICLE_SHARE = 4, 0.2
-TERM_WORDS = 2
-AGREEMENT = 0.5  # how much it matters that a unit picks the English word which picks it
-MAX_PHRASE_UNITS = 4
-DOUBT = 0.25  # added to every count, so that one sighting is not certain
+DOUBT = 0.25  # added to every count of sightings, so that one is not certain
+# A particle is seen this often, and stands for other words than fillers less often than this.
+MIN_PARTICLE_SIGHTINGS, MAX_PARTICLE_SHARE = 15, 0.2
+PARTICLE_COST = 5.5  # a rarer unit without English may just have too many meanings
+MIN_GAP, MIN_TERM_GAP = 0.3, 0.5  # in a weight, for which a word or phrase gets an entry beside its parts
+MIN_WORD_SIGHTINGS = 3
 START_TOKENS = 2000  # a starting lexicon counts for as much as a text of this length
+NEW_WORD_COST = 8
+MAX_TERM_WORDS = 3
+# A number, or a fragment: no Japanese word starts with a long or a small kana.
+_NO_UNIT = re.compile(rb"\d+$|" + "|".join("ーァィゥェォャュョッぁぃぅぇぉゃゅょ").encode())
 
 Weights = dict[bytes, float]
 
 
-class Token(NamedTuple):
-    unit: bytes
-    start: int
-    stop: int
+def learn_language(pairs: Sequence[Pair], script: bytes) -> Table:
+    units, unspaced = first_units((pair.words for pair in pairs), script)
+    if unspaced:  # The first pieces were a guess. Aligning has joined some, and shown which are particles.
+        entries = _learn(pairs, units, {}, script, unspaced, terms=[])
+        units = {unit: entry for unit, entry in entries.items() if not _has_particle(unit, entries)}
+    terms = [pair for pair in pairs if _is_term(pair) and any(b" " not in text for text in pair)]
+    return pack(_learn(pairs, units, {}, script, unspaced, terms), unspaced=unspaced)
 
 
-class Evidence(NamedTuple):
-    """How often a unit was seen, and how often it stood for each English word."""
+def extend_language(pairs: Sequence[Pair], table: Table, script: bytes) -> Table:
+    language, terms = Language(table), list(filter(_is_term, pairs))
+    start = unpack(language)
+    # A word that its pieces do not explain is aligned whole, so that they keep their own meanings.
+    new = {words: Entry(NEW_WORD_COST) for words, english in terms if _is_new_word(words, english, language)}
+    return pack(_learn(pairs, new | start, start, script, table.unspaced, terms), unspaced=table.unspaced)
 
-    sightings: float
-    english: Mapping[bytes, float]
+
+def _is_new_word(words: bytes, english: bytes, language: Language) -> bool:
+    found = {stem_of(word) for word, _ in _by_parts(words, language)}
+    return (
+        b" " not in words and len(words) <= MAX_UNIT_BYTES and found.isdisjoint(map(stem_of, english.split()))
+    )
 
 
-def learn(pairs: Sequence[Pair], start: Entries, *, unspaced: bool, latin: bool) -> Entries:
-    """The entries that these pairs add to `start` or change in it. `start` also splits their text."""
-    reader = Language(pack(start, unspaced=unspaced))
-    kept = start if any(entry.english for entry in start.values()) else {}  # first units mean nothing yet
-    text = _AlignedText(pairs, reader, start)
-    total = len(text.tokens)
+def learn_jargon(pairs: Sequence[Pair]) -> Entries:
+    """Each text stands for its English, and a single word still for itself too."""
+    return {
+        term: Entry(
+            1, dict(list(_weights(seen).items())[: MAX_TARGETS - 1]) | ({} if b" " in term else {term: 0.5})
+        )
+        for term, seen in whole_texts(pairs).items()
+        if len(term) <= MAX_UNIT_BYTES
+    }
+
+
+def _learn(
+    pairs: Sequence[Pair],
+    units: Entries,
+    start: Entries,
+    script: bytes,
+    unspaced: bool,
+    terms: Sequence[Pair],
+) -> Entries:
+    """Align the text as `units` split it. It adds to `start`, and each of `terms` may be an entry whole."""
 
     def is_own(unit: bytes) -> bool:
-        return len(unit) <= MAX_UNIT_BYTES and not unit.isdigit() and (latin or not unit.isascii())
+        return len(unit) <= MAX_UNIT_BYTES and not _NO_UNIT.match(unit) and not (script and unit.isascii())
 
-    entries: Entries = {}
-    forms = {} if unspaced else text.evidence_of_forms()
-    for unit, evidence in text.evidence_of_units().items():
-        if (own := forms.get(unit)) and own.sightings >= 3:  # a stem that is a word too means that word
-            evidence = _blend(own, _weights(evidence), 1)
-        if is_own(unit) and (entry := _entry(evidence, math.log(total / evidence.sightings), kept.get(unit))):
-            entries[unit] = entry
+    known = {
+        unit: Evidence(0, {}).with_prior(entry.english, 1 + START_TOKENS * math.exp(-entry.cost))
+        for unit, entry in start.items()
+    }
+    text = AlignedText(pairs, Units(pack(units, unspaced=unspaced)), known)
+    seen, forms = text.units(), {} if unspaced else text.forms()
+    total = sum(evidence.sightings for evidence in seen.values())
 
-    reader = Language(pack(kept | entries, unspaced=unspaced))
-    for unit, evidence in (forms | _terms(pairs, TERM_WORDS) | text.evidence_of_phrases()).items():
-        if unit in entries or not is_own(unit):
-            continue
-        cost, pieces = reader.units.split(unit)
-        by_parts = {
-            word: weight
-            for _, english in reader.terms(unit, pieces)
-            for word, weight in english
-            if word != unit
-        }
-        english = _weights(_blend(evidence, by_parts, 0.5))
-        if english and _differ(english, by_parts):
-            entries[unit] = Entry(min(math.log(total / evidence.sightings), cost / COST_STEPS - 1), english)
+    whole = whole_texts(terms)
+    # A unit that was only ever seen as a whole text needs no links.
+    seen |= {
+        unit: whole[unit] for unit in seen if unit in whole and whole[unit].sightings >= seen[unit].sightings
+    }
+
+    entries = dict(start)
+    for unit, evidence in seen.items():
+        if unit in forms and forms[unit].sightings >= MIN_WORD_SIGHTINGS:  # a stem that is a word means that
+            evidence = forms[unit].with_prior(_weights(evidence), 1)
+        if unit in start:
+            merged = evidence.with_prior(start[unit].english, known[unit].sightings)
+            entries[unit] = Entry(start[unit].cost, _weights(merged))
+        elif is_own(unit) and (english := _meaning(evidence)) is not None:
+            entries[unit] = Entry(math.log(total / evidence.sightings), english)
+
+    reader = Language(pack(entries, unspaced=unspaced))
+    aligned = forms | text.phrases()
+    for unit, evidence in (whole | aligned).items():
+        if is_own(unit) and unit not in seen:
+            by_parts = _by_parts(unit, reader)
+            english = _weights(evidence.with_prior(dict(by_parts), 0.5))
+            gaps = _gaps(english, by_parts)
+            # A team's terms are meant. Any other whole text must have a word that its parts all but lack.
+            is_term = unit not in aligned and not start
+            if english and (max(gaps) > MIN_TERM_GAP if is_term else max(map(abs, gaps)) > MIN_GAP):
+                entries[unit] = Entry(
+                    min(math.log(total / evidence.sightings), reader.units.split(unit)[0] / COST_STEPS - 1),
+                    english,
+                )
     return entries
 
 
-def learn_terms(pairs: Sequence[Pair]) -> Entries:
-    """Jargon: each text stands for its English, and still for itself."""
-    entries = {}
-    for term, seen in _terms(pairs, MAX_ENGLISH_WORDS).items():
-        english = list(_weights(seen).items())[: MAX_TARGETS - 1]
-        entries[term] = Entry(1, dict(english) | ({} if b" " in term else {term: 0.5}))
-    return {term: entry for term, entry in entries.items() if len(term) <= MAX_UNIT_BYTES}
+def _is_term(pair: Pair) -> bool:
+    return all(text.count(b" ") < MAX_TERM_WORDS for text in pair)
 
 
-def _terms(pairs: Sequence[Pair], most_words: int) -> dict[bytes, Evidence]:
-    """Of each whole text whose English is this short: it needs no aligning."""
-    english = defaultdict(list)
-    for pair in pairs:
-        if pair.english.count(b" ") < most_words and pair.words.count(b" ") <= most_words:
-            english[pair.words].append(pair.english)
-    return {text: Evidence(len(found), Counter(b" ".join(found).split())) for text, found in english.items()}
-
-
-class _AlignedText:
-    def __init__(self, pairs: Sequence[Pair], reader: Language, start: Entries) -> None:
-        units = reader.units.units.words()
-        sentences = [
-            [
-                Token(words[start:stop] if unit == UNKNOWN else units[unit], start, stop)
-                for start, stop, unit in pieces
-            ]
-            for words, pieces in ((pair.words, reader.units.split(pair.words)[1]) for pair in pairs)
-        ]
-        self.tokens = [token for tokens in sentences for token in tokens]
-        self._foreign = Side([[token.unit for token in tokens] for tokens in sentences])
-        self._texts = [pairs[number].words for number in self._foreign.sentences.tolist()]
-        self._english = Side([pair.english.split() for pair in pairs])
-        stem_of = dict(zip(self._english.words, NEWEST.stemmer.stemWords(self._english.words), strict=True))
-        stems = Side([[stem_of[word] for word in pair.english.split()] for pair in pairs])
-        known = {
-            (unit, _stem(word)): _sightings(start[unit]) * weight
-            for unit in self._foreign.words
-            if unit in start
-            for word, weight in start[unit].english.items()
-        }
-        links = align(self._foreign, stems, known)
-        self._meanings = self._matrix(links, links.by_english * links.by_foreign**AGREEMENT)
-        self._shares = self._matrix(links, links.by_english)
-        self._owners = np.full(len(self.tokens), -1)
-        self._owners[links.foreign[links.by_foreign > 0.5]] = links.english[links.by_foreign > 0.5]
-
-    def evidence_of_units(self) -> dict[bytes, Evidence]:
-        return self._evidence([token.unit for token in self.tokens], np.arange(len(self.tokens)), 1)
-
-    def evidence_of_forms(self) -> dict[bytes, Evidence]:
-        """Of each stem with the ending that it had."""
-        forms = [text[token.start : token.stop] for text, token in zip(self._texts, self.tokens, strict=True)]
-        return self._evidence(forms, np.arange(len(forms)), 1)
-
-    def evidence_of_phrases(self) -> dict[bytes, Evidence]:
-        """Of each run of units whose ends usually stand for the same English word."""
-        found: dict[bytes, Evidence] = {}
-        for length in range(2, MAX_PHRASE_UNITS + 1):
-            firsts = list(self._phrases(length))
-            phrases = [self._spelling(first, length) for first in firsts]
-            found |= self._evidence(phrases, np.array(firsts, np.int64), length)
-        return {phrase: seen for phrase, seen in found.items() if seen.sightings > 1 or b" " not in phrase}
-
-    def _phrases(self, length: int) -> Iterator[int]:
-        """The first token of each sighting of a phrase of this many units."""
-        sentences, owners, ids = self._foreign.sentences, self._owners, self._foreign.ids
-        firsts = np.flatnonzero(sentences[: 1 - length] == sentences[length - 1 :])
-        is_joined = (owners[firsts] >= 0) & (owners[firsts] == owners[firsts + length - 1])
-        kinds = ids[firsts]
-        for step in range(1, length):
-            is_joined &= (owners[firsts + step] < 0) | (owners[firsts + step] == owners[firsts])
-            kinds = np.unique(kinds * len(self._foreign.words) + ids[firsts + step], return_inverse=True)[1]
-        shares = np.bincount(kinds, is_joined) / np.bincount(kinds)
-        yield from firsts[shares[kinds] >= 0.5].tolist()
-
-    def _spelling(self, first: int, length: int) -> bytes:
-        last = self.tokens[first + length - 1]
-        return self._texts[first][self.tokens[first].start : last.start + len(last.unit)]
-
-    def _evidence(self, units: list[bytes], firsts: Numbers, length: int) -> dict[bytes, Evidence]:
-        if not units:
-            return {}
-        side = Side([units])
-        places = (np.repeat(side.ids, length), (firsts[:, None] + np.arange(length)).ravel())
-        sightings = sparse.csr_array((np.ones(len(places[0])), places), (len(side.words), len(self.tokens)))
-        sums = (sightings @ (self._meanings if length == 1 else self._shares)).tolil()
-        words = self._english.words
-        return {
-            unit: Evidence(count, {words[word]: value for word, value in zip(row, values, strict=True)})
-            for unit, count, row, values in zip(
-                side.words, np.bincount(side.ids).tolist(), sums.rows, sums.data, strict=True
-            )
-        }
-
-    def _matrix(self, links: Links, chances: np.ndarray) -> sparse.csr_array:
-        """For each foreign token, its chance of standing for each English word."""
-        kept = chances > 0.05
-        places = (links.foreign[kept], self._english.ids[links.english[kept]])
-        return sparse.csr_array((chances[kept], places), (len(self.tokens), len(self._english.words)))
-
-
-def _entry(evidence: Evidence, cost: float, old: Entry | None) -> Entry | None:
-    if old:
-        return Entry(old.cost, _weights(_blend(evidence, old.english, _sightings(old))))
+def _meaning(evidence: Evidence) -> Weights | None:
+    """Empty for a particle, and None where the evidence shows nothing."""
     meant = sum(count for word, count in evidence.english.items() if word not in FILLERS)
-    if evidence.sightings >= MIN_PARTICLE_COUNT and meant < PARTICLE_SHARE * evidence.sightings:
-        return Entry(cost)
-    english = _weights(evidence)
-    return Entry(cost, english) if english or evidence.sightings >= 10 * MIN_PARTICLE_COUNT else None
-
-
-def _sightings(entry: Entry) -> float:
-    return 0.5 + START_TOKENS * math.exp(-entry.cost)
-
-
-def _blend(evidence: Evidence, weights: Mapping[bytes, float], sightings: float) -> Evidence:
-    """The evidence, and as if these weights had been seen this many times more."""
-    english = Counter({word: sightings * weight for word, weight in weights.items()})
-    english.update(evidence.english)
-    return Evidence(evidence.sightings + sightings, english)
+    is_common = evidence.sightings >= MIN_PARTICLE_SIGHTINGS
+    english = {} if is_common and meant < MAX_PARTICLE_SHARE * evidence.sightings else _weights(evidence)
+    return english if english or is_common else None
 
 
 def _weights(evidence: Evidence) -> Weights:
@@ -208,7 +142,7 @@ def _weights(evidence: Evidence) -> Weights:
     forms: defaultdict[bytes, Weights] = defaultdict(dict)
     for word, count in evidence.english.items():
         if word not in FILLERS and not word.isdigit():
-            forms[_stem(word)][word] = count
+            forms[stem_of(word)][word] = count
     weights = [
         (max(counts, key=counts.__getitem__), min(sum(counts.values()) / (evidence.sightings + DOUBT), 1))
         for counts in forms.values()
@@ -217,13 +151,28 @@ def _weights(evidence: Evidence) -> Weights:
     return {word: weight for word, weight in weights[:MAX_TARGETS] if weight >= MIN_WEIGHT}
 
 
-def _differ(ours: Weights, theirs: Weights) -> bool:
-    by_stem = [{_stem(word): weight for word, weight in side.items()} for side in (ours, theirs)]
-    return any(
-        abs(by_stem[0].get(stem, 0) - by_stem[1].get(stem, 0)) > 0.3 for stem in by_stem[0] | by_stem[1]
-    )
+def _by_parts(words: bytes, language: Language) -> list[tuple[bytes, float]]:
+    terms = language.terms(words, language.units.split(words)[1])
+    return [(word, weight) for _, english in terms for word, weight in english if word != words]
 
 
-def _stem(word: bytes) -> bytes:
-    stem: bytes = NEWEST.stemmer.stemWord(word)
-    return stem
+def _gaps(whole: Weights, parts: list[tuple[bytes, float]]) -> list[float]:
+    gaps: defaultdict[bytes, float] = defaultdict(float)
+    for word, weight in parts:
+        gaps[stem_of(word)] -= weight
+    for word, weight in whole.items():
+        gaps[stem_of(word)] += weight
+    return list(gaps.values())
+
+
+def _has_particle(unit: bytes, entries: Entries) -> bool:
+    """Whether it is a word and a particle, and means that word or is a rare form of a longer one."""
+    text, entry = unit.decode(), entries[unit]
+    for place in range(1, len(text)):
+        for first, second in permutations((text[:place].strip(), text[place:].strip())):
+            word, particle = entries.get(first.encode()), entries.get(second.encode())
+            if word and word.english and particle and not particle.english and particle.cost < PARTICLE_COST:
+                is_same = set(map(stem_of, list(entry.english)[:1])) <= set(map(stem_of, word.english))
+                if is_same or (len(first) > 1 and entry.cost > word.cost):
+                    return True
+    return False

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ from formats.fields import Fields
 from formats.lexicon import COST_STEPS, FULL_WEIGHT, MAX_ENGLISH_WORDS, Table
 from formats.tensor import Tensor
 from runtime.lexicon.language import Language
+
+DTYPES = {"costs": "uint8", "counts": "uint8", "targets": "uint16", "weights": "uint8"}
 
 
 class Entry(NamedTuple):
@@ -24,23 +27,30 @@ Entries = dict[bytes, Entry]
 
 
 def pack(entries: Entries, *, unspaced: bool) -> Table:
-    units = sorted(entries)
+    return updated(_table(unspaced, [], [], dict.fromkeys(DTYPES, ())), entries)
+
+
+def updated(table: Table, entries: Entries) -> Table:
+    """A table's other rows, and then these entries."""
+    old_units, units = table.units.split(b"\n")[:-1], sorted(entries)
     targets = [target for unit in units for target in entries[unit].english.items()]
+    english = table.english.split(b"\n")[:-1]
     uses = Counter(word for word, _ in targets)
-    if len(uses) > MAX_ENGLISH_WORDS:
-        raise InputError(f"the texts use {len(uses):,} English words; the limit is {MAX_ENGLISH_WORDS:,}")
-    numbers = {word: number for number, word in enumerate(sorted(uses, key=lambda word: (-uses[word], word)))}
-    costs = np.array([entries[unit].cost for unit in units])
-    weights = np.array([weight for _, weight in targets])
-    tensors = {
-        "costs": Tensor.from_array("uint8", np.clip(np.round(costs * COST_STEPS), 1, 255)),
-        "counts": Tensor.from_array("uint8", [len(entries[unit].english) for unit in units]),
-        "targets": Tensor.from_array("uint16", [numbers[word] for word, _ in targets]),
-        "weights": Tensor.from_array("uint8", np.clip(np.round(weights * FULL_WEIGHT), 1, FULL_WEIGHT)),
+    english += sorted(uses.keys() - set(english), key=lambda word: (-uses[word], word))
+    if len(english) > MAX_ENGLISH_WORDS:
+        raise InputError(f"the texts use {len(english):,} English words; the limit is {MAX_ENGLISH_WORDS:,}")
+    numbers = {word: number for number, word in enumerate(english)}
+    added = {
+        "costs": np.clip(np.round([entries[unit].cost * COST_STEPS for unit in units]), 1, 255),
+        "counts": [len(entries[unit].english) for unit in units],
+        "targets": [numbers[word] for word, _ in targets],
+        "weights": np.clip(np.round([weight * FULL_WEIGHT for _, weight in targets]), 1, FULL_WEIGHT),
     }
-    lines = {"units": b"\n".join([*units, b""]), "english": b"\n".join([*numbers, b""])}
-    body = {"unspaced": unspaced, **lines, **{name: tensor.to_map() for name, tensor in tensors.items()}}
-    return Table(Fields(body, "table"))
+    rows = np.array([unit not in entries for unit in old_units], bool)
+    rows_of_targets = np.repeat(rows, table.counts.to_array())
+    kept = {"costs": rows, "counts": rows, "targets": rows_of_targets, "weights": rows_of_targets}
+    columns = {name: np.append(getattr(table, name).to_array()[kept[name]], added[name]) for name in DTYPES}
+    return _table(table.unspaced, [*compress(old_units, rows), *units], english, columns)
 
 
 def unpack(language: Language) -> Entries:
@@ -49,3 +59,9 @@ def unpack(language: Language) -> Entries:
         unit: Entry(costs[row] / COST_STEPS, dict(language.english_of(row)))
         for row, unit in enumerate(language.units.units.words())
     }
+
+
+def _table(unspaced: bool, units: list[bytes], english: list[bytes], columns: Mapping[str, object]) -> Table:
+    lines = {"units": b"\n".join([*units, b""]), "english": b"\n".join([*english, b""])}
+    tensors = {name: Tensor.from_array(DTYPES[name], values).to_map() for name, values in columns.items()}
+    return Table(Fields({"unspaced": unspaced} | lines | tensors, "table"))

@@ -15,10 +15,11 @@ from runtime.tables import MAX_FILE_BYTES, TableOptions, decode, read_json, read
 LANGUAGE_HEADINGS = (
     *("ar", "de", "es", "fr", "hi", "it", "ja", "ko", "nl", "pl", "pt", "ru", "th", "tr", "uk", "vi", "zh"),
     *("chinese", "french", "german", "italian", "japanese", "korean", "portuguese", "russian", "spanish"),
+    *("한국어", "日本語", "中文", "deutsch", "español", "français", "русский"),
 )
 COLUMNS = {
     "text": ("term", "jargon", "word", "translation", "target", "msgstr", *LANGUAGE_HEADINGS),
-    "english": ("en", "en-us", "meaning", "source", "msgid"),
+    "english": ("en", "en-us", "meaning", "source", "msgid", "영어", "英語", "英文"),
 }
 _LOCALE = re.compile(r"(?:^|[._-])([a-z]{2})(?:[-_][A-Za-z]{2,4})?$")
 
@@ -41,9 +42,12 @@ def read_translations(paths: Sequence[Path], options: TableOptions) -> list[Tran
         if path in english:
             continue
         if path in locales:
-            source = locales[_partner(path, english)]
+            partner = _partner(path, english)
+            source = locales[partner]
             messages = [(text, source[key]) for key, text in locales[path].items() if key in source]
-            found.append(Translations(_language_in(path), messages))
+            found.append(
+                Translations(_language_in(path.parent if path.name == partner.name else path), messages)
+            )
         elif path.suffix.lower() == ".po":
             found.append(_catalog(path, options.encoding))
         else:
@@ -51,7 +55,14 @@ def read_translations(paths: Sequence[Path], options: TableOptions) -> list[Tran
             found.append(Translations(None, [(row.text("text"), row.text("english")) for row in rows]))
         if not any(text and source and text != source for text, source in found[-1].messages):
             raise InputError(f"{path} holds no translated text that has an English original")
-    return found
+    return list(map(_english_second, found))
+
+
+def _english_second(found: Translations) -> Translations:
+    """An app that is written in another language has that for its source, and English for a translation."""
+    ours, theirs = (sum(text.isascii() for text in side) for side in zip(*found.messages, strict=True))
+    is_reversed = found.language == "en" or ours > len(found.messages) / 2 > theirs
+    return Translations(None, [(text, source) for source, text in found.messages]) if is_reversed else found
 
 
 def flattened(tree: object) -> Iterator[tuple[str, str]]:

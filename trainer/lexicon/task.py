@@ -10,12 +10,12 @@ from pydantic import field_validator
 from formats.errors import InputError
 from formats.lexicon import is_language_name
 from runtime.lexicon.model import Lexicon
-from runtime.text.analysers import NEWEST
 from trainer.job.plan import Plan, digest_of
 from trainer.job.task import Body, Candidate, Check, Scores, Task
 from trainer.lexicon.corpus import Pair, sentence_pairs
 from trainer.lexicon.entries import FILLERS
-from trainer.lexicon.fitting import fit, language_of
+from trainer.lexicon.evidence import stem_of
+from trainer.lexicon.fitting import fit, languages_of
 from trainer.lexicon.reading import Translations
 
 RESERVE_SHARE = 0.1
@@ -67,9 +67,10 @@ class LexiconTask(Task):
         self.plan, self.start = plan, start
         rows: dict[Row, None] = {}
         for file in files:
-            if pairs := sentence_pairs(file.messages):
-                language = plan.language or file.language or language_of(pairs, start)
-                rows |= dict.fromkeys((language, pair) for pair in pairs)
+            pairs, named = sentence_pairs(file.messages), plan.language or file.language
+            rows |= dict.fromkeys(
+                zip([named] * len(pairs) if named else languages_of(pairs, start), pairs, strict=True)
+            )
         if len(rows) < 2 + reserve:
             raise InputError(
                 f"found {len(rows)} translated texts of sentence length; expected {2 + reserve} or more"
@@ -139,10 +140,9 @@ def _as_written(words: bytes) -> list[tuple[bytes, float]]:
 
 def _likeness(found: list[tuple[bytes, float]], english: bytes) -> float:
     """The cosine of the weighted stems found and the stems of the true English."""
-    stem = NEWEST.stemmer.stemWord
     weights = {
-        stem(word): weight for word, weight in sorted(found, key=lambda x: x[1]) if word not in FILLERS
+        stem_of(word): weight for word, weight in sorted(found, key=lambda x: x[1]) if word not in FILLERS
     }
-    wanted = {stem(word) for word in english.split() if word not in FILLERS}
+    wanted = {stem_of(word) for word in english.split() if word not in FILLERS}
     shared = sum(weights.get(word, 0.0) for word in sorted(wanted))
     return shared and shared / math.sqrt(len(wanted) * sum(weight**2 for weight in weights.values()))

@@ -4,7 +4,7 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import sentencepiece
 
@@ -16,7 +16,8 @@ from trainer.lexicon.packing import Entries, Entry, pack
 ENDINGS = 60
 # A stem this long and this rare is read as a compound, if it can be.
 COMPOUND_LETTERS, COMPOUND_COUNT = 8, 3
-PIECES_FOR_EACH_RUN, MAX_PIECES = 0.25, 12_000
+MAX_PIECES, MAX_PIECE_LETTERS, MIN_RUNS = 12_000, 10, 2
+ENOUGH_RUNS = 5000  # for a unigram model, which finds almost no pieces in fewer
 SCRIPT_SHARE = 0.002
 
 # Katakana spells whole loanwords, and a Japanese word starts where hiragana ends.
@@ -42,28 +43,40 @@ def first_units(texts: Iterable[bytes], script: bytes) -> tuple[Entries, bool]:
 
 
 def _pieces(runs: dict[str, int]) -> Entries:
-    """A unigram model of the distinct runs. Counting each once keeps common words apart from particles."""
+    """The pieces that several runs share. Counting each run once keeps common words apart from particles."""
     parts = sorted({part for run in runs for part in _JAPANESE_JOINT.split(run) if part})
-    file, size = io.BytesIO(), min(int(PIECES_FOR_EACH_RUN * len(parts)), MAX_PIECES)
+    file = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(parts),
         model_writer=file,
-        vocab_size=size + len(set("".join(parts))) + 3,
+        model_type="unigram" if len(parts) > ENOUGH_RUNS else "bpe",
+        vocab_size=MAX_PIECES + len(set("".join(parts))),
         hard_vocab_limit=False,
         character_coverage=1.0,
-        max_sentencepiece_length=10,
+        max_sentencepiece_length=MAX_PIECE_LETTERS,
         normalization_rule_name="identity",
         add_dummy_prefix=False,
         num_threads=1,
         minloglevel=2,
     )
     model = sentencepiece.SentencePieceProcessor(model_proto=file.getvalue())
-    pieces = (
-        number
-        for number in range(len(model))
-        if not model.is_control(number) and not model.is_unknown(number)
+    pieces = set(map(model.id_to_piece, range(len(model))))
+    spans = (part[start:stop] for part in parts for start, stop in _spans(len(part)))
+    counts = Counter(span for span in spans if span in pieces)
+    total = counts.total()
+    return {
+        piece.encode(): Entry(math.log(total / count))
+        for piece, count in counts.items()
+        if count >= MIN_RUNS or len(piece) == 1
+    }
+
+
+def _spans(length: int) -> Iterator[tuple[int, int]]:
+    return (
+        (start, stop)
+        for start in range(length)
+        for stop in range(start + 1, min(start + MAX_PIECE_LETTERS, length) + 1)
     )
-    return {model.id_to_piece(number).encode(): Entry(-model.get_score(number)) for number in pieces}
 
 
 def _stems(words: dict[str, int]) -> Entries:

@@ -17,9 +17,8 @@ from runtime.lexicon.model import Lexicon, words_of
 from trainer.job.plan import digest_of
 from trainer.lexicon import cues
 from trainer.lexicon.corpus import Pair, sentence_pairs
-from trainer.lexicon.entries import learn
-from trainer.lexicon.packing import pack
-from trainer.lexicon.units import first_units, script_of
+from trainer.lexicon.entries import learn_language
+from trainer.lexicon.units import script_of
 from trainer.recipes.han_tables import han_tables
 from trainer.recipes.lexicon_sources import Sources
 
@@ -48,13 +47,10 @@ def main() -> None:
 
 def lexicon_files(corpora: Mapping[str, Sequence[Pair]], dictionary: Sequence[bytes]) -> dict[str, bytes]:
     """A file for each language, and a small one that holds the cues and pins the others."""
-    files, scripts = {}, {}
-    digests: dict[str, Table | str] = {}
+    files, scripts, digests = {}, {}, {}
     for name, pairs in corpora.items():
-        texts = [pair.words for pair in pairs]
-        scripts[name] = script_of(texts)
-        units, unspaced = first_units(texts, scripts[name])
-        table = pack(learn(pairs, units, unspaced=unspaced, latin=not scripts[name]), unspaced=unspaced)
+        scripts[name] = script_of(pair.words for pair in pairs)
+        table = learn_language(pairs, scripts[name])
         file = files[f"lexicon-{name}.riido"] = _file({}, scripts, {name: table}, pairs)
         digests[name] = hashlib.sha256(file).hexdigest()
 
@@ -70,10 +66,10 @@ def lexicon_files(corpora: Mapping[str, Sequence[Pair]], dictionary: Sequence[by
 
 
 def _file(
-    found: dict[int, int], scripts: dict[str, bytes], tables: dict[str, Table | str], data: object
+    found: dict[int, int], scripts: dict[str, bytes], tables: Mapping[str, Table | str], data: object
 ) -> bytes:
     provenance = {"trainer": f"riido-hints {runtime.__version__}", "data_sha256": digest_of(repr(data))}
-    body = body_of(cues.pack_cues(found).to_map(), scripts, tables)
+    body = body_of(cues.pack_cues(found), scripts, tables)
     return container.pack(Lexicon.kind, Lexicon.feature_version, body, provenance=provenance, level=19)
 
 

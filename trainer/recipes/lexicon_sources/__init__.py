@@ -8,12 +8,11 @@ from pathlib import Path
 
 import zstandard
 
-from formats.errors import InputError
-from trainer.recipes.code_sources import licences, packages
+from trainer.recipes.code_sources import packages
+from trainer.recipes.label_sources import licensed_files
 from trainer.recipes.lexicon_sources.readers import GETTEXT, LOCALE, READERS
 
 PINS = Path(__file__).with_name("pins.toml")
-MAX_FILE_BYTES = 30_000_000
 LANGUAGES = ("de", "es", "fr", "ja", "ko", "ru", "zh")
 
 
@@ -40,18 +39,7 @@ class Sources:
         return pairs
 
     def files(self, name: str, pattern: str) -> list[tuple[str, bytes]]:
-        """A package's files whose paths end in `pattern`, once its licence has been checked."""
-        wanted, licence, found = re.compile(f"(?:{pattern})$").search, "", []
-        for path, content in packages.read_files(
-            self._archives[name], lambda path: wanted(path) or licences.is_metadata(path), MAX_FILE_BYTES
-        ):
-            if wanted(path):
-                found.append((path, content))
-            else:
-                licence = licences.declared(path, content)
-        if not licences.is_permissive(licence):
-            raise InputError(f"{name} declares {licence!r}, not a permissive licence; remove its pin")
-        return found
+        return licensed_files(name, self._archives[name], pattern)
 
 
 def _locale(path: str) -> str:

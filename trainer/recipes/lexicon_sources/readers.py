@@ -2,27 +2,22 @@
 
 import json
 import re
-import struct
 from collections.abc import Callable, Iterator
-from itertools import pairwise
-
-import polib
 
 from trainer.lexicon.reading import flattened
+from trainer.recipes.label_sources.readers import gettext_messages, pak_strings
 
 Messages = Iterator[tuple[object, str, str]]  # key, locale, text
 Reader = Callable[[bytes, str, str], Messages]  # of a file's content, locale and folder
 
 LOCALE = r"(?:de|es|fr|ja|ko|ru|zh)(?:[-_](?i:de|es|fr|jp|kr|ru|cn|hans|hans_cn|tw))?"
 _JS_STRING = r"""(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')"""
-_PAK_HEADER = struct.Struct("<IIHH")
-_PAK_ENTRY = struct.Struct("<HI")
 
 
 def _gettext(content: bytes, locale: str, folder: str) -> Messages:
-    for entry in polib.mofile(content):  # type: ignore[call-overload]
-        key = ("gettext", entry.msgid, entry.msgstr)
-        yield from ((key, "en", entry.msgid), (key, locale, entry.msgstr))
+    for english, text in gettext_messages(content):
+        key = ("gettext", english, text)
+        yield from ((key, "en", english), (key, locale, text))
 
 
 def _locale_file(content: bytes, locale: str, folder: str) -> Messages:
@@ -49,13 +44,7 @@ def _compiler(content: bytes, locale: str, folder: str) -> Messages:
 
 
 def _browser(content: bytes, locale: str, folder: str) -> Messages:
-    """A version 5 resource pack: a table of ids and offsets, one more than its strings, then the strings."""
-    count = _PAK_HEADER.unpack_from(content)[2] + 1
-    table = content[_PAK_HEADER.size : _PAK_HEADER.size + count * _PAK_ENTRY.size]
-    for (number, start), (_, end) in pairwise(_PAK_ENTRY.iter_unpack(table)):
-        text = content[start:end].decode(errors="replace")
-        if not re.search("[{\ufffd]", text):  # plural rules and packed resources
-            yield ("browser", number), locale, text
+    return ((("browser", number), locale, text) for number, text in pak_strings(content))
 
 
 def _emoji(content: bytes, locale: str, folder: str) -> Messages:
