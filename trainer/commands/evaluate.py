@@ -46,6 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--split", default="dev", help="which qrels/SPLIT.tsv of a folder (default: dev)")
     parser.add_argument("--helper", metavar="MODEL", help="for a gate, the model that it was trained for")
+    parser.add_argument("--labels", type=Path, metavar="FILE", help="more labels, which have no example")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_table_flags(parser, list(dict.fromkeys(PAIR_ROLES + ROLES)))
     add_reserve_flags(parser)
@@ -53,9 +54,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if Path(arguments.split).name.lower() == "test" and not arguments.final:
+    if arguments.final:
+        arguments.split = "test"
+    elif Path(arguments.split).name.lower() == "test":
         raise InputError("the test split is reserved for a finished model; pass --final to read it")
     model = load_model(arguments.model, arguments)
+    if model.kind not in _KINDS:
+        raise InputError(f"a {model.kind} is measured only by its job; see its report, or train with --final")
     evaluations = {str(path): _KINDS[model.kind](model, path, arguments) for path in arguments.data}
     digests = {path: evaluation.digest for path, evaluation in evaluations.items()}
     reserve = Reserve(digests, reused=arguments.reused) if arguments.final else None
@@ -82,11 +87,13 @@ def _ranker(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation
 
     if (path / files.HISTORY).is_file() and isinstance(model, Ranker):
         history = files.History.read(path)
-        judge = files.Judge([history])
+        judge, split = files.Judge([history]), arguments.split
+        if not history.splits.get(split):
+            raise InputError(f"{path} has no commits in the split {split}; expected train, dev or test")
         return Evaluation(
             files.FileRankerTask.metric,
-            history.digest("dev"),
-            lambda: {MODEL: judge.scores(model, "dev"), **judge.controls(model, "dev")},
+            history.digest(split),
+            lambda: {MODEL: judge.scores(model, split), **judge.controls(model, split)},
         )
     data = _read(path, arguments)
     return Evaluation(
@@ -156,7 +163,7 @@ def _ngram(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
 
 
 def _read(path: Path, arguments: argparse.Namespace) -> Dataset:
-    return read_unsplit(path, "test" if arguments.final else arguments.split, table_options(arguments))
+    return read_unsplit(path, arguments.split, table_options(arguments), arguments.labels)
 
 
 _KINDS = {"ranker": _ranker, "encoder": _encoder, "gate": _gate, "ngram": _ngram}

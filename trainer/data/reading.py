@@ -44,7 +44,9 @@ def read_dataset(
     return Dataset(str(path), documents | _unlisted(labels, documents, options), train, dev, reserve)
 
 
-def read_unsplit(path: Path, split: str, options: TableOptions = AS_SAVED) -> Dataset:
+def read_unsplit(
+    path: Path, split: str, options: TableOptions = AS_SAVED, labels: Path | None = None
+) -> Dataset:
     """For measuring: one split of a folder, or a whole table, as the dataset's `dev`."""
     if path.is_dir():
         folder = BeirFolder(path)
@@ -53,7 +55,7 @@ def read_unsplit(path: Path, split: str, options: TableOptions = AS_SAVED) -> Da
         documents, queries = read_pairs(path, options)
     if not any(query.relevant for query in queries):
         raise InputError(f"{path} has no query with a relevant answer")
-    return Dataset(str(path), documents, [], queries)
+    return Dataset(str(path), documents | _unlisted(labels, documents, options), [], queries)
 
 
 def read_pairs(path: Path, options: TableOptions = AS_SAVED) -> tuple[dict[str, Document], list[Query]]:

@@ -67,7 +67,8 @@ def run_job(
         trials = try_candidates(task, resuming)
         chosen = choose(task, trials)
         validation = _beside_controls(task, chosen.scores, "dev", previous)
-        body = task.finish(chosen.candidate, chosen.model, resuming)
+        is_start = chosen.candidate.name == checks.START
+        body = chosen.fitted.body if is_start else task.finish(chosen.candidate, chosen.model, resuming)
     if task.start:
         validation[checks.START] = trials[0].scores
     if previous and (chosen.fitted.folds or body != chosen.model.to_map()):

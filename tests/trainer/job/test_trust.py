@@ -181,3 +181,14 @@ def test_a_folder_is_no_name_for_a_key(capsys):
 @pytest.mark.parametrize("number", ["1e308", "nan", "9" * 400, "9" * 5000], ids=lambda number: len(number))
 def test_a_number_that_would_overflow_is_refused(train, number):
     assert train(plan=f"pair_weight = {number}") == 1
+
+
+def test_evaluate_ranks_labels_that_have_no_example_too(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("query,label\nbilling,Invoices\n")
+    (tmp_path / "more.txt").write_text("Billing\n")
+    command = ["evaluate", "labels", str(tmp_path / "a.csv"), "--json"]
+    for flags, expected in ([], 1), (["--labels", str(tmp_path / "more.txt")], 0):
+        assert main(command + flags) == 0
+        [systems] = json.loads(capsys.readouterr().out).values()
+        assert systems["model"]["meaning top-1"] == expected
+    assert main(["evaluate", "lexicon", str(tmp_path / "a.csv")]) == 1
