@@ -24,12 +24,27 @@ def exact_spots(ranking: Ranking) -> list[Spot]:
     query, places = ranking.query, _places(ranking)
     if places and " " not in query.bare:
         return places
+    found = next(filter(None, _answers(ranking)), [])
+    return places + list(dict.fromkeys(found))[:MAX_EXACT]
+
+
+def _answers(ranking: Ranking) -> Iterator[list[Spot]]:
+    """Each way of reading the query, the likeliest first."""
+    query = ranking.query
     if query.name:
-        found = _definitions(ranking, *query.name) or _mentions(ranking, query.name[1])
-    else:
-        is_code = not re.fullmatch(r"[\w\s'?.,-]*", query.bare)
-        found = _verbatim(ranking, query.bare, query.is_quoted or is_code) or _messages(ranking)
-    return places + list(dict.fromkeys(found or _spelt(ranking)))[:MAX_EXACT]
+        yield _definitions(ranking, *query.name)
+        yield _mentions(ranking, query.name[1])
+        yield _spelt(ranking)
+        if query.is_quoted or is_compound(query.bare):  # a part of a longer name
+            yield _verbatim(ranking, query.bare, True)
+        return
+    is_prose = re.fullmatch(r"\w[\w\s'?.,-]*", query.bare)
+    yield _verbatim(ranking, query.bare, query.is_quoted or not is_prose)
+    yield _messages(ranking)
+    yield _spelt(ranking)
+    if is_prose and len(query.bare.split()) < MESSAGE_WORDS:  # a short message that is a whole string
+        spots = (spot for quote in "\"'" for spot in _verbatim(ranking, quote + query.bare + quote, True))
+        yield [spot for spot in spots if ranking.is_welcome(spot[0])]
 
 
 def _places(ranking: Ranking) -> list[Spot]:

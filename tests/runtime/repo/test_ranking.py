@@ -40,6 +40,8 @@ FILES = {
     "lib/ledger.ml": "(* settle_accounts is below *)\n" + "let x = 1\n" * 80 + "let settle_accounts a = a\n",
     "tests/test_upload.py": "def test_upload(file):\n    assert Uploader().upload(file)\n",
     "docs/uploads.md": "# Uploads\n\nTo upload a file, pick it.\n\n## Limits\n\nFive bytes.\n",
+    "bin/sync.sh": 'sync() {\n  rsync --dry-run "$FILE_LIMIT_BYTES" || die "store full"\n}\n',
+    "bin/store.sh": "# Run a dry store, or a full one, in bytes.\nstore() {\n  full; dry; run; limit\n}\n",
     "app/[id]/page.tsx": "export function uploadPage() {}\n",
 }
 
@@ -91,6 +93,9 @@ def test_reported_case(case, tree, model):
         ("check the limit", "src/app/limits.py", 1),
         ("settle_accounts", "lib/ledger.ml", 82),
         ("queue.Walk", "cmd/tree.go", 3),
+        ("--dry-run", "bin/sync.sh", 2),
+        ("LIMIT_BYTES", "bin/sync.sh", 2),
+        ("store full", "bin/sync.sh", 2),
         ("self.store.put", "src/app/upload.py", 12),
         ("q.finished = true", "cmd/tree.go", 7),
         ("the upload has already finished", "src/app/upload.py", 15),
