@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -17,7 +18,7 @@ from mcp import Client, StdioServerParameters
 
 import runtime
 from bench.common import ALL_CORES, each, peer_program, print_race, print_table, race
-from bench.repository_peers import save_stand_in_model
+from bench.repository_peers import ripgrep_version, save_stand_in_model
 
 TREE = Path(os.environ.get("RIIDO_BENCH_TREE", "/usr/share/go-1.19"))
 RIIDO = [sys.executable, "-m", "runtime.cli.main"]
@@ -28,6 +29,9 @@ QUERIES = [
     "use of closed network connection",
     "fix a race when closing idle connections\n\nCloseIdleConnections can run while a dial is in flight.",
 ]
+SEMBLE_LOOP = """import sys, semble
+index = semble.SembleIndex.from_path(sys.argv[1])
+for _ in sys.stdin: print(len([index.search(query) for query in sys.argv[2:]]), flush=True)"""
 
 
 @pytest.fixture(autouse=True)
@@ -69,6 +73,18 @@ def scan(folder):
         scan(entry.path) if entry.is_dir() else entry.stat()
 
 
+def warm_race(tree, semble, python):
+    """semble searches all of the queries for each line that it reads."""
+    with subprocess.Popen(
+        [python, "-c", SEMBLE_LOOP, tree, *QUERIES], bufsize=0, stdin=PIPE, stdout=PIPE
+    ) as peer:
+        runners = {
+            "Repository.search": each(runtime.Repository(tree).search, QUERIES),
+            semble: lambda: peer.stdin.write(b"\n") and int(peer.stdout.readline()),
+        }
+        return race(runners, 5, cores=ALL_CORES)
+
+
 def test_commands(tmp_path, cache, monkeypatch):
     tree, (semble, program) = copied(tmp_path / "go"), peer_program("semble", "semble")
     save_stand_in_model(program.with_name("python"), tmp_path / "table")
@@ -78,7 +94,9 @@ def test_commands(tmp_path, cache, monkeypatch):
         semble: command(program, "search", QUERIES[0], tree),
     }
     print_race("first index, seconds", race(runners, 1, cores=ALL_CORES, warm=False), 1)
-    print_race("repeat query, ms", race(runners, 3, cores=ALL_CORES, warm=False), 1e3)
+    grep = {f"{ripgrep_version()}, for one word": command("rg", "-i", "retries", tree)}
+    print_race("repeat query, ms", race(runners | grep, 3, cores=ALL_CORES, warm=False), 1e3)
+    print_race("warm query, ms", warm_race(tree, semble, program.with_name("python")), 1e3 / len(QUERIES))
     edit(tree)
     print_race("query after an edit, ms", race(runners, 1, cores=ALL_CORES, warm=False), 1e3)
     sizes = [
