@@ -92,5 +92,5 @@ def cache_file():
 def repository_cache(file):
     """A cache is private and has a checksum, so its records are trusted. Only a kernel's fault counts."""
     cache_file()[0].write_bytes(file)
-    with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError, IndexError):
+    with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError):
         repository_in("damaged").search("SendWelcome reads the config")
