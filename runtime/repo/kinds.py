@@ -7,8 +7,8 @@ from runtime.repo.languages import language_of
 KINDS = ("source", "header", "test", "example", "docs", "changelog", "data", "generated")
 
 _TEST_PATH = re.compile(
-    r"""(?:^|/) (?: (?:[^/]*[._-])? (?i:tests?) | [^/]*[a-z]Tests? | (?i:specs?|fixtures) | testdata | e2e
-        | __(?:tests|mocks|snapshots)__ ) /
+    r"""(?:^|/) (?: (?:[^/]*[._-])? (?i:tests?) | [^/]*[a-z]Tests? | [^/]*\.Tests?\.[^/]*
+        | (?i:specs?|fixtures) | testdata | e2e | __(?:tests|mocks|snapshots)__ ) /
     | (?:^|/) (?: test_ | conftest\. | tests?\. ) [^/]*$
     | (?: [._-](?:tests?|spec|unittest) | [a-z]Tests? ) \.\w+$
     | [a-z](?:Spec|Suite)\.(?:scala|hs|groovy)$ | \.bats$""",

@@ -294,7 +294,7 @@ def test_a_notebook_is_read_by_cell_without_outputs(tree, indent):
         ("app.js", "function a(){}" * 100, "generated"),
         ("dist/node/app.cjs", "", "generated"),
         ("index.d.ts", "", "header"),
-        ("Shop.Tests/Cart.cs", "", "test"),
+        ("Shop.Tests.Speed/Cart.cs", "", "test"),
         ("src/CartSpec.scala", "", "test"),
         ("examples/a.py", "", "example"),
         ("README", "", "docs"),
