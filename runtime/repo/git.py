@@ -12,7 +12,7 @@ MAX_SECONDS = 60
 # A command that only reads can still start a file monitor, a pager, or a fetch of missing objects.
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", "core.quotePath=false")
 _ENVIRONMENT = {
-    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_ALLOW_PROTOCOL": "none",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_FLUSH": "0",

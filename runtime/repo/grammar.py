@@ -26,6 +26,7 @@ class Grammar:
     :param docstring: opens a body as its doc comment, where comments above it are none.
     :param not_doc: matches the start of a comment that does not describe what follows it.
     :param mask: matches what the grammar would stumble over, which it sees as blanks; or a group in it does.
+    :param one_line_body: matches lines whose closing braces the grammar only knows on a line of their own.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class Grammar:
         docstring: str = "",
         not_doc: str = "#!",
         mask: str = "",
+        one_line_body: str = "",
         **roles: str,
     ) -> None:
         self.module, _, entry_point = source.partition(":")
@@ -50,6 +52,7 @@ class Grammar:
         self.docstring = docstring
         self.not_doc = not_doc.encode()
         self.mask = mask.encode()
+        self.one_line_body = one_line_body.encode()
         nodes = [(role, *node.partition(":")) for role, listed in roles.items() for node in listed.split()]
         self.roles = {"ERROR": "scope"} | {node: role for role, node, _, _ in nodes}
         self.name_paths = {node: path.split("/") for _, node, _, path in nodes if path}

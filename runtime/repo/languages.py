@@ -57,7 +57,9 @@ _SCRIPT = {
     "call": "arguments parenthesized_expression call_expression",
 }
 _TYPESCRIPT = "tree_sitter_typescript:language_typescript"
-_OUTSIDE_SCRIPTS = r"""(?s)(?:\A|</script\s*>).*?(?:<script\b(?:"[^"]*"|[^>"])*+>|\Z)"""
+_OUTSIDE_SCRIPTS = (
+    r"""(?s)(?:\A|</script\s*>)(?><!--.*?(?:-->|\Z)|[^<]+|<)*?(?:<script\b(?:"[^"]*"|[^>"])*+>|\Z)"""
+)
 _COMPONENT = Grammar(_TYPESCRIPT, mask=_OUTSIDE_SCRIPTS, **_SCRIPT)
 _C = {
     "function": "function_definition preproc_function_def",
@@ -71,9 +73,12 @@ _C = {
     "wrapper": "template_declaration friend_declaration",
     "scope": """preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification declaration_list
         field_declaration_list enumerator_list pointer_declarator reference_declarator""",
-    # Macros: in `class API Foo`, alone on a line as `BEGIN_NAMESPACE`, and before a declaration's type.
+    # Macros: in `class API Foo`, after parameters or a namespace's name, alone on a line, and before a type.
     "mask": r"""(?mx) (?:\bclass|\bstruct) [ ]+ ( (?:[A-Z][A-Z\d_]+|\w+_api|\w+_export) (?:\([^()\n]*\))? )
             (?= [ ]+ (?!final\b) \w+ \s* (?:final\s*)? [:{] )
+        | \) ( (?: \s+ (?: __[A-Za-z]\w\w+ | [A-Z_]+_(?:NOEXCEPT|NOTHROW|ATTR|DEPRECATED|PRINTF)\w* )
+            (?: [ ]? \( (?:[^()]|\([^()]*\))*+ \) )? )++ ) (?= \s* [;{] )
+        | (?:const | namespace[ ]\w+) [ ] ( [A-Z_]+_(?:NOEXCEPT|VISIBILITY) (?:\(\w*\))? ) (?= \s* [;{] )
         | (?<![,\\]\n) ^ [ \t]*+ ( [A-Z]+_\w*(?:NAMESPACE|EXPORT|DECLS)[A-Z_]*+ (?= [ \t]*$ ) | Q_OBJECT
             | [A-Z]+_[A-Z\d_]++
               (?= [ ]+ (?: template | explicit | ~ | [\w:]++ [ *&]++ [\w:]++ [ ]?[(\w] ) ) )""",
@@ -184,6 +189,7 @@ LANGUAGES = (
             variable="property_declaration:variable_declaration/identifier",
             constant="enum_entry:identifier",
             scope="class_body enum_class_body companion_object",
+            one_line_body=r"""(?m)^[^\n"/*]*\b(?:class|interface|object)\b[^\n"/]*""",
             comment="line_comment block_comment",
         ),
         "kt",
@@ -234,7 +240,7 @@ LANGUAGES = (
             function="method singleton_method =define_method =it =specify =test =task",
             type="class",
             module="module",
-            variable="assignment alias =attr_reader =attr_writer =attr_accessor",
+            variable="assignment alias =attr_reader =attr_writer =attr_accessor =alias_method",
             wrapper="=private =protected =public =module_function =private_class_method",
             scope="body_statement singleton_class call argument_list if unless then else elsif begin",
             block="do_block",

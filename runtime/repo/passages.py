@@ -11,7 +11,7 @@ from runtime.repo.languages import language_of
 from runtime.repo.sections import sections_in
 
 # Part of a cache's key: raise it when a change cuts or describes the same file differently.
-VERSION = 2
+VERSION = 3
 WINDOW_LINES = 40
 STRIDE_LINES = 30
 # A declaration up to this long stays whole. The encoder reads only the first few hundred words of a text.
@@ -96,6 +96,8 @@ def _passages(source: bytes, declarations: list[Declaration]) -> Iterator[Passag
 def _stands_alone(declared: Declaration) -> bool:
     if declared.kind in VALUE_KINDS:
         return declared.end_line - declared.line + 1 >= MIN_VALUE_LINES
+    if declared.kind == "section":
+        return declared.start < declared.end
     return declared.kind not in ("module", "extension") or declared.doc_start < declared.doc_end
 
 

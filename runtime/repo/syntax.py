@@ -21,6 +21,7 @@ _BOUND_KINDS = {"constant": "constant", "variable": "variable", "binding": "vari
 _KEYWORD = re.compile(rb"""(@?\w+)[\s(:]*("[^"\n]*|'[^'\n]*|[\w.?!-]*)""")
 # An import, or a short name for another module's member, repeats what is declared elsewhere.
 _IMPORT = re.compile(rb"(\w+) = (?:(?:await )?(?:require|@?import)\b|\w[\w.]*\.\1;?$)", re.MULTILINE)
+_CONSTANT = re.compile(rb"(?:[a-z]+ ){0,3}const(?:expr)? [\w ]+[:=]")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 # Most bodies declare nothing, which this tells more quickly than their nodes do.
 _MAY_NEST = re.compile(rb"def |function|fn |=>|class ")
@@ -52,6 +53,13 @@ def declarations_in(path: str, source: bytes) -> tuple[list[Declaration], int]:
     return list(reader.flatten(reader.members(reader.root, _MAX_DEPTH), [])), reader.error_line()
 
 
+def _as_parsed(source: bytes, grammar: Grammar) -> bytes:
+    """The source as the grammar can read it, with every byte in its place."""
+    if grammar.one_line_body:
+        source = re.sub(grammar.one_line_body, lambda line: line[0].replace(b" }", b"\n}"), source)
+    return re.sub(grammar.mask, _blanked, source) if grammar.mask else source
+
+
 def _blanked(match: re.Match[bytes]) -> bytes:
     start, end = (place - match.start() for place in match.span(match.lastindex or 0))
     return match[0][:start] + match[0][start:end].translate(_BLANKS) + match[0][end:]
@@ -67,7 +75,7 @@ class _Reader:
     def __init__(self, grammar: Grammar, source: bytes) -> None:
         self._grammar = grammar
         self._unmasked = source
-        self._source = re.sub(grammar.mask, _blanked, source) if grammar.mask else source
+        self._source = _as_parsed(source, grammar)
         self.root = _parser(grammar).parse(self._source).root_node
         self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
         self._not_doc = re.compile(grammar.not_doc)
@@ -206,7 +214,7 @@ class _Reader:
                 end = found.end - self._source.endswith(b"\n", found.start, found.end)
                 yield Declaration(
                     name,
-                    "constant" if found.kind == "variable" and name.isupper() else found.kind,
+                    self._kind_of(found, name),
                     ".".join(outer + own[:-1]),
                     self._line_of(found.name_start),
                     self._line_of(end - 1),
@@ -216,6 +224,13 @@ class _Reader:
                 )
             if found.members:
                 yield from self.flatten(found.members, outer + own)
+
+    def _kind_of(self, found: _Found, name: str) -> str:
+        if found.kind == "variable" and (name.isupper() or _CONSTANT.match(self._source, found.start)):
+            return "constant"
+        # A Python stub, such as an overload, has three dots for a body.
+        is_stub = found.kind == "function" and self._source.endswith(b"...", found.start, found.end)
+        return "prototype" if is_stub else found.kind
 
     def _with_masked_lead(self, start: int) -> int:
         """A macro that was masked at the start of a declaration's line belongs to it."""
@@ -255,6 +270,8 @@ def _parts_of(name: str) -> list[str]:
     """`Cache<T>::evict` is `Cache` and `evict`. A quoted name, as a test may have, stays whole."""
     if name.startswith(("'", '"', "`")):
         return [name.strip("'\"`")]
+    if name.startswith("("):  # an operator
+        return [name.strip("()")] if name.strip("()") else []
     return [part for part in _QUALIFIER.split(" ".join(_NOT_IN_NAME.sub("", name).split())) if part]
 
 

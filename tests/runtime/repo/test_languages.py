@@ -18,6 +18,8 @@ SAMPLES = {
         @dataclass
         class Cart: «type Cart»
             owner: str «variable Cart.owner»
+            @overload
+            def total(self) -> int: ... «prototype Cart.total»
             def total(self): «function Cart.total»
                 local = 1
                 def add(): pass «function Cart.total.add»
@@ -38,7 +40,7 @@ SAMPLES = {
         exports.lock = debounce(() => 1); «function lock»
     """,
     "a.ts": """
-        export const api = { «variable api»
+        export const api = { «constant api»
           get() {}, «function api.get»
         } as const;
         const load = (() => 1) satisfies Loader; «function load»
@@ -60,6 +62,7 @@ SAMPLES = {
         <script>
           export let title; «variable title»
         </script>
+        <!-- <script>function ghost() {}</script> -->
         <h1>{title}</h1>
     """,
     "a.c": """
@@ -68,6 +71,7 @@ SAMPLES = {
           int x; «variable point.x»
         } point; «type point»
         struct other *find(void); «prototype find»
+        int start(void *a) __THROW __nonnull ((1)); «prototype start»
         static int *
         make(int a) { return 0; } «function make»
     """,
@@ -116,6 +120,7 @@ SAMPLES = {
         }
     """,
     "a.kt": """
+        interface Store { fun put(): Int } «type Store» «function Store.put»
         typealias Id = Int «type Id»
         class Cache { «type Cache»
           companion object {
@@ -176,6 +181,8 @@ SAMPLES = {
         evict :: Cache -> Cache «function evict»
         evict Empty = Empty
         evict other = other
+        (<+>) :: Cache «function <+>»
+        a <+> b = a
         class Store a where «type Store»
           put :: a «function Store.put»
     """,
@@ -210,7 +217,7 @@ SAMPLES = {
         ====
     """,
 }
-MARK = re.compile(r" «(\w+) (.*)»")
+MARK = re.compile(r" «(\w+) (.*?)»")
 
 
 def sample(path):
@@ -228,10 +235,10 @@ def shown(path, source):
 
 @pytest.mark.parametrize("path", SAMPLES)
 def test_declarations_have_their_kind_container_name_and_line(path):
-    lines = enumerate(map(MARK.search, sample(path).split("\n")), 1)
+    lines = enumerate(map(MARK.findall, sample(path).split("\n")), 1)
     declarations = split(path, MARK.sub("", sample(path)).encode()).declarations
     found = [(each.line, each.kind, f"{each.container}.{each.name}".lstrip(".")) for each in declarations]
-    assert sorted(found) == [(number, *mark.groups()) for number, mark in lines if mark]
+    assert sorted(found) == sorted((number, *mark) for number, marks in lines for mark in marks)
 
 
 @given(st.sampled_from(list(SAMPLES)), st.integers(0, 200), st.integers(0, 30), st.binary(max_size=5))
@@ -258,6 +265,10 @@ def test_a_type_is_cut_into_its_head_and_its_methods():
 def test_a_long_function_is_cut_around_the_functions_in_it():
     source = b"module.exports = function plugin() {\n" + b"  setUp();\n" * 80 + b"  function stop() {}\n};"
     assert shown("a.js", source)[-1] == ("stop", "function stop() {}")
+
+
+def test_a_heading_without_text_leads_the_next_section():
+    assert shown("a.md", b"# Guide\n\n## Mail\nSet it.") == [("Mail", "# Guide\n\n## Mail\nSet it.")]
 
 
 def test_a_modules_own_comment_is_no_functions():

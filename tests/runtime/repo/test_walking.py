@@ -100,7 +100,7 @@ def test_a_folders_configuration_runs_no_program(tree, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("has_git", [True, False])
-@pytest.mark.parametrize("name", walking.RULE_FILES)
+@pytest.mark.parametrize("name", [".gitignore", ".ignore"])
 def test_rule_files_hold_in_a_plain_folder(tree, monkeypatch, name, has_git):
     rules = {name: "*.log\nout/**\n!out/kept\n[z-a]\n!\n.*", f"src/{name}": "!b.log"}
     root = tree(rules | dict.fromkeys(["a.log", "src/b.log", "out/a", "out/kept"], "x"))

@@ -108,6 +108,10 @@ def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, run, 
     commit(message, {"app/a.py": documented(1) + fixed, "app/test_a.py": fixed, "app/.env": "KEY=1"})
     git("mv", "app/a.py", "app/é.py")
     commit("Bump the version to 2", {})
+    commit(
+        "Add a helper that rounds",
+        {"app/b.py": fixed, "app/c.py": fixed, "app/d.py": fixed, "app/e.py": fixed},
+    )
     commit("Explain what is sold", {"app/README.md": "A shop"})
     for setting in (
         "diff.external",
@@ -125,4 +129,9 @@ def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, run, 
     folder = BeirFolder(output)
     [query] = folder.queries("train")
     assert (query.text, folder.documents[query.relevant[0]].text) == (row["query"], fixed)
+
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "--filter=blob:none", "--no-local", ".", tmp_path / "partial")
+    git("-C", tmp_path / "partial", "config", "remote.origin.uploadpack", f"touch {tmp_path}/ran")
+    assert "partial clone" in run("riido-train", "mine", "partial", "--history", cwd=tmp_path).stderr
     assert not (tmp_path / "ran").exists()
