@@ -15,7 +15,7 @@ class Axis:
 
     def __init__(self, title: str, values: Sequence[float]) -> None:
         low, high = min(values), max(values)
-        if math.isclose(low, high, abs_tol=1e-9):
+        if math.isclose(low, high, rel_tol=0.02, abs_tol=1e-9):
             margin = abs(low) / 10 or 1
             low, high = low - margin, high + margin
         power = 10 ** math.floor(math.log10((high - low) / TICKS))
@@ -24,6 +24,12 @@ class Axis:
         )
         self.title = title
         self.ticks = [n * step for n in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+    @property
+    def labelled(self) -> list[float]:
+        """The ticks whose numbers fit side by side on a phone."""
+        is_crowded = sum(len(f"{tick:,.8g}") for tick in self.ticks) > 22
+        return self.ticks[:: 2 if is_crowded else 1]
 
     def percent(self, value: float) -> float:
         """How far along the axis a value lies."""

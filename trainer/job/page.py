@@ -13,7 +13,6 @@ from trainer.job.task import Task
 MAX_LEARNING_CURVES = 6
 GLOSSARY = {
     "mrr": "Mean reciprocal rank: 1 if the right answer always comes first, 0.5 if second.",
-    "ndcg@10": "How high the right files stand among the first ten: 1 if they all come first.",
     "recall@1": "The share of queries whose first result is right.",
     "recall@10": "The share with a right answer among the first ten.",
     "pages": "Pages of 20 results to read until the first right one. Fewer is better.",
