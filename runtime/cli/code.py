@@ -77,8 +77,9 @@ def run(arguments: argparse.Namespace) -> int:
     elif matches:
         query = ParsedQuery(arguments.query, repository.lexicon)
         print("\n\n".join(_render(match, query, arguments) for match in matches))
-    else:
-        print("no code matches", file=sys.stderr)
+    elif arguments.limit:
+        is_filtered = arguments.path or arguments.language or arguments.content
+        print("no code matches" + " within these filters" * bool(is_filtered), file=sys.stderr)
     gc.freeze()  # spares the collection at exit
     return 0
 

@@ -14,15 +14,20 @@ MAX_HOLDERS = 1000
 MAX_MENTIONS = 300  # of a name, that are looked at in one text
 # Unquoted text needs this many words in a string of the code, and the second number anywhere else.
 MESSAGE_WORDS, SENTENCE_WORDS = 3, 6
-# Of a query that looks printed: the words that are looked up, and the texts whose strings are tried.
-MAX_PRINTED_WORDS, MAX_SOURCES = 100, 20
+# Of a query that looks printed: the runs of words that are looked up, and the texts whose strings are tried.
+MAX_RUNS, MAX_SOURCES = 100, 20
 MAX_QUOTATIONS = MAX_QUOTED = 5  # in a query; the texts that hold one
 QUOTES = "\"'`"
 # How surely a mention of a name defines it. Less is surer.
 DECLARATION, CONSTANT, MENTION = range(3)
 
 # `re` compiles these when they are first used, which for most queries is never.
-_NAME = r"(?:(?:[\w$]++(?:\.|::|#|->))*?([\w$]++)(?:\.|::|#|->))?([\w$]++)[?!]?(?:\(\))?"
+_NAME = (
+    r"(?:(?:class|def|fn|func|function|interface|struct|type) (?=\w*[A-Z_])|[@\\])?"
+    r"(?:(?:[\w.-]*+/)*+([\w-]++)\.[a-z]++::)?"  # the file in a test's id
+    r"((?:[\w$]++(?:\.|::?|#|->|\\))*+)"
+    r"(#?[\w$]++(?:-++\w++)*+[?!']?)(?:\([^()]*+\)|\[[^][]*+\]|/\d)?"
+)
 _KEYWORD = (
     r"\b(?:class|object|module|interface|trait|protocol|record|type|alias|data|newtype|macro_rules!|def\w*"
     r"|TABLE|VIEW|FUNCTION|PROCEDURE|function|func|fun|fn|sub|proc|(struct|enum|union))"
@@ -58,27 +63,43 @@ def exact_slots(
     bare = query.strip()
     is_quoted = len(bare) > 2 and bare[0] == bare[-1] and bare[0] in QUOTES and bare[0] not in bare[1:-1]
     bare = bare[1:-1] if is_quoted else bare
-    if " " not in bare and (name := re.fullmatch(_NAME, bare)):
-        if best is not None and _fit(texts[best], *name.groups()) == (0, DECLARATION):
+    if " " not in bare and (named := parse_name(bare)):
+        owner, name = named[0][-1] if named[0] else None, named[1]
+        if best is not None and _fit(texts[best], owner, name) == (0, DECLARATION):
             return [best]
-        if slots := _surest((_fit(texts[slot], *name.groups()), slot) for slot in holders(name[2])):
+        if slots := _surest((_fit(texts[slot], owner, name), slot) for slot in holders(name)):
             return slots
     if slots := holding(bare, is_quoted):
         return slots
     if not looks_printed(query):
         return []
-    words = re.findall(r"\w+", query)[:MAX_PRINTED_WORDS]
-    runs = (" ".join(words[start : start + MESSAGE_WORDS]) for start in range(len(words) - MESSAGE_WORDS + 1))
-    sources = {
-        slot
-        for run in runs
-        if len(slots := engine.holding(run, mask, MAX_SOURCES)) < MAX_SOURCES
-        for slot in slots
-    }
+    sources = sources_of(word_runs(query)[:MAX_RUNS], engine, mask)
     printed = _surest((-printed_words(texts[slot], query) or None, slot) for slot in sources)
-    quotations = [text for _, text in re.findall(_QUOTATION, query) if text.count(" ") >= MESSAGE_WORDS]
-    quoted = (holding(text, True) for text in quotations[:MAX_QUOTATIONS])
+    quoted = (holding(text, True) for text in quotations(query, MESSAGE_WORDS + 1))
     return printed or next((slots for slots in quoted if 0 < len(slots) <= MAX_QUOTED), [])
+
+
+def parse_name(query: str) -> tuple[list[str], str] | None:
+    """If the query is one name, as `DiskCache.evict` is: its qualifiers, and the name itself."""
+    found = re.fullmatch(_NAME, query)
+    return found and (re.findall(r"[\w$]+", f"{found[1] or ''} {found[2]}"), found[3])
+
+
+def quotations(query: str, least_words: int) -> list[str]:
+    texts = [text for _, text in re.findall(_QUOTATION, query) if len(text.split()) >= least_words]
+    return texts[:MAX_QUOTATIONS]
+
+
+def word_runs(query: str) -> list[str]:
+    """Each few words in a row. A message that the query holds has one of them, whatever its blanks."""
+    words = re.findall(r"\w+", query)
+    return [" ".join(words[start : start + MESSAGE_WORDS]) for start in range(len(words) - MESSAGE_WORDS + 1)]
+
+
+def sources_of(runs: Iterable[str], engine: Any, mask: bytearray | None) -> set[int]:
+    """The slots that hold any of the runs that few do."""
+    found = (engine.holding(run, mask, MAX_SOURCES) for run in runs)
+    return {slot for slots in found if len(slots) < MAX_SOURCES for slot in slots}
 
 
 def mentions(text: str, name: str) -> Iterator[tuple[int, int]]:

@@ -130,7 +130,7 @@ class SourceFile:
         if name and (last := line + self.source.count(b"\n", start, end)) - line < BARE_HEAD_LINES:
             for symbol in self.declaring(name):
                 if line <= symbol.start_line <= last < symbol.end_line:
-                    self.definition(symbol)
+                    self._stretch(passage, symbol)
         text = (walking.indent_before(self.source, start) or b"").decode() + self.text(passage)
         return Match(self.entry.path, line, line + text.count("\n"), score, text, name)
 
@@ -142,14 +142,18 @@ class SourceFile:
         ]
         return min(places)[2]
 
-    def definition(self, symbol: Symbol) -> int:
-        """The passage that declares a symbol. The head of a type or section is stretched over its start."""
+    def open_definition(self, symbol: Symbol) -> int:
+        """The passage that declares a symbol, stretched if it is only the head."""
         passage = self.passage_at(symbol.start_line, symbol.name)
         if self.ranges[passage][2] == symbol.name:
-            for (_, last), (_, end, _) in zip(self._lines(), self.ranges, strict=True):
-                if last <= min(symbol.end_line, symbol.start_line + WINDOW_LINES):
-                    self.ranges[passage][1] = max(self.ranges[passage][1], end)
+            self._stretch(passage, symbol)
         return passage
+
+    def _stretch(self, head: int, symbol: Symbol) -> None:
+        """Let the head of a type or section run on over the passages that fill its first lines."""
+        for (_, last), (_, end, _) in zip(self._lines(), self.ranges, strict=True):
+            if last <= min(symbol.end_line, symbol.start_line + WINDOW_LINES):
+                self.ranges[head][1] = max(self.ranges[head][1], end)
 
     def _lines(self) -> Iterator[tuple[int, int]]:
         line, counted_to = 1, 0

@@ -4,17 +4,30 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import accumulate
 
-from runtime.hints.exact import MENTION, MESSAGE_WORDS, looks_printed, mentions, printed_words, verbatim
+from runtime.hints.exact import (
+    MAX_RUNS,
+    MENTION,
+    MESSAGE_WORDS,
+    looks_printed,
+    mentions,
+    parse_name,
+    printed_words,
+    quotations,
+    sources_of,
+    verbatim,
+    word_runs,
+)
 from runtime.hints.names import identifier_keys
-from runtime.repo.index import declared_token, spelt_token
+from runtime.repo.index import declared_token, module_token, spelt_token
 from runtime.repo.queries import is_compound
 from runtime.repo.ranking import Ranking, Spot
 
 MAX_EXACT = 5  # of each sort, so that a page keeps room for what is ranked
 MAX_READ_FILES = 30
 MAX_HOLDERS = 300
+RUN_BUDGET = 3000  # files that are looked through for the runs of a query's words, the rarest runs first
 DEFINITION_ORDER = ("type", "function", "module", "constant", "prototype", "variable", "extension")
 # What the qualifiers of a name agree with. Less is surer.
 CONTAINER, INNERMOST, PATH, NOTHING = range(4)
@@ -31,9 +44,10 @@ def exact_spots(ranking: Ranking) -> list[Spot]:
 def _answers(ranking: Ranking) -> Iterator[list[Spot]]:
     """Each way of reading the query, the likeliest first."""
     query = ranking.query
-    if query.name:
-        yield _definitions(ranking, *query.name)
-        yield _mentions(ranking, query.name[1])
+    if named := parse_name(query.bare):
+        definitions, are_sure = _definitions(ranking, *named)
+        yield definitions if are_sure else _modules(ranking, *named) + definitions
+        yield _mentions(ranking, named[1])
         yield _spelt(ranking)
         if query.is_quoted or is_compound(query.bare):  # a part of a longer name
             yield _verbatim(ranking, query.bare, True)
@@ -64,8 +78,8 @@ def _places(ranking: Ranking) -> list[Spot]:
     return [(file, ranking.open(file).passage_at(line)) for file, line in found[:MAX_EXACT]]
 
 
-def _definitions(ranking: Ranking, qualifiers: list[str], name: str) -> list[Spot]:
-    """Those that the parser found. Each file gets a turn before any gets a second."""
+def _definitions(ranking: Ranking, qualifiers: list[str], name: str) -> tuple[list[Spot], bool]:
+    """Those that the parser found, a file at a time, and whether they are surely what is meant."""
     # Of thousands that declare `String`, those that know the qualifier are the ones worth opening.
     knowing = set(ranking.files_with(identifier_keys(qualifiers[-1]))) if qualifiers else set()
     files = _best_first(ranking, ranking.files_with(declared_token(name)))
@@ -81,12 +95,19 @@ def _definitions(ranking: Ranking, qualifiers: list[str], name: str) -> list[Spo
             turns[agreement] += 1
     surest = min(found)[0] if found else (NOTHING, True)
     kept = [(file, symbol) for grade, _, file, symbol in sorted(found) if grade == surest]
-    spots = [(file, ranking.open(file).definition(symbol)) for file, symbol in kept[:MAX_EXACT]]
+    spots = [(file, ranking.open(file).open_definition(symbol)) for file, symbol in kept[:MAX_EXACT]]
     if not qualifiers or surest[0] != NOTHING:
-        return spots
+        return spots, bool(kept) and kept[0][1].kind != "variable" and not surest[1]
     # A qualifier that no definition has may be a variable, as in `client.send`, or the prefix of a key.
     is_method = bool(kept) and kept[0][1].kind == "function"
-    return spots[: 2 * is_method] + _verbatim(ranking, ranking.query.bare, True) + spots
+    return spots[: 2 * is_method] + _verbatim(ranking, ranking.query.bare, True) + spots, False
+
+
+def _modules(ranking: Ranking, qualifiers: list[str], name: str) -> list[Spot]:
+    """The source files that go by a name, as `tornado/ioloop.py` does by `tornado.ioloop`."""
+    files = _best_first(ranking, filter(ranking.is_welcome, ranking.files_with(module_token(name))))
+    inside = [file for file in files if not qualifiers or qualifiers[-1] in ranking.path(file).split("/")]
+    return [(file, ranking.best.get(file, (0.0, 0))[1]) for file in inside[:MAX_EXACT]]
 
 
 def _agreement(qualifiers: list[str], container: str, path: str) -> int:
@@ -117,7 +138,7 @@ def _spelt(ranking: Ranking) -> list[Spot]:
     key = ranking.query.as_identifier
     files = _best_first(ranking, filter(ranking.is_welcome, ranking.files_with(spelt_token(key))))
     return [
-        (file, ranking.open(file).definition(symbol))
+        (file, ranking.open(file).open_definition(symbol))
         for file in files[:MAX_EXACT]
         for symbol in ranking.open(file).symbols
         if symbol.kind in ("type", "function") and identifier_keys(symbol.name) == key
@@ -130,10 +151,7 @@ def _verbatim(ranking: Ranking, text: str, is_quoted: bool) -> list[Spot]:
         return []
     # An escape such as \n joins itself to the word after it.
     inner = " ".join(words[1:]) if len(words) > MESSAGE_WORDS else text
-    holders: dict[int, list[int]] = {}
-    for slot in ranking.engine.passages.holding(inner, ranking.mask, MAX_HOLDERS):
-        file, passage = ranking.scorer.locate(slot)
-        holders.setdefault(file, []).append(passage)
+    holders = _by_file(ranking, ranking.engine.passages.holding(inner, ranking.mask, MAX_HOLDERS))
     found = []
     for rank, file in enumerate(_best_first(ranking, holders)[:MAX_READ_FILES]):
         is_welcome = ranking.is_welcome(file)
@@ -150,22 +168,40 @@ def _verbatim(ranking: Ranking, text: str, is_quoted: bool) -> list[Spot]:
 def _messages(ranking: Ranking) -> list[Spot]:
     """The source of a message that the query quotes, or holds with its blanks filled in."""
     query = ranking.query
-    if not (looks_printed(query.text) or re.search(r"\d", query.text)):
-        return []
-    # The longer the query, the likelier that it holds a few words by chance.
-    least = MESSAGE_WORDS + (query.subject != query.text)
-    best = [(file, passage) for file, (_, passage) in islice(ranking.best.items(), MAX_EXACT)]
-    likely = [*best, *map(ranking.scorer.locate, islice(ranking.hits, 2 * MAX_EXACT))]
+    is_long = query.subject != query.text
+    # Of a long text, only the lines that a program may have printed.
+    runs = word_runs("\n".join(filter(looks_printed, query.text.splitlines())) if is_long else query.text)
+    costs = {run: _holders_at_most(ranking, run) for run in runs[: 10 * MAX_RUNS]}
+    rarest = sorted(filter(costs.get, costs), key=costs.__getitem__)[:MAX_RUNS]
+    spent = accumulate(costs[run] for run in rarest)
+    affordable = [run for run, total in zip(rarest, spent, strict=True) if total <= RUN_BUDGET]
+    slots = sources_of(affordable, ranking.engine.passages, ranking.mask) | set(
+        list(ranking.hits)[:MAX_EXACT]
+    )
+    passages = _by_file(ranking, slots)
     words = {
         (file, passage): printed_words(ranking.open(file).text(passage), query.text)
-        for file, passage in dict.fromkeys(likely)
-        if ranking.is_welcome(file)
+        for file in _best_first(ranking, filter(ranking.is_welcome, passages))[:MAX_READ_FILES]
+        for passage in passages[file]
     }
+    # A question, or a long text, may hold a few words by chance.
+    least = MESSAGE_WORDS + (is_long or not looks_printed(query.text))
     found = sorted((spot for spot in words if words[spot] >= least), key=lambda spot: -words[spot])
-    for quotation in query.quotations[:MAX_EXACT]:
-        spots = _verbatim(ranking, quotation, True) if len(quotation.split()) >= least - 1 else []
+    for quotation in quotations(query.text, least - 1):
+        spots = _verbatim(ranking, quotation, True)
         found += [spot for spot in spots if ranking.is_welcome(spot[0])] if len(spots) <= MAX_EXACT else []
     return list(_first_of_each_file(found))
+
+
+def _holders_at_most(ranking: Ranking, run: str) -> int:
+    return min(map(ranking.scorer.count_with, identifier_keys(run).split()), default=0)
+
+
+def _by_file(ranking: Ranking, slots: Iterable[int]) -> dict[int, list[int]]:
+    passages: dict[int, list[int]] = {}
+    for file, passage in map(ranking.scorer.locate, sorted(slots)):
+        passages.setdefault(file, []).append(passage)
+    return passages
 
 
 def _first_of_each_file(spots: Iterable[Spot]) -> Iterator[Spot]:

@@ -5,7 +5,7 @@ from runtime.hints.ranking_kernel cimport RankerEngine
 from runtime.hints.retrieval_kernel cimport Retrieval
 from runtime.kernels.top_kernel cimport TopK
 
-cdef Py_ssize_t CARDS, CANDIDATES, MAX_POSITION, MAX_ASIDE_PASSAGES, WIDTH, SIGNALS
+cdef Py_ssize_t CARDS, CANDIDATES, MAX_POSITION, SCRAP_WORDS, MAX_ASIDE_PASSAGES, WIDTH, SIGNALS
 cdef Py_ssize_t BM25, HITS, BEST_COSINE, NAME_EARLY, NAME_WHOLE, SIZE, MENTIONED, KIND, PASSAGE
 cdef double OTHER_LINES, K1, B, WEAK_SHARE
 
@@ -26,6 +26,8 @@ cdef class FileScorer:
     cpdef tuple locate(self, int slot)
     cpdef bytearray passage_mask(self, const unsigned char[::1] allowed)
     @cython.locals(term=int)
+    cpdef int count_with(self, bytes token)
+    @cython.locals(term=int)
     cpdef list files_with(self, bytes token)
     @cython.locals(whole=Retrieval, focus=Retrieval, slot=int, rank=int, token=bytes, signal=int, weight=double, chosen=list)
     cpdef list rank(self, str text, str subject, list hits, list credits, const unsigned char[::1] standing, const double[::1] coefficients)
@@ -39,5 +41,6 @@ cdef class FileScorer:
     cdef int _choose_passage(self, int file, Retrieval focus, float* row) noexcept
     @cython.locals(early=double, first=int, place=int)
     cdef void _describe_name(self, int file, Retrieval focus, float* row) noexcept
+    cdef bint _is_scrap(self, int file, int slot) noexcept
     cdef int _position(self, Retrieval focus, int term) noexcept
     cdef double _words(self, int file) noexcept

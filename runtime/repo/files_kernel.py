@@ -20,6 +20,7 @@ from runtime.kernels.buffers import Pointer, zeros
 CARDS = 2  # A file's first slots: one for its name and folders, and one for the names that it declares.
 CANDIDATES = 50
 MAX_POSITION = 64
+SCRAP_WORDS = 8
 OTHER_LINES = 1 / 3  # the weight of a word that is not in the query's subject
 MAX_ASIDE_PASSAGES = 10_000  # In more passages, such a word costs much and says little.
 K1, B = 2.0, 0.75
@@ -84,6 +85,10 @@ class FileScorer:
                 start = self.starts[file] + CARDS
                 memset(cython.cast(cython.p_char, mask) + start, 1, self.starts[file + 1] - start)
         return mask
+
+    def count_with(self, token: bytes) -> int:
+        term = self.tokens.texts.vocabulary.get(token)
+        return self.tokens.postings.terms[term].documents if term >= 0 else 0
 
     def files_with(self, token: bytes) -> list[int]:
         term, postings = self.tokens.texts.vocabulary.get(token), self.tokens.postings
@@ -214,15 +219,21 @@ class FileScorer:
             )
             row[BEST_COSINE] = max(row[BEST_COSINE], cosine)
             words = focus.query.bm25.scores[slot] / (focus.query.total_weight or 1)
-            self.shortlist.offer(cosine + words / 4, slot, slot)
+            self.shortlist.offer(cosine + words / 4 - 10 * self._is_scrap(file, slot), slot, slot)
         best, chosen = -INFINITY, 0
         for i in range(self.shortlist.size + (row[HITS] > 0)):
             slot = self.shortlist.slot(i) if i < self.shortlist.size else self.best_hit[file]
             score = focus.score(slot) if slot != chosen else best
+            score -= 1000 * self._is_scrap(file, slot) * (slot != chosen)
             if score > best or not i:
                 best, chosen = score, slot
                 memcpy(row + PASSAGE, focus.features.values, FEATURE_COUNT * 4)
         return chosen
+
+    def _is_scrap(self, file: int, slot: int) -> bool:
+        """A few words that declare nothing, as `module.exports = App`. Its path alone makes it score well."""
+        words = self.documents.texts.length(slot) - self.documents.texts.length(self.starts[file])
+        return words < SCRAP_WORDS and not self.documents.names.length(slot)
 
     def _describe_name(self, file: int, focus: Retrieval, row: Pointer[float]) -> None:
         """A query tends to open with its topic, and other files mention the name of one that matters."""

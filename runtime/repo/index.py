@@ -42,6 +42,10 @@ def file_token(path: str) -> bytes:
     return b"/" + _as_one_word(path.rpartition("/")[2].lower())
 
 
+def module_token(name: str) -> bytes:
+    return b"@" + _as_one_word(name)
+
+
 def _as_one_word(text: str) -> bytes:
     return text.encode("unicode_escape").replace(b" ", b"_")
 
@@ -77,9 +81,8 @@ class FileEngine:
             is_telling = entry.kind != KINDS["generated"]
             keys = identifier_keys(file.source.decode(errors="replace")) if is_telling else b""
             spelt = map(spelt_token, identifier_keys(" ".join(filter(is_compound, declared))).split())
-            tokens.append(
-                b" ".join([file_token(entry.path), *map(declared_token, declared), *spelt, keys]).rstrip()
-            )
+            own = [file_token(entry.path), module_token(entry.name), *map(declared_token, declared), *spelt]
+            tokens.append(b" ".join([*own, keys]).rstrip())
         self._allot(records)
         self.scorer.index_tokens(tokens, places)
         self.pipeline.append(texts, self._places, names)

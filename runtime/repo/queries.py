@@ -9,21 +9,16 @@ from runtime.lexicon.model import Lexicon
 
 MAX_CLUES = 40  # of each sort
 SUBJECT_WORDS = 30
-_STOP_WORDS = "a an and are do does for how in is it of on or that the to we what where which with"
-STOP_WORDS = frozenset(_STOP_WORDS.split())
-
-_NAME = re.compile(
-    r"(?:(?:class|def|fn|func|function|interface|struct|type) )?"
-    r"((?:[\w$]++(?:\.|::|#|->|\\|:))*+)([\w$]++(?:-++\w++)*+[?!']?)(?:\(\)|/\d)?"
+STOP_WORDS = frozenset(
+    "a an and are do does for how in is it of on or that the to we what where which with".split()  # noqa: SIM905
 )
+
 _IDENTIFIER = re.compile(r"[^\W\d]\w*+", re.ASCII)
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[^\W_]_++[^\W_]|[A-Z]{2}[a-z]{2}|^_")
 _PLACE = re.compile(
-    r"(?<![\w./\\@+$~-])([\w./\\@+$~-]++)" r'(?:(?:", line |: ?line | on line |[:(]|#L)(\d{1,9}))?'
+    r"(?<![\w./\\@+$~-])([\w./\\@+$~-]++)" r'(?:(?:"?,? (?:on )?line |: ?line |[:(]|#L)(\d{1,9}))?'
 )
-_QUOTED = re.compile(
-    r"""(?<!\w)(?:"([^"\n]{2,300})"|'([^'\n]{2,300})'|`([^`\n]{2,300})`|“([^”\n]{2,300})”)(?!\w)"""
-)
+_QUOTED = re.compile(r""""[^"]++"|'[^']++'|`[^`]++`|“[^”]++”""")
 _ARTICLES = (b"a", b"an", b"the")
 _PYTHON_TRACE = "Traceback (most recent call last)"
 # For each kind of file: words that make it as welcome as source code, and words that ask for it instead.
@@ -62,6 +57,7 @@ class Place(NamedTuple):
 class ParsedQuery:
     """:ivar subject: what a pasted issue or trace is about, which counts most. Else the whole query.
 
+    :ivar bare: the query without any quotes around it.
     :ivar english: the subject's likeliest English words if it is in another language, and else the subject.
     """
 
@@ -77,12 +73,6 @@ class ParsedQuery:
         quoted = _QUOTED.fullmatch(self.text)
         self.is_quoted = quoted is not None
         self.bare = self.text[1:-1] if quoted else self.text
-
-    @cached_property
-    def name(self) -> tuple[list[str], str] | None:
-        """If the query is one name, as `DiskCache.evict` is: its qualifiers, and the name itself."""
-        found = _NAME.fullmatch(self.bare)
-        return found and (re.findall(r"[\w$]+", found[1]), found[2])
 
     @cached_property
     def identifiers(self) -> dict[str, bool]:
@@ -110,11 +100,6 @@ class ParsedQuery:
             if "." in path.rstrip(".") or "/" in path or self.bare.partition(":")[0] == path
         ]
         return list(dict.fromkeys(reversed(found) if _PYTHON_TRACE in self.text else found))[: 5 * MAX_CLUES]
-
-    @cached_property
-    def quotations(self) -> list[str]:
-        """Quoted text of several words."""
-        return [text for text in map("".join, _QUOTED.findall(self.text)) if " " in text.strip()][:MAX_CLUES]
 
     def kinds_asked(self) -> tuple[set[str], bool]:
         """The kinds of file that are as welcome as source code, and whether they are wanted in its place."""

@@ -49,6 +49,7 @@ class Ranking:
         self.standing = allowed.translate(_standings(*query.kinds_asked()))
         self.mask = self.scorer.passage_mask(allowed)
         self._opened: dict[int, SourceFile] = {}
+        # What the passages are asked: the query, or what is left of it below.
         self._text, self._subject = query.text, query.subject
         self.hits = self.engine.pipeline.order(self._text, HITS, self.mask)
         if not self.hits:  # Words that the repository lacks may have outweighed the rest.

@@ -86,11 +86,13 @@ class Repository:
     ) -> list[Match]:
         """The passages most like the one that holds this line. Source code and its own kind come first."""
         check_search("", limit, 0)
+        if not isinstance(line, Integral):
+            raise InputError(f"line is {brief(line)}; expected a whole number from 1")
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock:
             self._tracker.refresh()
             file = self._open(slot := self._slot(path))
-            passage = file.passage_at(line) if file.ranges and isinstance(line, Integral) else -1
+            passage = file.passage_at(line) if file.ranges else -1
             if passage < 0 or not (origin := file.match(passage, 0.0)).start_line <= line <= origin.end_line:
                 raise InputError(f"{brief(path)} has no code on line {line}; give a line inside a function")
             spots = self._like(origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, wanted)

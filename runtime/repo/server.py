@@ -47,6 +47,10 @@ class Page(BaseModel):
     next_page: int | None = Field(description="The page to ask for next, or null after the last.")
 
 
+class FilteredOut(Page):
+    note: str = "Nothing matches within these filters. Paths are relative to the repository, and case counts."
+
+
 class Outline(BaseModel):
     symbols: list[str] = Field(description="Each as its lines, kind and name: `5-9 function Client.retry`.")
     next_page: int | None = Field(description="The page to ask for next, or null after the last.")
@@ -126,8 +130,10 @@ def _explained(call: Callable[[Any], Answer], argument: object) -> Answer:
         raise ToolError(str(error)) from None
 
 
-def _page(find: Callable[[int], list[Match]], query: ParsedQuery, page: int, size: int) -> Page:
+def _page(find: functools.partial[list[Match]], query: ParsedQuery, page: int, size: int) -> Page:
     matches = _explained(find, page * size + 1)
+    if not matches and any(find.keywords.values()):
+        return FilteredOut(results=[], next_page=None)
     results = [_result(match, query) for match in matches[(page - 1) * size : page * size]]
     return Page(results=results, next_page=page + 1 if len(matches) > page * size else None)
 

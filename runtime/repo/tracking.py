@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from runtime.repo.watching import Watcher
 
 # Raise the number whenever the texts of passages or the saved form change.
-CACHE_LAYOUT = f"4, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
+CACHE_LAYOUT = f"5, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
 UNUSED_SECONDS = 30 * 24 * 3600
 # Until it is saved, each new process repeats an update. Saving takes time in proportion to the tree, so it
 # waits until the changed files pass this share of the tree or this size. A warm search waits for both.

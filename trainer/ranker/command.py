@@ -11,7 +11,7 @@ from trainer.data.reading import DATA_HELP, read_dataset
 from trainer.job.command import add_job_flags, add_start_flag, starting_model, train
 from trainer.job.task import Task
 from trainer.ranker.files import HISTORY, FileRankerTask, History
-from trainer.ranker.plan import Mode, RankerPlan
+from trainer.ranker.plan import HistoryPlan, Mode, RankerPlan
 from trainer.ranker.task import RankerTask
 
 EXAMPLE = """riido-train ranker pairs.csv -o team.riido
@@ -36,10 +36,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _task(arguments: argparse.Namespace) -> Task:
-    plan = RankerPlan.read(arguments.plan, modes=arguments.mode, length_features=arguments.length)
     start = lender = starting_model(arguments, "code", "ranker", "encoder")
     if any((path / HISTORY).is_file() for path in arguments.data):
-        return _file_task(arguments, plan, start)
+        return _file_task(arguments, start)
+    plan = RankerPlan.read(arguments.plan, modes=arguments.mode, length_features=arguments.length)
     if arguments.encoder:
         lender = (
             None
@@ -54,7 +54,7 @@ def _task(arguments: argparse.Namespace) -> Task:
     return RankerTask(plan, datasets, encoder, start if isinstance(start, Ranker) else None)
 
 
-def _file_task(arguments: argparse.Namespace, plan: RankerPlan, start: object) -> Task:
+def _file_task(arguments: argparse.Namespace, start: object) -> Task:
     if not all((path / HISTORY).is_file() for path in arguments.data):
         raise InputError(
             "a mined history fits the order of files, and pairs that of passages; "
@@ -71,4 +71,4 @@ def _file_task(arguments: argparse.Namespace, plan: RankerPlan, start: object) -
             "a mined history changes only how a ranker orders files; start --from a ranker, "
             "and leave out --encoder, --labels, --mode and --no-length"
         )
-    return FileRankerTask(plan, list(map(History.read, arguments.data)), start)
+    return FileRankerTask(HistoryPlan.read(arguments.plan), list(map(History.read, arguments.data)), start)

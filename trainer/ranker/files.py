@@ -21,13 +21,11 @@ from trainer.job.progress import progress
 from trainer.job.task import Body, Candidate, Fitted, Scores, Task
 from trainer.ranker.examples import Examples, Floats
 from trainer.ranker.loss import Loss
-from trainer.ranker.plan import RankerPlan
+from trainer.ranker.plan import HistoryPlan, RankerPlan
 from trainer.ranker.questions import Question, ndcg, ranks_of
 
 HISTORY = "history.jsonl"
 BM25 = "BM25 of files"
-# Commit messages are not quite questions, so a fit to them is held close to where it starts.
-PULLS = (10.0, 100.0)
 MAX_COMMITS = 3000  # of each split, the newest
 
 
@@ -152,10 +150,10 @@ class FileRankerTask(Task):
     control = BM25
     compression_level = -5
     glossary = {"ndcg@10": "1 if the files that a commit changed lead the search for its message."}  # noqa: RUF012
-    plan: RankerPlan
+    plan: HistoryPlan
     start: Ranker
 
-    def __init__(self, plan: RankerPlan, histories: Sequence[History], start: Ranker) -> None:
+    def __init__(self, plan: HistoryPlan, histories: Sequence[History], start: Ranker) -> None:
         plan.require("weights", len(plan.weights) in (0, len(histories)), "one for each DATA")
         self.plan, self.start, self._histories, self._judge = plan, start, histories, Judge(histories)
         self.data_digest = digest_of([history.digest("train", "dev") for history in histories])
@@ -167,15 +165,20 @@ class FileRankerTask(Task):
         ):
             commits = history.splits["train"]
             found += listings(repository, progress(commits, "Features"), share / len(commits))
-        pulls = self.plan.pulls if "pulls" in self.plan.model_fields_set else PULLS
         fit = partial(_fitted, self.start.to_map(), found, file_coefficients(self.start))
-        return [Candidate(f"files, pull {pull:g}", partial(fit, pull)) for pull in pulls]
+        return [Candidate(f"files, pull {pull:g}", partial(fit, pull)) for pull in self.plan.pulls]
 
     def judge(self, model: Ranker, split: str) -> Scores:
         return self._judge.scores(model, split)
 
     def controls(self, split: str) -> dict[str, Scores]:
         return self._judge.controls(self.start, split)
+
+    def remarks(self, shipped: Ranker) -> list[str]:
+        counts = [
+            sum(len(history.splits[split]) for history in self._histories) for split in ("train", "dev")
+        ]
+        return ["It was fitted to {:,} commits, and validated on {:,} newer ones.".format(*counts)]
 
     def reserve_digests(self) -> dict[str, str]:
         return {history.name: history.digest("test") for history in self._histories}

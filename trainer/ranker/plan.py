@@ -22,3 +22,10 @@ class RankerPlan(Plan):
     seeds: OneOrMore[Seed] = (1729,)
     rates: OneOrMore[Positive] = (0.2,)
     steps: int = Field(default=200, ge=1, le=1_000_000)
+
+
+class HistoryPlan(Plan):
+    """Commit messages are not quite questions, so a fit to them is held close to where it starts."""
+
+    weights: Several[Positive] = ()
+    pulls: OneOrMore[Positive] = (10.0, 100.0)

@@ -96,6 +96,11 @@ def test_reported_case(case, tree, model):
         ("--dry-run", "bin/sync.sh", 2),
         ("LIMIT_BYTES", "bin/sync.sh", 2),
         ("store full", "bin/sync.sh", 2),
+        ("@Uploader.cancel(now)", "src/app/upload.py", 14),
+        ("tests/test_upload.py::test_upload[big]", "tests/test_upload.py", 1),
+        ("app.limits", "src/app/limits.py", 1),
+        ("tree.go line 7", "cmd/tree.go", 7),
+        ("shop error the upload has already finished", "src/app/upload.py", 15),
         ("self.store.put", "src/app/upload.py", 12),
         ("q.finished = true", "cmd/tree.go", 7),
         ("the upload has already finished", "src/app/upload.py", 15),
@@ -147,6 +152,16 @@ def test_a_first_page_shows_different_files_and_later_ones_every_passage(tree, m
     assert len({match[:2] for match in matches}) == len(matches) == 144
     assert [match.score for match in matches] == sorted((match.score for match in matches), reverse=True)
     assert repository.search("retry a request", 15) == matches[:15]
+
+
+def test_a_printed_message_is_found_however_its_function_ranks(tree, model):
+    steps = "".join(f"    step_{number}(value)\n" for number in range(60))
+    rival = "def finish_write():\n    'Cannot finish: RuntimeError after a write'\n"
+    files = {f"finish{number}.py": rival * 3 for number in range(60)}
+    files["web.py"] = f"def go():\n{steps}    raise RuntimeError(f'Cannot write {{what}} after the finish')\n"
+    repository, printed = Repository(tree(files), model), "RuntimeError: Cannot write a.txt after the finish"
+    assert repository.search(printed)[0].path == "web.py"
+    assert repository.search(f"It broke again today\n```\n{printed}\n```")[0].path == "web.py"
 
 
 def test_unknown_words_never_empty_an_answer_and_alone_find_nothing(repository):

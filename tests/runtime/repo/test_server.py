@@ -37,6 +37,7 @@ def test_a_real_client_reads_pages_over_stdio_and_sees_edits(tree):
 
             narrowed = await call("search", query="retry", paths=["m[12].py", "!m2.py"], content="code")
             assert [result["path"] for result in narrowed["results"]] == ["m1.py"]
+            assert "filters" in (await call("search", query="retry", paths="absent"))["note"]
             assert await call("outline", path="m0.py") == {
                 "symbols": ["1-2 function retry_request"],
                 "next_page": None,
