@@ -1,18 +1,24 @@
 """Label search beside its peers: `python -m bench.labels_quality DATA --split dev`."""
 
+import json
 import math
 from functools import partial
 from statistics import fmean
 
 import runtime
-from bench.common import print_table, quality_arguments
+from bench.common import print_table, quality_arguments, versioned
 from bench.label_peers import RapidFuzz, SymSpellBm25, Tantivy
 from trainer.data.beir import BeirFolder
 
 # Sets of misspelt or unfinished labels run with the defaults; sets that need meaning keep every suggestion.
 CUTOFFS = {"real-typos": None, "prefixes": None, "settings": 0, "apps": 0, "clinc150": 0, "banking77": 0}
+CATEGORIES = ["reworded", "synonym", "opposite", "none"]
 MODELS = ["labels", "labels-32k", None]
-PEERS = {"SymSpell + bm25s": SymSpellBm25, "tantivy": Tantivy, "RapidFuzz": RapidFuzz}
+PEERS = {
+    versioned("symspellpy", "bm25s"): SymSpellBm25,
+    versioned("tantivy"): Tantivy,
+    versioned("rapidfuzz"): RapidFuzz,
+}
 
 
 class Ours:
@@ -65,6 +71,40 @@ def print_no_match_table(data, split, models):
     print_table(["answered", "5 labels", "50", "150 intents", "4,043", "in-scope top-1"], rows)
 
 
+def print_defaults_table(data, split, models):
+    """The English palette, alone and with its translations as aliases, and the settings panels."""
+    commands, queries = (
+        list(map(json.loads, (data / "labels/palette" / name).read_text("utf-8").splitlines()))
+        for name in ("commands.jsonl", "queries.jsonl")
+    )
+    settings, rows = BeirFolder(data / "labels/settings"), []
+    for name, model in models.items():
+        row = [name]
+        for languages in (), ("ko", "ja"):
+            items = [
+                {"id": each["id"], "label": each["en"], "aliases": [each[other] for other in languages]}
+                for each in commands
+            ]
+            search, right = Ours(items, model, None).search, {category: [] for category in CATEGORIES}
+            for query in (query for query in queries if query["language"] == "en"):
+                first = search(query["query"])[:1]
+                right[query["category"]].append(
+                    first[0] in query["relevant"] if first else not query["relevant"]
+                )
+            row.append(" / ".join(f"{fmean(each):.2f}" for each in right.values()))
+        rows.append(
+            [
+                *row,
+                top_1(
+                    answers(
+                        partial(Ours, model=model, cutoff=None), settings.documents, settings.queries(split)
+                    )
+                ),
+            ]
+        )
+    print_table([" / ".join(CATEGORIES), "palette", "palette, aliased", "settings, top-1"], rows)
+
+
 def main():
     arguments = quality_arguments(__doc__).parse_args()
     models = {f"LabelIndex, {name or 'no model'}": name and runtime.load(name) for name in MODELS}
@@ -75,6 +115,7 @@ def main():
         for name, build in builders.items():
             rows[name].append(ranking_row(build, folder.documents, folder.queries(arguments.split)))
     print_table(["top-1 / nDCG@5", *CUTOFFS], rows.values())
+    print_defaults_table(arguments.data, arguments.split, models)
     print_no_match_table(arguments.data, arguments.split, models)
 
 

@@ -1,13 +1,21 @@
 """Search over short labels: exact, as you type, with typos, and by meaning.
 
-Indexing: `letters` folds a text, `inverted` posts its `terms`, and `embeddings` gives it a vector.
-Searching: `searcher` runs the rest in turn. `query` cuts the text into pieces, `expansion` finds the terms
-that each may stand for (`edits` prices the typos), `accumulator` credits the names that hold them, and
-`scorer` scores those. `structs.pxd` declares the records that they pass along.
+Indexing: `letters` folds a text, `inverted` posts its `terms`, and `embeddings` keeps its `meaning`.
+Searching: `searcher` runs the rest in turn. `query` cuts the text into pieces. `matcher` has `expansion` find
+the terms that each may stand for (`edits` prices the typos) and `accumulator` credit the names that hold
+them; `abbreviation` reads the query as a whole. `scorer` joins that with `similarity`, and `spans` marks the
+winners. `structs.pxd` declares the records that they pass along.
 
-A new kind of match is a search in `expansion_kernel.Expander` that marks its finds with a new `Flaw`, a line
-in `scorer_kernel._kind` that turns the flaw into a `Kind`, and that kind's name in `hit.MATCHES`. Another
-spelling of a character needs only `characters.py`. `tests/runtime/labels/reference.py` is the oracle.
+To add:
+- another form of a character: `characters.py`. Another spelling of a word or a query: `spellings.py`.
+  Raise `engine.LAYOUT` with either, if names are read differently.
+- another way to shorten a name: a move in `Abbreviation._advance`.
+- another kind of match: a search in `expansion_kernel.Expander` that marks its finds with a new `Flaw`
+  (`structs.pxd`; any above CLEAN is inexact). `matcher_kernel._suits_context` says whether contexts may have
+  it. In `scorer_kernel`, `_kind` turns it into a `Kind`, and `_is_doubtful` and `_needs_support` say how far
+  to trust it. A new `Kind` goes at the same place in `hit.MATCHES`, and in the table of docs/labels.md.
+
+Start with the oracle, `tests/runtime/labels/reference.py`.
 """
 
 from runtime.kernels import select_kernels

@@ -15,7 +15,7 @@ from cython.cimports.runtime.labels.structs import CLASSES, Accumulator, Code, F
 from runtime.kernels.buffers import Pointer, zeros
 
 # Costs, on the scale of `edits_kernel`, since abbreviations compete with typos. Initials are spared BASE.
-BASE = 12
+BASE = 10
 BASE_WITHOUT_VOWELS = 5  # of a query that can be no word
 SKIPPED_WORD = 4
 SKIPPED_SMALL_WORD = 1

@@ -8,7 +8,7 @@ from runtime.labels.structs cimport Accumulator, LetterScore, Name, Similarity
 cdef int PLACE_BITS, LIKELY_TYPO, THREE_TYPOS, TELLING, FEW_HOLDERS
 cdef double DIRECT, BAND, LONGER_NUMBER, TYPO_SPREAD, KNEE, OTHER_NUMBER, CERTAIN_POPULARITY, UNCERTAIN_POPULARITY
 cdef double LONG_WORD, CONTEXT_WORD, ROUGH, LABEL_SHARE, LABEL_IN_QUERY, CORRECTION, NONWORD_CORRECTION, CORRECTION_EVIDENCE
-cdef double WHOLE, ASKED, OWN, REMAINDER, WORD_EVIDENCE, OPPOSED, AGREED
+cdef double WHOLE, ASKED, OWN, REMAINDER, WORD_EVIDENCE, NAMED, OPPOSED, AGREED
 
 @cython.final
 cdef class Scorer:
@@ -16,7 +16,7 @@ cdef class Scorer:
     cdef Query query
     cdef Accumulators found
     cdef float[::1] weights
-    cdef unsigned int rare_words
+    cdef unsigned int rare_words, unique_words
 
     cdef void prepare(self, int visible_count) noexcept nogil
     cdef LetterScore by_letters(self, int slot) noexcept nogil
@@ -28,6 +28,7 @@ cdef class Scorer:
     cdef LetterScore _score_name(self, int number) noexcept nogil
     @cython.locals(penalty=double)
     cdef double _direct_score(self, Accumulator* held, Name* name, int kind, bint is_copy) noexcept nogil
+    cdef bint _is_named(self, int number) noexcept nogil
     cdef bint _is_doubtful(self, Accumulator* held) noexcept nogil
     cdef bint _needs_support(self, Accumulator* held) noexcept nogil
     cdef double _evidence(self, Accumulator* held, Name* name) noexcept nogil

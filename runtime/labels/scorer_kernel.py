@@ -45,10 +45,11 @@ ROUGH = 0.6  # and when it is unfinished or misspelt
 LABEL_SHARE = 0.2  # the part of the evidence that needs the whole label typed
 LABEL_IN_QUERY = 0.5  # the evidence of a whole label inside a long query
 # What a reading by meaning must beat to pass a correction: of a real word, of another, and for its evidence.
-CORRECTION, NONWORD_CORRECTION, CORRECTION_EVIDENCE = 0.25, 0.45, 0.75
+CORRECTION, NONWORD_CORRECTION, CORRECTION_EVIDENCE = 0.15, 0.45, 0.75
 WHOLE, ASKED, OWN = 0.43, 0.35, 0.22  # the shares of a `Similarity`'s parts
 REMAINDER, OPPOSED, AGREED = 0.32, 0.55, 0.08  # the same for those that count in proportion to the cosine
 WORD_EVIDENCE = 0.2  # how far full evidence lifts a score toward 1
+NAMED = 0.8  # the same where the query holds a whole name, whose words no other name has
 
 
 class Scorer:
@@ -58,13 +59,14 @@ class Scorer:
 
     def prepare(self, visible_count: int) -> None:
         """Share the query's weight among its words: more to long ones, and to those that few labels have."""
-        self.rare_words, total = 0, 0.0
+        self.rare_words, self.unique_words, total = 0, 0, 0.0
         for word in range(self.query.word_count - 1, -1, -1):
             holders = self.found.frequencies[word]
             self.weights[word] = logf(2 + visible_count / (holders + 1.0)) * min(
                 self.query.word_length(word), LONG_WORD
             )
             self.rare_words = self.rare_words << 1 | (holders <= max(FEW_HOLDERS, visible_count // 100))
+            self.unique_words = self.unique_words << 1 | (holders == 1)
             total += self.weights[word]
         for word in range(self.query.word_count):
             self.weights[word] /= total
@@ -94,6 +96,8 @@ class Scorer:
         if letters.is_certain and letters.kind >= Kind.TYPO:
             least = CORRECTION if self.found.of(letters.name).flaws & Flaw.REAL_WORD else NONWORD_CORRECTION
             strength = max(strength, least + CORRECTION_EVIDENCE * letters.score)
+        elif self._is_named(letters.name):
+            strength += (1 - strength) * NAMED
         strength *= 1 + (
             CERTAIN_POPULARITY if letters.is_certain else UNCERTAIN_POPULARITY
         ) * self.found.popularity(slot)
@@ -154,6 +158,13 @@ class Scorer:
                 kind, penalty = Kind.WORDS, penalty + LONGER_NUMBER * (1 + Kind.PREFIX - kind)
             penalty += held.cost
         return 1 - BAND * (Kind.EXACT - kind + (1 + _squashed(penalty, 10)) / 2)
+
+    def _is_named(self, number: int) -> bool:
+        """As Slovakia is in "republic of slovakia", however like that Republic of Slovenia looks."""
+        held = self.found.of(number)
+        if held.flaws or held.in_context or held.found & ~self.unique_words or held.letters < TELLING:
+            return False
+        return held.letters >= self.index.name(number).letters
 
     def _is_doubtful(self, held: Accumulator) -> bool:
         """Whether it must compete with meaning: a real word was typed, or its typos are far-fetched."""

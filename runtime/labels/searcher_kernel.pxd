@@ -51,6 +51,7 @@ cdef class Searcher:
     @cython.locals(is_foreign_word=cython.bint)
     cdef bint _retype(self, str text, bint is_well_spelt) except -1
     cdef double _default_cutoff(self) except? -2
+    @cython.locals(has_direct=cython.bint)
     cdef bint _nominate_by_letters(self, int count, unsigned int needed) noexcept nogil
     @cython.locals(visible=cython.p_const_uchar)
     cdef int _nominate_by_meaning(self, int count) except -1 nogil

@@ -33,7 +33,7 @@ FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no Eng
 # Fitted on the dev splits of the label sets.
 RARE_SHARE = 0.3  # of a query's letters that a rare word must be to show a label, without a model
 SHARED = 0.35  # with one, the share of the query's meaning that the label must have word for word
-OPPOSITE = -0.3  # the agreement below which only a score can show a label
+OPPOSITE = -0.35  # the agreement below which a label is the reverse of the query, and is not suggested
 TRANSLATED_SHARE = 0.9  # what a translated name keeps of its score, for a query that was not translated
 
 new_tuple = tuple.__new__  # quicker than a named tuple's own constructor
@@ -230,7 +230,7 @@ class Searcher:
         return self.embeddings.model.cutoff(max(self.visible_count, SMALL_MENU), self.meaning.length())
 
     def _nominate_by_letters(self, count: int, needed: int) -> bool:
-        """Choose among the labels that have the `needed` words, and say whether any is a direct match."""
+        """Choose among the labels that have the `needed` words, and say whether any surely matches."""
         names, held, has_direct = self.index.name(0), self.found.of(0), False
         self.by_letters.reset(count, 0)
         for i in range(self.found.touched_count):
@@ -243,7 +243,7 @@ class Searcher:
             if not names[name].is_other:
                 slot = names[name].slot
                 letters = self.scorer.by_letters(slot)
-                has_direct |= letters.is_direct
+                has_direct |= letters.is_direct or (letters.is_certain and letters.kind == Kind.INFIX)
                 if not letters.is_direct:
                     letters.score = self.scorer.suggestion_score(slot, letters, letters.score)
                 if letters.score >= self.by_letters.floor:
@@ -337,9 +337,7 @@ class Searcher:
                     score *= TRANSLATED_SHARE
                 if score > strength:
                     strength, is_opposite = score, similar.agreement < OPPOSITE
-                    shares_word = (
-                        rare > 0 and similar.shared >= SHARED and not (is_opposite or self.fits_menu)
-                    )
+                    shares_word = rare > 0 and similar.shared >= SHARED and not self.fits_menu
                     is_near = (
                         similar.cosine >= self.cutoff or letters.kind > Kind.PARTIAL or not self.cuts_cosines
                     )
@@ -351,7 +349,7 @@ class Searcher:
         elif not self.is_calibrated:
             outcome.is_shown = outcome.score >= self.cutoff
         else:
-            outcome.is_shown = (
-                (outcome.score >= self.cutoff and is_near) or shares_word
-            ) and not self.scorer.has_other_number(letters.name)
+            outcome.is_shown = ((outcome.score >= self.cutoff and is_near) or shares_word) and not (
+                is_opposite or self.scorer.has_other_number(letters.name)
+            )
         return outcome

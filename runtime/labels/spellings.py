@@ -21,7 +21,7 @@ PENDING_KEYS = re.compile(r"(?<=[ぁ-ー\u4e00-\u9fff])[b-df-hj-np-tv-zｂ-ｄ�
 
 
 def respelt(name: str) -> str:
-    """As people may also type it, or "": `Öl & Gas II` is `oel and Gas 2`, and `设置` is `she zhi`."""
+    """As people may also type it, or "": `Öl & Gas II` is `oel and Gas 2`, and `设置` is `SheZhi`."""
     if not MAY_BE_RESPELT(name):
         return ""
     text = "".join(_respelt_parts(name)) if HAN.search(name) else RESPELT.sub(_swap, name)
@@ -65,7 +65,9 @@ def _respelt_parts(name: str) -> list[str]:
     """One for each character. The first of several that change together stands for them all."""
     parts = list(name)
     if HAN.search(name) and not KANA.search(name):
-        parts = [f" {sound} " if sound else part for part, sound in zip(parts, pinyin(name), strict=True)]
+        for place, (sound, following) in enumerate(pairwise([*pinyin(name), ""])):
+            if sound:
+                parts[place] = sound.title() + ("" if following else " ")
     for match in RESPELT.finditer(name):
         if match[0]:
             parts[match.start() : match.end()] = _swap(match), *[""] * (len(match[0]) - 1)

@@ -194,7 +194,7 @@ def by_letters(name, item, source, query, weights, real_words):
     is_far_fetched = "far-fetched" in found.flaws and (found.cost > 30 or not is_borne_out)
     if kind in BANDS and "real word" not in found.flaws and not is_far_fetched:
         return direct_score(name, found, kind, item["weight"]), kind, True, found, name
-    may_be_chance = "real word" in found.flaws and found.cost > (12 if "abbreviated" in found.flaws else 7)
+    may_be_chance = "real word" in found.flaws and found.cost > (10 if "abbreviated" in found.flaws else 7)
     if "infix" in found.flaws:
         may_be_chance = found.letters < 4
     is_certain = kind not in ("meaning", "partial") and (
@@ -280,12 +280,14 @@ def scores(items, source, model=None):
         ]
         score, kind, is_certain, found, name = max(scored, key=lambda each: each[0])
         if score < 0.9:
-            least = (0.25 if "real word" in found.flaws else 0.45) + 0.75 * score
+            least = (0.15 if "real word" in found.flaws else 0.45) + 0.75 * score
             if model:
                 score, side = max(by_meaning(model, source, item, each, score) for each in group)
-                is_certain &= side >= -0.3
+                is_certain &= side >= -0.35
             if is_certain and kind in BANDS:
                 score = max(score, least)
+            elif not (found.flaws or found.in_context) and found.letters >= max(4, len(name.text.letters)):
+                score += (1 - score) * 0.8 * all(holders[word] == 1 for word in found.words)
             score = max(0, score) * (1 + (0.01 if is_certain else 1e-5) * math.log(item["weight"]))
             score *= 0.2 if numbers - found.words and re.search(r"\d", name.source) else 1
             score = min(score, 0.8 + 0.1 * squashed(score - 0.8, 0.1)) if score > 0.8 else score

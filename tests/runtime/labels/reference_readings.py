@@ -299,5 +299,5 @@ def abbreviated(query, text, real_words):
         flaws.add("contracted")
     last_word = [i for i in range(query.start(len(query.words) - 1), len(places)) if places[i] in starts]
     is_stray = len(last_word) > 1 and last_word[-1] == len(places) - 1 > last_word[-2] + 3
-    cost += (12 if VOWELS & set(query.letters) else 5) + 4 * is_stray
+    cost += (10 if VOWELS & set(query.letters) else 5) + 4 * is_stray
     return cost, flaws | ({"real word"} if rough and rough <= real_words else set()), rough

@@ -10,7 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import runtime
+from formats import saved_index
 from runtime import LabelIndex
+from tests import frozen
 
 WORDS = "open save file files form from print printer mail main dark mode é 設定 c++ v2 PayPal".split()  # noqa: SIM905
 QUERIES = [
@@ -94,6 +96,68 @@ def test_saving_and_pickling_keep_the_results(model, tmp_path):
     index.save(tmp_path / "menu.index")
     for copy in LabelIndex.open(tmp_path / "menu.index"), pickle.loads(pickle.dumps(index)):
         assert copy.search_many(QUERIES) == index.search_many(QUERIES)
+
+
+def test_an_opened_index_takes_updates(model, tmp_path):
+    items = random_items(7, 120)
+    LabelIndex(items[:60], model).save(tmp_path / "menu.index")
+    index = LabelIndex.open(tmp_path / "menu.index")
+    index.add(items[60:])
+    assert index.search_many(QUERIES) == LabelIndex(items, model).search_many(QUERIES)
+
+
+def test_a_damaged_section_is_refused_or_harmless(model, tmp_path, monkeypatch):
+    index, chance, write = (
+        LabelIndex(random_items(8, 6), model, lexicon=None),
+        random.Random(8),
+        saved_index.write,
+    )
+
+    def damaging(path, about, sections, **options):
+        name = chance.choice(sorted(sections))
+        content = bytearray(sections[name] or b"\0")
+        content[chance.randrange(len(content))] = chance.choice([0, 1, 0x7F, 0xFF])
+        write(path, about, sections | {name: content}, **options)
+
+    monkeypatch.setattr(saved_index, "write", damaging)
+    refusals = 0
+    for _ in range(60):
+        index.save(tmp_path / "menu.index")
+        try:
+            opened = LabelIndex.open(tmp_path / "menu.index", model=model)
+        except runtime.FormatError:
+            refusals += 1
+            continue
+        opened.add("open file")
+        assert all(hit.id in opened for hits in opened.search_many(QUERIES) for hit in hits)
+    assert refusals > 10
+
+
+def test_the_frozen_index_keeps_its_weights_and_fields():
+    index = LabelIndex.open(frozen.FOLDER / "labels-weighted.index", model=frozen.load("encoder.riido"))
+    assert [hit.id for hit in index.search("lodnon", 2)] == ["uk", "on"]
+    assert [hit.id for hit in index.top(where={"country": "CA", "roles": "staff"})] == ["on"]
+    assert index.search("muenchen")[0][::5] == ("de", "München")
+
+
+def test_frequent_words_hide_no_label_that_has_them_all():
+    paths = [
+        f"src/lib/{folder}/{name}{number}.py"
+        for folder in WORDS[:8]
+        for name in WORDS[:9]
+        for number in range(20)
+    ]
+    index = LabelIndex(paths, None)
+    for query, parts in (
+        ("lib print mail", "/print/mail"),
+        ("src lib prnit mail 7", "/print/mail7"),
+        ("src/lib/save/file1", "/save/file1"),
+    ):
+        expected = {path for path in paths if parts in path}
+        assert expected and {hit.id for hit in index.search(query, len(expected))} == expected
+    assert index.search_many(["lib print", "src/l"], allow=paths[::2]) == LabelIndex(
+        paths[::2], None
+    ).search_many(["lib print", "src/l"])
 
 
 def test_searches_run_beside_updates(model):

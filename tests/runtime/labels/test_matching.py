@@ -9,13 +9,10 @@ import pytest
 
 import runtime
 
-CASES = [
-    case
-    for case in map(
-        json.loads, (Path(__file__).parents[2] / "cases/search.jsonl").read_text("utf-8").splitlines()
-    )
-    if case["kind"] == "labels"
-]
+
+def cases_in(name):
+    lines = (Path(__file__).parents[2] / "cases" / name).read_text("utf-8").splitlines()
+    return [case for case in map(json.loads, lines) if case["kind"] == "labels"]
 
 
 @pytest.fixture(scope="module", params=["labels", "labels-32k", None])
@@ -24,7 +21,7 @@ def index_of(request):
     return lambda items: runtime.LabelIndex(items, model)
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+@pytest.mark.parametrize("case", cases_in("search.jsonl"), ids=lambda case: case["name"])
 def test_reported_case(index_of, case):
     index = index_of([{"id": item["id"], "label": item["text"]} for item in case["items"]])
     ids = [hit.id for hit in index.search(case["query"])]
@@ -94,6 +91,35 @@ FIRSTS = [
     ("bund", "Bond", "typo", "Bond", "Bunk"),
     ("mp3", "MP3 player", "prefix", "MP3", "MP4"),
     ("room 10", "Room 10", "exact", "Room 10", "Room 101|Room 1"),
+    ("togsid", "Toggle Sidebar", "acronym", "Tog Sid", "Toggle Terminal|Together"),
+    ("gmaps", "Google Maps", "acronym", "G Maps", "Maps|Games"),
+    ("vs code", "Visual Studio Code", "acronym", "V S Code", "Code|QR code"),
+    ("fmtdoc", "Format Document", "acronym", "F m t Doc", "Format Selection"),
+    ("new msg", "New Message", "acronym", "New M s g", "New Window"),
+    ("k8s", "Kubernetes", "acronym", "K s", "Keyboards|Keys"),
+    ("ff14", "Final Fantasy XIV", "acronym", "F F XIV", "Final Fantasy XV"),
+    ("rocky 2", "Rocky II", "exact", "Rocky II", "Rocky|Rocky III|Rocky 2000"),
+    ("final fantasy vii", "Final Fantasy 7", "exact", "Final Fantasy 7", "Final Fantasy VI"),
+    ("level 2", "Top level 2", "words", "level 2", "Level 20"),
+    ("inv 4471", "INV-2024004471", "infix", "INV 4471", "INV-2024447100"),
+    ("q and a", "Q&A", "exact", "Q&A", "Quit"),
+    ("terms & cond", "Terms and conditions", "prefix", "Terms and cond", "Terms of use"),
+    ("groesse", "Größe", "exact", "Größe", "Gross"),
+    ("münster", "Muenster", "exact", "Muenster", "Monster"),
+    ("مدرسه", "مدرسة", "exact", "مدرسة", "مدرس"),
+    ("utils", "a/b/c/utils.js", "prefix", "utils", "utils/a.js|my_utils.js|utilsx.js"),
+    ("readme", "README.md", "prefix", "README", "docs/README.md"),
+    ("user", "src\\app\\user.cs", "prefix", "user", "user\\a.cs"),
+    ("app/user", "src/app/user.py", "words", "app user", "src/user/app.py"),
+    ("src/u", "src/user/model.py", "prefix", "src u", "lib/src/u.py"),
+    ("import", "Import/Export", "prefix", "Import", "Data import"),
+    ("ㅇㄹ ㅅㅈ", "알림 설정", "acronym", "알림 설정", "설정"),
+    ("dkffla tjf", "알림 설정", "prefix", "알림 설", "설정"),
+    ("вфкл ьщву", "Dark mode", "exact", "Dark mode", "Data model"),
+    ("czmm", "重置密码", "acronym", "重置密码", "密码"),
+    ("yinh", "銀行帳戶", "prefix", "銀行", "音乐"),
+    ("網絡", "网络连接", "prefix", "网络", "连接"),
+    ("しゃsh", "しゃしん", "prefix", "しゃ", "Share"),
     ("a" * 100 + "x", "a" * 100 + "x", "exact", "a" * 100 + "x", "a" * 100 + "y"),
 ]
 
@@ -112,6 +138,7 @@ def test_first_hit(index_of, query, label, match, marked, rivals):
         ("invoice2024", ["Invoice 2023"]),
         ("12345", ["12354", "1234", "12445"]),
         ("10 room", ["Room 101"]),
+        ("error 404", ["Error 1404"]),
         ("", ["Home", ""]),
         ("  ", ["Home"]),
         ("...", ["Home", "Open..."]),
@@ -166,7 +193,7 @@ def test_a_word_like_no_other_gets_a_wider_search(index_of):
     index = index_of(["Plain text", "Dependent"])
     assert index.search("dependendent")[0][::3] == ("Dependent", "typo")
     assert index.search("plain tekst")[0][::3] == ("Plain text", "typo")
-    assert index.search("dependendent", typos=2) == []
+    assert {hit.match for hit in index.search("dependendent", typos=2)} <= {"meaning"}
 
 
 @pytest.mark.parametrize("label", ["٢٠٢٤ تقرير", "२०२४ रिपोर्ट", "รายงาน ๒๐๒๔"])

@@ -27,6 +27,44 @@ def test_aliases_and_context_carry_meaning(model, extra):
     assert runtime.LabelIndex([*MENU, {"label": "Krita", **extra}], model).search("sketch")[0].id == "Krita"
 
 
+@pytest.mark.parametrize(
+    ("query", "label", "rivals"),
+    [
+        ("log out", "Sign out", ["Sign in"]),
+        ("deactivate account", "Disable account", ["Activate account"]),
+        ("turn off bluetooth", "Disable Bluetooth", ["Enable Bluetooth"]),
+        ("uninstall plugin", "Remove plugin", ["Install plugin"]),
+        ("remove row", "Delete row", ["Move row", "Insert row"]),
+        ("republic of slovakia", "Slovakia", ["Republic of Slovenia"]),
+        ("how do I configure kerberos on this machine", "Kerberos tickets", MENU),
+    ],
+)
+def test_the_meant_label_passes_one_that_looks_more_like_the_query(model, query, label, rivals):
+    assert runtime.LabelIndex([*rivals, label], model).search(query)[0].id == label
+
+
+def test_aliases_do_not_dilute_their_label(model):
+    aliases = ["Giraffe", "Quarterly report", "Paint"]
+    plain = runtime.LabelIndex(["Notifications"], model).search("alerts")
+    assert (
+        runtime.LabelIndex([{"label": "Notifications", "aliases": aliases}], model).search("alerts") == plain
+    )
+    (hit,) = runtime.LabelIndex([{"label": "Zed", "aliases": [*aliases, "Notifications"]}], model).search(
+        "alerts"
+    )
+    assert (hit.score, hit.alias) == (plain[0].score, "Notifications")
+
+
+@pytest.mark.parametrize(
+    ("query", "label"),
+    [("계정 삭제", "Delete account"), ("удалить файл", "파일 삭제"), ("password", "비밀번호 변경")],
+)
+def test_the_lexicon_carries_queries_and_labels(model, query, label):
+    labels = [*MENU, "파일 삭제", "비밀번호 변경"]
+    assert runtime.LabelIndex(labels, model).search(query)[0].id == label
+    assert label not in [hit.id for hit in runtime.LabelIndex(labels, model, lexicon=None).search(query, 1)]
+
+
 def test_a_cutoff_is_a_threshold_on_suggestions_alone(model):
     index = runtime.LabelIndex(MENU, model)
     everything = index.search("printr", cutoff=0)
@@ -48,7 +86,9 @@ def test_unrelated_queries_get_nothing(model):
 
 def test_the_cutoff_follows_the_number_of_visible_labels(model):
     index = runtime.LabelIndex([*MENU, *map(str, range(5000))], model)
-    assert index.explain("bills", "Invoices").cutoff == model.cutoff(len(index)) > model.cutoff(len(MENU))
+    assert (
+        index.explain("bills", "Invoices").cutoff == model.cutoff(len(index), 1) > model.cutoff(len(MENU), 1)
+    )
     assert index.search("bills", allow=MENU) == runtime.LabelIndex(MENU, model).search("bills")
 
 
@@ -64,6 +104,16 @@ def test_a_prior_orders_only_equally_good_matches(train_ngram):
     for limit in range(1, 6):
         assert [hit.id for hit in index.search("pr", limit)] == order[:limit]
     assert [hit.id for hit in runtime.LabelIndex(labels, None).search("pr")] == labels
+
+
+def test_a_menus_clear_favourite_passes_all_but_an_exact_match(model):
+    fitted = Encoder(Fields(model.to_map() | {"fits_menu": True, "overrule_margin": 0.05}, "encoder"))
+    labels = ["Carpet samples", "Automobile"]
+    assert [hit[::3] for hit in runtime.LabelIndex(labels, fitted).search("car")] == [
+        ("Automobile", "meaning"),
+        ("Carpet samples", "prefix"),
+    ]
+    assert runtime.LabelIndex([*labels, "Car"], fitted).search("car")[0].id == "Car"
 
 
 def test_a_model_fitted_to_a_menu_is_trusted_alone(model):
