@@ -1,7 +1,7 @@
 cimport cython
 from runtime.encoder.words_kernel cimport Rows, WordTable
 
-cdef int WIDTH, MAX_WORDS, MIN_PREFIX, MAX_PREFIX
+cdef int WIDTH, MAX_WORDS, COMMAND_WORDS, MIN_PREFIX, MAX_PREFIX
 cdef float STEP, NEUTRAL_SQUARE, PREFIX_NEGATION, PREFIX_SHARE
 
 @cython.final

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 WIDTH, STEP = POLARITY_WIDTH, POLARITY_STEP
 # Added to a text's squared length, so that words which hardly take a side leave its vector short.
 NEUTRAL_SQUARE = 0.25
+# A longer text is a sentence, whose words say little of what it asks for. Its vector fades.
+COMMAND_WORDS = 4
 # A prefix that negates this much turns its root round, and adds this share of its own row.
 PREFIX_NEGATION, PREFIX_SHARE = 0.8, 0.25
 MAX_WORDS, MIN_PREFIX, MAX_PREFIX = 16, 2, 3
@@ -32,10 +34,8 @@ class Polarity:
 
     def read(self, text: Letters, size: int, out: Pointer[int]) -> None:
         """Add up a normalised text's words. One that negates, as `stop` does, turns round those after it."""
-        sums, sign, start = [0.0] * 32, 1.0, 0
-        for _ in range(MAX_WORDS):
-            if start >= size:
-                break
+        sums, sign, start, words = [0.0] * 32, 1.0, 0, 0
+        while start < size and words < MAX_WORDS:
             end = _word_end(text, start, size)
             second_end = _word_end(text, end + 1, size)
             if end < size and (row := self._find(text + start, second_end - start)) >= 0:
@@ -47,8 +47,9 @@ class Polarity:
             elif prefix := self._prefix_length(text + start, end - start):
                 self._add(self._find(text + start, prefix), PREFIX_SHARE * sign, sums)
                 self._add(self._find(text + start + prefix, end - start - prefix), -sign, sums)
-            start = end + 1
-        square = NEUTRAL_SQUARE
+            start, words = end + 1, words + 1
+        beyond = 1 + max(words - COMMAND_WORDS, 0)
+        square = NEUTRAL_SQUARE * beyond * beyond * beyond
         for column in range(WIDTH):
             square += sums[column] * sums[column]
         for column in range(WIDTH):

@@ -16,8 +16,8 @@ from trainer.encoder.student import Floats
 from trainer.job.task import Body
 from trainer.menu.examples import Example, Menu
 
-# Queries of one, two and three words have cutoffs of their own, and longer ones share the last.
-LENGTHS = 4
+# Queries of one to six words have cutoffs of their own, and longer ones share the last.
+LENGTHS = 7
 CUTOFF_BYTES = 8 * (LENGTHS - 1)
 # With fewer queries of a length than this, those of every length set its cutoff.
 MIN_QUERIES = 50

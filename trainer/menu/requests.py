@@ -11,7 +11,7 @@ _OPENINGS = (
     "i want,i need,i want to,i need to,i'd like,i would like to,i have to,i'm trying to,i am looking for,"
     "i was wondering,i think,do you know,tell me,let me know,show me,give me,help me,let's,hey"
 )
-_LINKS = ",,,,my,my,the,a,an,some,this,that,our,about,if,get,see,find,have,be,for,with"
+_LINKS = ",,,,my,my,the,a,an,some,this,that,our,about,if,get,see,have,be,for,with"
 _ENDINGS = ",,,,,,,please,for me,now,right now,is,has been,on it,at all,again"
 
 _JOINING = "and or of in on at from by as it its not no so was were does how much many who your up out"

@@ -104,10 +104,13 @@ class MenuTask(Task):
         plan, figures = self.plan, scores.figures()
         answerable, no_match = _answerable(self._dev), [query for query in self._dev if not query.answers]
 
-        def check(name: str, bound: float, queries: Sequence[Example], advice: str) -> Check:
+        def check(name: str, bound: float, queries: Sequence[Example], advice: str, more: float = 0) -> Check:
             rises, count = self.rises(name), len(queries)
-            widened = round(float(binom.ppf(BAD_LUCK if rises else 1 - BAD_LUCK, count, bound)) / count, 6)
+            widened = round(
+                float(binom.ppf(BAD_LUCK if rises else 1 - BAD_LUCK, count, min(bound + more, 1))) / count, 6
+            )
             note = f"widened from {bound:.3g} to allow for chance in {count:,} searches"
+            note += f", and for the {more:.1%} that letters answer" if more else ""
             found = Check(name, figures[name], widened, rises, note)
             return found if found.passed else replace(found, note=f"{note}; {advice}")
 
@@ -125,8 +128,7 @@ class MenuTask(Task):
                 by_letters = judging.firsts(
                     self._menu.index(without_suggestions(model)), queries
                 ).answered.mean()
-                ceiling = min(plan.max_no_match + by_letters, 1)
-                checks.append(check(name, ceiling, queries, "add searches that should find nothing"))
+                checks.append(check(name, plan.max_no_match, queries, "add no-match searches", by_letters))
         return checks
 
     def remarks(self, shipped: Encoder) -> list[str]:
@@ -142,8 +144,6 @@ class MenuTask(Task):
 
     def finish(self, chosen: Candidate, model: Encoder, executor: Executor) -> Body:
         """What ships learns the validation examples too, as people expect their own examples to work."""
-        if chosen.name not in self._balances:
-            return model.to_map()
         fit_at = self._fitter(self._train + self._dev, range(len(self._menu.labels)))
         return executor.submit(fit_at, self._balances[chosen.name]).result().body
 

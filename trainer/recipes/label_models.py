@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ from trainer.recipes.label_sources.readers import Entry
 
 PROJECTED_PAIRS = 20_000
 # The share of unrelated queries that get a suggestion, by their length. People mean short ones loosely.
-ANSWERED = (0.3, 0.35, 0.15, 0.03)
+ANSWERED = (0.18, 0.22, 0.2, 0.13, 0.05, 0.025, 0.01)
 NO_MATCH_QUERIES, NO_MATCH_MENU = 1000, 600
 COMMON_WORDS = 15_000
 GAIN_BYTES = 4
@@ -51,6 +52,7 @@ class Recipe(Plan):
     :ivar wordings: the shares of the queries that are clean, misspelt and worded as a request.
     :ivar balance: the first length of a word's meaning, where its spelling has length 1.
     :ivar gram_norm: the length of an unknown word's meaning.
+    :ivar seeds: how many fits to choose from. They differ mainly in how common words are rounded.
     :ivar polarity: whether it tells opposites apart.
     :ivar meaning_scale: what all meanings are multiplied by at the end, to favour spelling.
     :ivar meaning_gain: what label search multiplies them by again, since it has a speller of its own.
@@ -66,6 +68,7 @@ class Recipe(Plan):
     balance: float
     gram_norm: float = 1.0
     straight_through: float = 0.0
+    seeds: int = 1
     polarity: bool = False
     meaning_scale: float = 1.0
     meaning_gain: float = 1.0
@@ -81,12 +84,13 @@ RECIPES = {
         wordings=(0.7, 0.1, 0.2),
         pairs=300_000,
         schedule=Schedule(
-            passes=1, batch=384, weight_rate=0.15, dropout=0, teacher_pull=40, teacher_ranking=10
+            passes=1, batch=384, weight_rate=0.1, dropout=0, teacher_pull=40, teacher_ranking=10
         ),
         rate=0.1,
         balance=6.0,
         gram_norm=5.0,
         straight_through=0.3,
+        seeds=5,
         polarity=True,
     ),
     # Nearly all bytes go to the character table. With word rows, a typo of a word that has one would be
@@ -108,8 +112,10 @@ RECIPES = {
 }
 
 
-def distil(corpus: Corpus, recipe: Recipe, teacher: Teacher, room: int) -> tuple[Student, list[float]]:
-    generator, shape = np.random.default_rng(0), recipe.shape
+def distil(
+    corpus: Corpus, recipe: Recipe, teacher: Teacher, room: int, seed: int
+) -> tuple[Student, list[float]]:
+    generator, shape = np.random.default_rng(seed), recipe.shape
     pairs = corpus.sample(recipe.topics, recipe.wordings, recipe.pairs, generator)
     texts = np.concatenate([pairs.queries[:PROJECTED_PAIRS], pairs.documents[:PROJECTED_PAIRS]])
     sample = corpus.targets[texts % len(corpus.targets)]
@@ -127,7 +133,7 @@ def distil(corpus: Corpus, recipe: Recipe, teacher: Teacher, room: int) -> tuple
     fit_grams(student, [words[number] for number in spelt], targets[spelt])
 
     student, curve = fit(
-        student, pairs, recipe.schedule, 0, rate=recipe.rate, straight_through=recipe.straight_through
+        student, pairs, recipe.schedule, seed, rate=recipe.rate, straight_through=recipe.straight_through
     )
     return student.scaled(recipe.meaning_scale), curve
 
@@ -150,7 +156,7 @@ class LabelTask(Task):
     """One bundled model. It is validated on icons that it never saw, each found by its keywords."""
 
     kind = "encoder"
-    metric = judging.OVERALL
+    metric = judging.MEANING
     glossary = judging.GLOSSARY
     compression_level = 19
     plan: Recipe
@@ -170,7 +176,7 @@ class LabelTask(Task):
         self._examples = [Example(keyword, tuple(sorted(found))) for keyword, found in answers.items()]
 
     def candidates(self, executor: Executor) -> list[Candidate]:
-        return [Candidate("distilled", self._fit)]
+        return [Candidate("distilled", partial(self._fit, seed), seed) for seed in range(self.plan.seeds)]
 
     def judge(self, model: Encoder, split: str) -> Scores:
         labels = self._menu.labels
@@ -183,13 +189,13 @@ class LabelTask(Task):
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         return [Check("learned bytes", model.nbytes, self.plan.budget, at_least=False)]
 
-    def _fit(self) -> Fitted:
+    def _fit(self, seed: int) -> Fitted:
         recipe, corpus = self.plan, self._corpus
         phrases = label_relations.phrasal_verbs(self._evidence.relations) if recipe.polarity else []
         fixed_bytes = CUTOFF_BYTES + GAIN_BYTES + label_polarity.FIXED_BYTES * recipe.polarity
         word_bytes = label_polarity.WORD_BYTES * recipe.polarity
         room = recipe.shape.words_within(recipe.budget - fixed_bytes, word_bytes)
-        student, curve = distil(corpus, recipe, self._teacher, room - len(phrases))
+        student, curve = distil(corpus, recipe, self._teacher, room - len(phrases), seed)
         student = student.with_vocabulary(np.append(student.hashes, hashes_of(map(str.encode, phrases))))
         body = pack(student) | {"meaning_gain": recipe.meaning_gain}
         if recipe.polarity:
@@ -214,7 +220,7 @@ def calibrated(encoder: Encoder, entries: Sequence[Entry], words: Sequence[str])
 
     menu = Menu.of({label: Document(label) for label in some(NO_MATCH_MENU, ["interface"], range(1, 4))})
     queries = [*EVERYDAY_WORDS, *some(NO_MATCH_QUERIES, ["word"], range(2, 4))]
-    queries += some(NO_MATCH_QUERIES, ["sentence", "chat"], range(3, 12))
+    queries += some(2 * NO_MATCH_QUERIES, ["sentence", "chat"], range(3, 12))
     return cutoff_fields(encoder, menu, [NoMatch(list(map(Example, queries)), ANSWERED)])
 
 

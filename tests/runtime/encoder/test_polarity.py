@@ -52,16 +52,17 @@ def loaded(fields):
 
 
 def naive_side(text):
-    words, total, sign = text.split(), np.zeros(2), 1
+    words, total, sign, units = text.split(), np.zeros(2), 1, 0
     while words:
         count = 2 if " ".join(words[:2]) in SIDES else 1
         unit, words = " ".join(words[:count]), words[count:]
+        units += 1
         if unit in SIDES:
             total += sign * np.array(SIDES[unit])
             sign *= 1 - 2 * np.clip(SIDES[unit][0], 0, 1)
         elif unit.startswith("un") and unit[2:] in SIDES and len(unit) > 4:
             total += sign * (np.array(SIDES["un"]) / 4 - SIDES[unit[2:]])
-    return total / np.sqrt(total @ total + 0.25)
+    return total / np.sqrt(total @ total + 0.25 * max(units - 3, 1) ** 3)
 
 
 def test_particles_prefixes_and_negations_choose_a_side():

@@ -171,6 +171,7 @@ def test_adapting_adds_common_words_but_no_rare_private_ones(train, tmp_path):
     data = write_pairs(tmp_path / "own.csv", jargon, one_document + one_query)
     adapted = train(data, "--from", base.source)
     assert mrr(adapted) > mrr(adapted, "starting model") + 0.3
+    assert mrr(adapted) > mrr(adapted, "bundled model")
     assert all(knows(adapted, word) for word in ASKED + jargon)
     assert not any(knows(adapted, word) for word in ("hunter2", "password", "acmecorp"))
 
