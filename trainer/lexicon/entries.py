@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import permutations
 
@@ -20,7 +20,7 @@ FILLERS = frozenset(
     b"of or s t that the their them there these they this those to was were which will with would you "
     b"your".split()
 )
-MIN_WEIGHT = 0.1
+MIN_WEIGHT, CLEAR_WEIGHT = 0.1, 0.4
 DOUBT = 0.25  # added to every count of sightings, so that one is not certain
 # A particle is seen this often, and stands for other words than fillers less often than this.
 MIN_PARTICLE_SIGHTINGS, MAX_PARTICLE_SHARE = 15, 0.2
@@ -40,6 +40,7 @@ def learn_language(pairs: Sequence[Pair], script: bytes) -> Table:
     units, unspaced = first_units((pair.words for pair in pairs), script)
     if unspaced:  # The first pieces were a guess. Aligning has joined some, and shown which are particles.
         entries = _learn(pairs, units, {}, script, unspaced, terms=[])
+        entries |= _missed_words(pairs, entries)
         units = {unit: entry for unit, entry in entries.items() if not _has_particle(unit, entries)}
     terms = [pair for pair in pairs if _is_term(pair) and any(b" " not in text for text in pair)]
     return pack(_learn(pairs, units, {}, script, unspaced, terms), unspaced=unspaced)
@@ -163,6 +164,23 @@ def _gaps(whole: Weights, parts: list[tuple[bytes, float]]) -> list[float]:
     for word, weight in whole.items():
         gaps[stem_of(word)] += weight
     return list(gaps.values())
+
+
+def _missed_words(pairs: Sequence[Pair], entries: Entries) -> Entries:
+    """Two characters that often start a word, and are read apart although neither means much alone."""
+    reader = Language(pack(entries, unspaced=True))
+    words = Counter(word for pair in pairs for word in pair.words.decode().split())
+    starts: Counter[bytes] = Counter()
+    for word, count in words.items():
+        start, first_stop = word[:2].encode(), reader.units.split(word.encode())[1][0][1]
+        if first_stop < len(start) and all(weight < CLEAR_WEIGHT for _, weight in _by_parts(start, reader)):
+            starts[start] += count
+    total = words.total()
+    return {
+        start: Entry(math.log(total / count))
+        for start, count in starts.items()
+        if count >= MIN_WORD_SIGHTINGS
+    }
 
 
 def _has_particle(unit: bytes, entries: Entries) -> bool:

@@ -10,6 +10,8 @@ from pydantic import field_validator
 from formats.errors import InputError
 from formats.lexicon import is_language_name
 from runtime.lexicon.model import Lexicon
+from runtime.loading import resolve
+from trainer.job.checks import BUNDLED
 from trainer.job.plan import Plan, digest_of
 from trainer.job.task import Body, Candidate, Check, Scores, Task
 from trainer.lexicon.corpus import Pair, sentence_pairs
@@ -71,16 +73,17 @@ class LexiconTask(Task):
             rows |= dict.fromkeys(
                 zip([named] * len(pairs) if named else languages_of(pairs, start), pairs, strict=True)
             )
-        if len(rows) < 2 + reserve:
+        if len(rows) <= reserve:
             raise InputError(
-                f"found {len(rows)} translated texts of sentence length; expected {2 + reserve} or more"
+                f"found {len(rows)} translations that have words and are at most a sentence long; add more"
             )
         ordered = sorted(rows, key=lambda row: (digest_of([plan.split_seed, row[1].english.decode()]), row))
         reserved = math.ceil(RESERVE_SHARE * len(rows)) * reserve
         held_out = min(reserved + math.ceil(plan.validation_share * len(rows)), len(rows) - 1)
         self._rows = {
             "test": ordered[:reserved],
-            "dev": ordered[reserved:held_out],
+            "dev": ordered[reserved:held_out] or ordered[reserved:],  # a lone row stands for both
+            "shipped": ordered[reserved:],
             "train": ordered[held_out:],
         }
         self.data_digest = digest_of(repr(ordered[reserved:]))
@@ -92,7 +95,8 @@ class LexiconTask(Task):
         return self._scores(partial(_translated, model), split)
 
     def controls(self, split: str) -> dict[str, Scores]:
-        return {"untranslated": self._scores(_as_written, split)}
+        bundled = self.judge(resolve("lexicon", ["lexicon"]), split)
+        return {"untranslated": self._scores(_as_written, split), BUNDLED: bundled}
 
     def checks(self, model: Lexicon, scores: Scores) -> list[Check]:
         if not self.start or len(self._rows["dev"]) < ENOUGH_ROWS:
@@ -101,11 +105,7 @@ class LexiconTask(Task):
         return [Check("held out against starting model", scores.figures()["held out"], round(bar, 6))]
 
     def finish(self, chosen: Candidate, model: Lexicon, executor: Executor) -> Body:
-        return (
-            executor.submit(fit, _by_language(self._rows["train"] + self._rows["dev"]), self.start)
-            .result()
-            .body
-        )
+        return executor.submit(fit, _by_language(self._rows["shipped"]), self.start).result().body
 
     def reserve_digests(self) -> dict[str, str]:
         return {"translations": digest_of(repr(self._rows["test"]))}

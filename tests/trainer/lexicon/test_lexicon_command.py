@@ -65,6 +65,12 @@ def test_an_unspaced_language_is_learned_from_locale_files(train):
     assert list(lexicon.describe()["units"]) == ["th"]
 
 
+def test_one_term_is_enough_and_stays_out_of_other_english(train):
+    lexicon = train({"terms.csv": "term,meaning\npull request,review\n"}, "--from", "none")
+    assert likely(lexicon, "my pull request") == {"my", "review"}
+    assert lexicon.translate("pull the request") == []
+
+
 def test_the_same_files_give_the_same_bytes_and_a_reserve_is_scored(train):
     files, flags = {"app.po": catalog(PORTUGUESE)}, ("--from", "none")
     assert train(files, *flags).digest == train(files, *flags).digest
