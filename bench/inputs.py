@@ -1,9 +1,12 @@
 """Inputs of any size and script, which nothing was tuned on: pieces of Python's own library."""
 
+import ast
 import random
 import re
 import string
 import sysconfig
+import warnings
+from contextlib import suppress
 from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
@@ -38,6 +41,17 @@ def _han(word: str) -> str:
 
 def functions(count: int, script: str = "Latin") -> list[str]:
     return [written_in(script, text) for text in islice(cycle(_library()), count)]
+
+
+def valid_functions(count: int) -> list[str]:
+    """Those that are Python by themselves, for a source tree."""
+    return list(islice(cycle(filter(_is_python, _library())), count))
+
+
+def _is_python(text: str) -> bool:
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        return bool(ast.parse(text))
+    return False
 
 
 def labels(count: int, script: str = "Latin") -> list[str]:

@@ -32,6 +32,7 @@ LINES = [
     "riido complete 'test re' --model log.riido",
     "riido verify text.riido",
     "riido export-onnx log.riido -o log.onnx",
+    "riido export-onnx code --text",
 ]
 SESSION_QUERIES = 20
 ITEMS_AN_EXAMPLE = 10
@@ -44,6 +45,7 @@ def write_pairs(path, rows):
 
 def prepare(folder, size):
     texts, labels = inputs.functions(size), inputs.labels(size)
+    code = inputs.valid_functions(size)
     queries = inputs.questions(texts, SESSION_QUERIES, 6)
     documents = [{"id": str(number), "text": text} for number, text in enumerate(texts)]
     request = json.dumps({"snapshot_id": "s", "query": queries[0], "documents": documents})
@@ -52,7 +54,7 @@ def prepare(folder, size):
         "session.jsonl": "\n".join([request, *(json.dumps({"query": query}) for query in queries[1:])]),
         "labels.txt": "\n".join(labels),
         "text.txt": "\n".join(texts).replace("\0", ""),
-        **{f"tree/m{start}.py": "\n\n".join(texts[start : start + 20]) for start in range(0, size, 20)},
+        **{f"tree/m{start}.py": "\n\n".join(code[start : start + 20]) for start in range(0, size, 20)},
     }
     (folder / "tree").mkdir(parents=True)
     for name, content in files.items():
