@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 else:
     Pointer = list
 
-LARGE_BYTES = 1 << 22
+MAPPED_BYTES = 1 << 18  # a larger buffer would leave a hole in the heap each time that it grew
+HUGE_BYTES = 1 << 22
 CACHE_LINE = 64
 
 
@@ -41,7 +42,7 @@ def counting(size: int) -> Any:
 def grown(buffer: Any, size: int) -> Any:
     """A zero-padded copy with room for `size` items. It grows by half at least, so appends stay linear."""
     old = memoryview(buffer)
-    new = (untouched if old.nbytes > LARGE_BYTES else aligned)(old.format, max(size, len(old) * 3 // 2))
+    new = (untouched if old.nbytes > MAPPED_BYTES else aligned)(old.format, max(size, len(old) * 3 // 2))
     memoryview(new)[: len(old)] = old
     return new
 
@@ -53,5 +54,5 @@ def untouched(code: str, size: int) -> Any:
 
     pages = mmap.mmap(-1, size * array(code).itemsize, access=mmap.ACCESS_COPY)
     with suppress(AttributeError, OSError):  # the system has none
-        pages.madvise(mmap.MADV_HUGEPAGE)
+        pages.madvise(mmap.MADV_HUGEPAGE if len(pages) > HUGE_BYTES else mmap.MADV_NORMAL)
     return memoryview(pages).cast(code)  # type: ignore[call-overload]
