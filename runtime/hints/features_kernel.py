@@ -91,11 +91,13 @@ class Features:
             self.values[COSINE] = self.documents.vectors.cosine(slot, self.query.vector)
 
     def estimate(self) -> None:
-        """Exact matches stand in for the likenesses. Words that do not match are half alike in meaning."""
-        self.values[QUERY_SPELT_IN_OPENING] = self.values[COVERAGE]
-        self.values[QUERY_MEANT_IN_OPENING] = self.values[TRIGRAMS] = self.values[COVERAGE] / 2
-        self.values[NAME_SPELT_IN_QUERY] = self.values[NAME_PRECISION]
-        self.values[NAME_MEANT_IN_QUERY] = self.values[NAME_PRECISION] / 2
+        """Rough lines through what the costly features tend to be. They only choose whom to `compare`."""
+        coverage, precision, cosine = self.values[COVERAGE], self.values[NAME_PRECISION], self.values[COSINE]
+        self.values[QUERY_SPELT_IN_OPENING], self.values[TRIGRAMS] = 0.6 * coverage, coverage / 2
+        self.values[QUERY_MEANT_IN_OPENING] = 0.15 * coverage + 0.1 * self.values[BM25] + 0.2 * cosine
+        self.values[QUERY_MEANT_IN_NAME] = 0.25 * precision + 0.15 * cosine
+        self.values[NAME_SPELT_IN_QUERY] = 0.9 * precision
+        self.values[NAME_MEANT_IN_QUERY] = 0.6 * precision + 0.1 * cosine
 
     def compare(self, slot: int) -> None:
         opening, count = self.documents.texts.at(slot), min(self.documents.texts.length(slot), OPENING_WORDS)

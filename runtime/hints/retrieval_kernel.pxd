@@ -7,7 +7,7 @@ from runtime.hints.structs cimport FEATURE_COUNT, Candidate, Request
 from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.top_kernel cimport TopK
 
-cdef Py_ssize_t BY_WORDS, BY_SIGNS, BY_MEANING, FINALISTS
+cdef Py_ssize_t BY_WORDS, BY_WORDS_ALONE, BY_SIGNS, BY_MEANING, FINALISTS
 cdef double BM25_SHARE
 cdef float ENOUGH_COVERAGE
 

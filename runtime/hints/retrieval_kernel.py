@@ -31,10 +31,11 @@ if TYPE_CHECKING:
     from runtime.lexicon.model import Lexicon
 
 # A search narrows in steps. Each keeps this many documents beyond the results asked for.
-BY_WORDS = 22  # by BM25
-BY_SIGNS = 100  # by the signs of their vectors
-BY_MEANING = 35  # of those, by cosine and a share of BM25
-FINALISTS = 22  # of all candidates, by the cheap features
+BY_WORDS = 12  # by BM25
+BY_WORDS_ALONE = 57  # the same, for a ranker that has no vectors
+BY_SIGNS = 70  # by the signs of their vectors
+BY_MEANING = 20  # of those, by cosine and a share of BM25
+FINALISTS = 19  # of all candidates, by the cheap features
 BM25_SHARE = 0.1
 # A document with this share of the query's words is a result, whatever its cosine.
 ENOUGH_COVERAGE = 0.3
@@ -103,13 +104,13 @@ class Retrieval(Searcher):
         return found
 
     def reserve(self, limit: int) -> int:
-        self.by_words.reserve(limit + BY_WORDS + BY_MEANING)
+        self.by_words.reserve(limit + BY_WORDS_ALONE)
         self.by_name.reserve(limit)
         self.by_meaning.reserve(limit + BY_MEANING)
         self.finalists.reserve(limit + FINALISTS)
         self.considered = reserved(self.considered, self.documents.texts.count)
         self.candidates.size, room = 0, 2 * (limit + BY_SIGNS)
-        self.candidates.room(3 * limit + BY_WORDS + 2 * BY_MEANING)
+        self.candidates.room(3 * limit + BY_WORDS_ALONE + BY_MEANING)
         if room > len(self.nearest):
             self.nearest, self.cosines = zeros("i", room), zeros("f", room)
         return self.results.reserve(limit)
@@ -127,7 +128,7 @@ class Retrieval(Searcher):
     def find(self, limit: int, allowed: Pointer[int]) -> int:
         self.finalists.reset(limit + FINALISTS, -INFINITY)
         self.candidates.size = 0
-        self.bm25.select(self.by_words, limit + BY_WORDS + BY_MEANING * (self.query.vector is None), allowed)
+        self.bm25.select(self.by_words, limit + (BY_WORDS_ALONE if self.query.vector is None else BY_WORDS), allowed)
         self._consider(self.by_words)
         self._select_by_name(limit, allowed)
         self._consider(self.by_name)
