@@ -14,7 +14,7 @@ cdef class TextVector:
     cdef signed char[MAX_WIDTH] codes
     cdef short[MAX_WIDTH] wide_codes
     cdef int[MAX_WORDS] ids, members, counts
-    cdef unsigned int[MAX_WORDS] hashes
+    cdef unsigned int[MAX_WORDS] keys
     cdef float[MAX_WORDS] emphasis
     cdef Shortlist shortlist
 
@@ -27,7 +27,7 @@ cdef class TextVector:
     @cython.locals(squares=cython.double[8], value=double, factor=float)
     cdef void write_unit(self, float* row) noexcept nogil
     cpdef void blend(self, TextVector other, float weight) noexcept nogil
-    @cython.locals(places=cython.short[1024], is_new=int)
+    @cython.locals(places=cython.short[1024], is_new=int, distinct=int, place=int)
     cdef void _gather(self, WordVectors words, const int* ids, Py_ssize_t count, const float* weights) noexcept nogil
     @cython.locals(factor=float, offset=float)
     cdef void _quantise(self) noexcept nogil

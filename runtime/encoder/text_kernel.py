@@ -33,7 +33,7 @@ class TextVector:
         ids: Pointer[int]
         members: Pointer[int]
         counts: Pointer[int]
-        hashes: Pointer[int]
+        keys: Pointer[int]
         emphasis: Pointer[float]
 
     def __init__(self, table: WordTable) -> None:
@@ -85,7 +85,7 @@ class TextVector:
             weight = words.table.repeats[min(self.counts[place], len(words.table.repeats)) - 1]
             position = words.table.positions[min(place, len(words.table.positions) - 1)]
             weight *= word.query_weight if is_query else word.document_weight * position
-            weight *= self.emphasis[place]
+            weight *= self.emphasis[place] if weights else 1
             _add(self.sums, codes, split, weight * word.meaning_step)
             _add(self.sums + split, codes + split, self.width - split, weight * word.sketch_step)
 
@@ -110,24 +110,25 @@ class TextVector:
         self._quantise()
 
     def _gather(self, words: WordVectors, ids: Pointer[int], count: int, weights: Pointer[float]) -> None:
-        """Fill `members`, `counts` and `emphasis`, in order of first appearance."""
-        places = [0] * 1024  # an open hash table of places in `members`, plus one
-        self.distinct = 0
+        """Fill `members` and `counts`, in order of first appearance, and `emphasis` if there are weights."""
+        places, distinct = [0] * 1024, 0  # an open hash table of places in `members`, plus one
+        records, stride = words.records.data, words.records.item_bytes
+        for index in range(count):  # by itself, so that the waits for memory overlap
+            self.keys[index] = cython.cast(cython.pointer[Word], records + ids[index] * stride).hash
+            self.counts[index] = self.emphasis[index] = 0
         for index in range(count):
-            code = cython.cast(
-                cython.pointer[Word], words.records.data + ids[index] * words.records.item_bytes
-            ).hash
+            code = self.keys[index]
             probe = code >> 22
-            while (places[probe] != 0) & (self.hashes[(places[probe] - 1) & (MAX_WORDS - 1)] != code):
+            while (places[probe] != 0) & (self.keys[(places[probe] - 1) & (MAX_WORDS - 1)] != code):
                 probe = (probe + 1) & 1023
             # No branch on whether the word is new: the next place is written anyway, and kept only if so.
-            new, is_new = self.distinct, places[probe] == 0
-            self.members[new], self.hashes[new], self.counts[new], self.emphasis[new] = ids[index], code, 0, 0
-            self.distinct += is_new
-            places[probe] += is_new * self.distinct
-            place = places[probe] - 1
-            self.counts[place] += 1
-            self.emphasis[place] = max(self.emphasis[place], weights[index]) if weights else 1
+            self.members[distinct], self.keys[distinct], is_new = ids[index], code, places[probe] == 0
+            distinct += is_new
+            place = places[probe] = places[probe] + is_new * distinct
+            self.counts[place - 1] += 1
+            if weights:
+                self.emphasis[place - 1] = max(self.emphasis[place - 1], weights[index])
+        self.distinct = distinct
 
     def _quantise(self) -> None:
         width, peak = self.width, _peak(self.sums, self.width)

@@ -13,6 +13,7 @@ cdef class Rows:
     cdef Py_ssize_t row_bytes
     cdef const unsigned char[::1] packed, scales
 
+    cdef void expect(self, Py_ssize_t row) noexcept nogil
     cdef void unpack(self, Py_ssize_t row, signed char* codes) noexcept nogil
 
 @cython.final
@@ -27,6 +28,7 @@ cdef class WordTable:
 
     @cython.locals(row=int)
     cdef int find(self, unsigned int code) noexcept nogil
+    cdef void expect(self, const unsigned char* text, Py_ssize_t length) noexcept nogil
     @cython.locals(meaning_norm=float)
     cdef void describe(self, const unsigned char* text, Py_ssize_t length, Word* word, signed char* codes) noexcept nogil
     @cython.locals(buckets=cython.int[64], sums=cython.int[1024], scale=short, peak=int, factor=float)

@@ -5,6 +5,7 @@ import cython
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.structs import PREFIX_BITS, SPARE, Word
+from cython.cimports.runtime.kernels.bits import prefetch
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from cython.cimports.runtime.text.hashing_kernel import add_sketch, find_grams, hash_word
@@ -27,6 +28,12 @@ class Rows:
         self.ternary = rows.dtype == "ternary"
         self.row_bytes = ternary_row_bytes(self.width) if self.ternary else self.width
         self.packed, self.scales = rows.data, scales.data
+
+    def expect(self, row: int) -> None:
+        """Fetch a row that `unpack` will read."""
+        for line in range(0, self.row_bytes + 63 if self.row_bytes else 0, 64):
+            prefetch(cython.address(self.packed[0]) + row * self.row_bytes + line)
+        prefetch(cython.address(self.scales[row]))
 
     def unpack(self, row: int, codes: Pointer[int]) -> None:
         size = self.row_bytes
@@ -77,6 +84,12 @@ class WordTable:
             span -= half
         return row if span and self.hashes[row] == code else -1
 
+    def expect(self, text: Pointer[int], length: int) -> None:
+        """Fetch what `describe` will read of a known word."""
+        row = self.find(hash_word(text, length))
+        if row >= 0:
+            self.words.expect(row)
+
     def describe(self, text: Pointer[int], length: int, word: Word, codes: Pointer[int]) -> None:
         word.hash = hash_word(text, length)
         row = self.find(word.hash)
@@ -106,7 +119,10 @@ class WordTable:
 
     def _sum_grams(self, text: Pointer[int], length: int, codes: Pointer[int]) -> None:
         buckets, sums, width = [0] * 64, [0] * 1024, self.meaning_width
-        for gram in range(find_grams(text, length, self.grams.count, buckets)):
+        count = find_grams(text, length, self.grams.count, buckets)
+        for gram in range(count):
+            self.grams.expect(buckets[gram])
+        for gram in range(count):
             self.grams.unpack(buckets[gram], codes)
             scale = self.grams.scales[buckets[gram]]
             for column in range(width):

@@ -30,13 +30,17 @@ class Embedding:
         documents, texts = self.documents, self.documents.texts
         with cython.nogil:
             for word in range(self.first_word, documents.words.size):
+                ahead = min(word + 4, documents.words.size - 1)
+                documents.table.expect(documents.words.letters_of(ahead), documents.words.length_of(ahead))
                 set_meaning(documents.fingerprint(word), self.vectors, self._number(word))
             for slot in range(self.first_slot, texts.count):
                 self._pool(texts.at(slot), min(texts.length(slot), MAX_WORDS))
                 documents.vectors.put(slot, self.text)
             for word in range(self.first_word, documents.words.size):
                 documents.batch_ids[word] = 0
-            for i in range(texts.starts[self.first_slot], texts.starts[texts.count]):
+            for i in range(
+                texts.starts[self.first_slot], texts.starts[texts.count] if self.first_word else 0
+            ):
                 documents.batch_ids[texts.words[i]] = 0
 
     def _pool(self, words: Pointer[int], count: int) -> None:

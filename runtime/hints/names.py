@@ -33,7 +33,7 @@ _SIGN = re.compile(r"\{|=>|def|fn|func|class|struct|interface|enum|trait|type")
 
 def declared_name(code: str) -> str:
     """The first name that `code` declares, or an empty string."""
-    start = _PREAMBLE.match(code).end()  # type: ignore[union-attr]
+    start = 0 if code[:1].isalpha() else _PREAMBLE.match(code).end()  # type: ignore[union-attr]
     end = start + SIGNATURE_CHARACTERS
     found = _DECLARATION.match(code, start, end) or (
         _SIGN.search(code, start, end) and _DECLARATION.search(code, start, end)

@@ -83,6 +83,8 @@ class Query:
         memset(table, 0, cells * cython.sizeof(cython.int))
         if self.vector is not None:
             self.vector.words.size = 0
+            for i in range(min(count, QUERY_WORDS)):
+                self.documents.table.expect(tokens[i].letters, tokens[i].length)
         for i in range(count):
             token, meaning, key = tokens + i, -1, tokens[i].term
             if self.vector is not None and pooled < MAX_WORDS and not token.is_literal:

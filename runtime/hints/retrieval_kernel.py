@@ -128,7 +128,9 @@ class Retrieval(Searcher):
     def find(self, limit: int, allowed: Pointer[int]) -> int:
         self.finalists.reset(limit + FINALISTS, -INFINITY)
         self.candidates.size = 0
-        self.bm25.select(self.by_words, limit + (BY_WORDS_ALONE if self.query.vector is None else BY_WORDS), allowed)
+        self.bm25.select(
+            self.by_words, limit + (BY_WORDS_ALONE if self.query.vector is None else BY_WORDS), allowed
+        )
         self._consider(self.by_words)
         self._select_by_name(limit, allowed)
         self._consider(self.by_name)
