@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from formats.tensor import Tensor
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from formats.fields import Fields
-    from formats.tensor import Tensor
 
 MAX_LANGUAGES = 32
 MAX_NAME_LETTERS = 16
@@ -16,6 +17,7 @@ MAX_TARGETS = 4
 MAX_ENGLISH_WORDS = 2**16
 COST_STEPS = 8  # to a nat
 FULL_WEIGHT = 15
+PROFILE_BUCKETS = 8192
 JARGON = "en"  # the name of the table that reads English text
 LEAD_BYTES = range(0xC2, 0xF5)
 
@@ -65,12 +67,14 @@ class LexiconSchema:
 
     :ivar scripts: for each language, the bytes that start its letters in UTF-8; none for Latin letters.
     :ivar tables: for each language, its table, or the SHA-256 of the bundled file that holds it.
+    :ivar profiles: for some languages, the cost of each bucket of character n-grams, in COST_STEPS to a nat.
     :ivar cues: rising; they tell whether text in Latin letters is English.
     """
 
     def __init__(self, fields: Fields) -> None:
         self.cues = fields.tensor("cues", "uint32", [None])
         self.scripts: dict[str, bytes] = {}
+        self.profiles: dict[str, bytes] = {}
         self.tables: dict[str, Table | str] = {}
         languages = fields.map("languages")
         names = languages.keys()
@@ -83,17 +87,26 @@ class LexiconSchema:
             self.scripts[name] = language.take("script", bytes)
             if self.scripts[name].translate(None, bytes(LEAD_BYTES)):
                 raise language.refusal("script", "other bytes", "those that start a character in UTF-8")
+            if "profile" in language:
+                self.profiles[name] = language.tensor("profile", "uint8", [PROFILE_BUCKETS]).data
             self.tables[name] = language.text("sha256") if "sha256" in language else Table(language)
 
     def to_map(self) -> dict[str, object]:
-        return body_of(self.cues, self.scripts, self.tables)
+        return body_of(self.cues, self.scripts, self.tables, self.profiles)
 
 
-def body_of(cues: Tensor, scripts: dict[str, bytes], tables: Mapping[str, Table | str]) -> dict[str, object]:
+def body_of(
+    cues: Tensor,
+    scripts: dict[str, bytes],
+    tables: Mapping[str, Table | str],
+    profiles: Mapping[str, bytes] | None = None,
+) -> dict[str, object]:
     languages = {
         name: {"script": scripts[name]} | ({"sha256": table} if isinstance(table, str) else table.to_map())
         for name, table in tables.items()
     }
+    for name, costs in (profiles or {}).items():
+        languages[name]["profile"] = Tensor("uint8", [PROFILE_BUCKETS], costs).to_map()
     return {"cues": cues.to_map(), "languages": languages}
 
 

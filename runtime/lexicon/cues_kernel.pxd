@@ -17,3 +17,5 @@ cpdef unsigned long long scripts_of(bytes words)
 cpdef bint has_accents(str text)
 @cython.locals(letters=cython.p_const_uchar, out=cython.p_char)
 cpdef bytes without_ascii(bytes words)
+@cython.locals(letters=cython.p_const_uchar, costs=cython.p_const_uchar, total=cython.longlong)
+cpdef long long profile_cost(bytes words, bytes profile) except -1

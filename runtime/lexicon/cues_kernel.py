@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.runtime.text.hashing_kernel import hash_word
+from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
+from cython.cimports.runtime.text.hashing_kernel import LONGEST, find_grams, hash_word
 
 from formats.lexicon import CUE_BITS, CUE_MASK, NEUTRAL_CUE
 
@@ -74,3 +75,19 @@ def without_ascii(words: bytes) -> bytes:
             out[size] = letters[i] if letters[i] >= 128 else ord(" ")
             size += 1
     return bytes(kept[:size]).rstrip()
+
+
+def profile_cost(words: bytes, profile: bytes) -> int:
+    """The summed costs of the buckets of the words' character n-grams."""
+    letters, costs, size = words, profile, len(words)
+    found = cython.cast(cython.p_int, PyMem_Malloc(2 * LONGEST * cython.sizeof(cython.int)))
+    if not found:
+        raise MemoryError
+    total = start = 0
+    for end in range(size + 1):
+        if end == size or letters[end] == ord(" "):
+            for gram in range(find_grams(cython.address(letters[start]), end - start, len(profile), found)):
+                total += costs[found[gram]]
+            start = end + 1
+    PyMem_Free(found)
+    return total

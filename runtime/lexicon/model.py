@@ -5,19 +5,22 @@ from __future__ import annotations
 from functools import lru_cache, partial
 
 from formats.errors import FormatError, InputError, brief
-from formats.lexicon import FULL_WEIGHT, JARGON, LexiconSchema, Table
+from formats.lexicon import COST_STEPS, FULL_WEIGHT, JARGON, LexiconSchema, Table
 from runtime import models
-from runtime.lexicon.cues_kernel import Cues, has_accents, scripts_of, without_ascii
+from runtime.lexicon.cues_kernel import Cues, has_accents, profile_cost, scripts_of, without_ascii
 from runtime.model import Model
 from runtime.text import folding, roles
 from runtime.text.normaliser_kernel import Normaliser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from formats.fields import Fields
     from runtime.lexicon.language import Language, Pieces, Term
 
 GLOSS_WEIGHT = FULL_WEIGHT // 3
+PROFILE_MARGIN = 10 * COST_STEPS
 SAMPLE_BYTES = 150  # of a long text, to choose its language by
 # Log odds that Latin letters are not English: what is enough, and what an accent adds.
 ENOUGH_ODDS, ACCENT_ODDS = 3, 4
@@ -86,11 +89,20 @@ class Lexicon(Model):
             odds = prior + self._cues.odds(words) + (0 if is_ascii else ACCENT_ODDS * has_accents(text))
             names = self._latin if odds >= ENOUGH_ODDS and self._latin else self._jargon
         best, least = None, 0
-        for name in names:
+        for name in self._likeliest(names, words) if len(names) > 1 else names:
             cost, pieces = self.language(name).units.split(words)
             if (best is None or cost < least) and (self.schema.scripts[name] or _has_unit(pieces)):
                 best, least = (name, words, pieces), cost
         return best
+
+    def _likeliest(self, names: Sequence[str], words: bytes) -> Sequence[str]:
+        """Spares loading the tables of languages that a text's letters rule out."""
+        profiles = self.schema.profiles
+        if not profiles.keys() >= set(names):
+            return names
+        costs = [profile_cost(words, profiles[name]) for name in names]
+        limit = min(costs) + PROFILE_MARGIN
+        return [name for name, cost in zip(names, costs, strict=True) if cost <= limit]
 
     def language(self, name: str) -> Language:
         if name not in self._languages:

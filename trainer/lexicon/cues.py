@@ -4,10 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from formats.lexicon import CUE_BITS, CUE_MASK, NEUTRAL_CUE
+import numpy as np
+
+from formats.lexicon import COST_STEPS, CUE_BITS, CUE_MASK, NEUTRAL_CUE, PROFILE_BUCKETS
 from formats.tensor import Tensor
 from runtime.lexicon.cues_kernel import END_BYTES, START_BYTES
-from runtime.text.hashing_kernel import word_hash
+from runtime.text.hashing_kernel import gram_buckets, word_hash
 
 # How often an English word comes unfinished, or with a given slip, for each time that it comes right.
 UNFINISHED, MISTYPED = 0.1, 0.03
@@ -112,3 +114,11 @@ def _odds(foreign: float, english: float) -> int:
 
 def _key(code: int) -> int:
     return (code & 0xFFFFFFFF) >> CUE_BITS
+
+
+def profile_of(texts: Iterable[bytes]) -> bytes:
+    """The cost of each bucket of character n-grams in a language."""
+    counts = np.ones(PROFILE_BUCKETS)
+    for word, count in Counter(word for text in texts for word in text.split()).items():
+        np.add.at(counts, gram_buckets(word, PROFILE_BUCKETS), count)
+    return np.round(COST_STEPS * np.log(counts.sum() / counts)).clip(0, 255).astype(np.uint8).tobytes()

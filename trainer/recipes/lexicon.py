@@ -11,7 +11,7 @@ from pathlib import Path
 import runtime
 from formats import container
 from formats.files import write_atomically
-from formats.lexicon import Table, body_of
+from formats.lexicon import body_of
 from runtime.folders import cache_folder
 from runtime.lexicon.model import Lexicon, words_of
 from trainer.job.plan import digest_of
@@ -51,25 +51,26 @@ def lexicon_files(corpora: Mapping[str, Sequence[Pair]], dictionary: Sequence[by
     for name, pairs in corpora.items():
         scripts[name] = script_of(pair.words for pair in pairs)
         table = learn_language(pairs, scripts[name])
-        file = files[f"lexicon-{name}.riido"] = _file({}, scripts, {name: table}, pairs)
+        file = files[f"lexicon-{name}.riido"] = _file(
+            body_of(cues.pack_cues({}), scripts, {name: table}), pairs
+        )
         digests[name] = hashlib.sha256(file).hexdigest()
 
     english = cues.frequencies(sorted({pair.english for pairs in corpora.values() for pair in pairs}))
     english = dict.fromkeys(dictionary, 0.0) | english
     latin = [pairs for name, pairs in corpora.items() if not scripts[name]]
     foreign = cues.commonest(cues.frequencies(pair.words for pair in pairs) for pairs in latin)
-    files["lexicon.riido"] = _file(cues.learn_cues(foreign, english), scripts, digests, digests)
+    profiles = {name: cues.profile_of(pair.words for pair in pairs) for name, pairs in corpora.items()}
+    body = body_of(cues.pack_cues(cues.learn_cues(foreign, english)), scripts, digests, profiles)
+    files["lexicon.riido"] = _file(body, digests)
     files["lexicon.sha256"] = (
         f"{hashlib.sha256(files['lexicon.riido']).hexdigest()}  lexicon.riido\n".encode()
     )
     return files
 
 
-def _file(
-    found: dict[int, int], scripts: dict[str, bytes], tables: Mapping[str, Table | str], data: object
-) -> bytes:
+def _file(body: Mapping[str, object], data: object) -> bytes:
     provenance = {"trainer": f"riido-hints {runtime.__version__}", "data_sha256": digest_of(repr(data))}
-    body = body_of(cues.pack_cues(found), scripts, tables)
     return container.pack(Lexicon.kind, Lexicon.feature_version, body, provenance=provenance, level=19)
 
 

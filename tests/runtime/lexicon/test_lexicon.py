@@ -113,6 +113,15 @@ def test_english_loads_no_table():
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
 
 
+@pytest.mark.parametrize(("text", "name"), [("das Fenster schließen", "de"), ("删除这个文件", "zh")])
+def test_a_sentence_loads_its_own_table_alone(monkeypatch, text, name):
+    fresh, loaded = runtime.load("lexicon"), []
+    table = fresh.table
+    monkeypatch.setattr(fresh, "table", lambda name: loaded.append(name) or table(name))
+    assert fresh.translate(text)
+    assert loaded == [name]
+
+
 def test_all_languages_fit_three_megabytes(lexicon):
     assert set(lexicon.describe()["units"]) == {"de", "es", "fr", "ja", "ko", "ru", "zh"}
     folder = Path(models.__file__).parent
