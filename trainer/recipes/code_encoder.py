@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from trainer.data.dataset import Dataset, Document, Query
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.fitting import Pairs, Schedule
-from trainer.encoder.plan import EncoderPlan
+from trainer.encoder.plan import EncoderPlan, Rounding
 from trainer.encoder.start import Projection, fresh_student
 from trainer.encoder.student import Shape, Student
 from trainer.encoder.task import EncoderTask
@@ -40,13 +41,14 @@ class CodePlan(EncoderPlan):
     :ivar taught: the most pairs of that half that it reads in one language.
     :ivar code_words: the size of the vocabulary, before the teacher's whole words are added.
     :ivar snippets: how many short pieces of Python the teacher reads too.
-    :ivar minority_repeats: how often a pass uses a pair that is not Python, which has two thirds of them.
+    :ivar language_repeats: how often a pass uses a pair in these languages; once in any other.
     """
 
     budget: int | None = 7_800_000
     width: int | None = 384
     teacher: str | None = DEFAULT_TEACHER
     rates: tuple[float, ...] = (0.27,)
+    roundings: tuple[Rounding, ...] = ("straight_through",)
     schedule: Schedule = SCHEDULE
     grams: int = 8192
     code_words: int = 38_000
@@ -55,7 +57,7 @@ class CodePlan(EncoderPlan):
     search_share: float = 0.55
     name_share: float = 0.22
     library_repeats: float = 2.0
-    minority_repeats: float = 2.0
+    language_repeats: dict[str, float] = Field(default={"python": 1.5, "go": 2.0})
 
 
 class Views(NamedTuple):
@@ -119,7 +121,7 @@ class CodeEncoderTask(EncoderTask):
             by_name,
         ]
         repeats = np.where(self._shows_library, self.plan.library_repeats, 1.0)
-        repeats *= np.where(self._languages == "python", 1, self.plan.minority_repeats)
+        repeats *= [self.plan.language_repeats.get(pair.language, 1.0) for pair in self._pairs]
         return Pairs(
             bags=bags,
             queries=texts[:, [SENTENCE, SEARCH, NAME]].ravel(),
