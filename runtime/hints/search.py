@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     Scored = dict[int, float]
     Part = TypeVar("Part", ScoringEngine, GateFeatures)
 
+FIRST_PAGE = 10
+
 
 class Pipeline:
     """Plain BM25, a helper that may improve on it, and a gate that may spare the helper.
@@ -120,11 +122,11 @@ class Pipeline:
         return self._features.of(query, self.baseline.scores(query), self._texts, mask)
 
     def explain(self, query: str, slot: int) -> tuple[float, dict[str, float]]:
-        """A slot's score, and the parts that add up to it."""
+        """A slot's score in a search for FIRST_PAGE results, and the parts that add up to it."""
         if not (self.is_by_model and self.calls_helper(query)):
             return self.baseline.scores(query)[slot], self.baseline.explain(query, slot)
         score, parts = self.helper.scores(query)[slot], self.helper.explain(query, slot)
-        lifted = self.helper_order(query, None)[slot]
+        lifted = self.helper_order(query, FIRST_PAGE).get(slot, score)
         return lifted, parts if lifted == score else parts | {"exact": lifted - score}
 
     @property
