@@ -30,7 +30,7 @@ class SourcedPair(NamedTuple):
     query: str
     doc: str
     code: str
-    name: str
+    name: str = ""
 
 
 def gather(output: Path, evaluation_sets: Path, cache: Path, executor: Executor) -> None:
