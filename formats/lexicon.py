@@ -101,7 +101,7 @@ def body_of(
     tables: Mapping[str, Table | str],
     profiles: Mapping[str, bytes] | None = None,
 ) -> dict[str, object]:
-    languages = {
+    languages: dict[str, dict[str, object]] = {
         name: {"script": scripts[name]} | ({"sha256": table} if isinstance(table, str) else table.to_map())
         for name, table in tables.items()
     }
