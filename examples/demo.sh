@@ -6,7 +6,7 @@ show() {
   eval "$2"
 }
 
-show "Search this repository by meaning" 'riido code "where is a signature checked" --limit 2'
+show "Search this repository by meaning" 'riido code "where is a signature checked" --language python --limit 2'
 show "Search a menu, despite a typo" 'riido search examples/palette/commands.json "projcet" --limit 3'
 show "...or in other words" 'riido search examples/palette/commands.json "invite a teammate" --limit 3'
 show "Order a catalog for a program: JSON in, JSON out" \
