@@ -41,7 +41,7 @@ class Firsts(NamedTuple):
 
     right: NDArray[np.bool_]
     scores: NDArray[np.float64]
-    matches: list[str]
+    matches: NDArray[np.str_]
 
     @property
     def answered(self) -> NDArray[np.bool_]:
@@ -55,7 +55,8 @@ def firsts(index: LabelIndex, examples: Sequence[Example], cutoff: float | None 
         for hits, example in zip(found, examples, strict=True)
     ]
     scores = [hits[0].score if hits else -1 for hits in found]
-    return Firsts(np.array(right, bool), np.array(scores), [hits[0].match if hits else "" for hits in found])
+    matches = [hits[0].match if hits else "" for hits in found]
+    return Firsts(np.array(right, bool), np.array(scores), np.array(matches))
 
 
 def right_by_cosine(encoder: Encoder, menu: Menu, examples: Sequence[Example]) -> NDArray[np.bool_]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
+import numpy as np
 from scipy.stats import binom
 
 from runtime.encoder.model import Encoder
@@ -43,6 +44,11 @@ BAD_LUCK = 0.01
 # A model that finds fewer of the searches that it was given has not learned them.
 MIN_LEARNED = 0.5
 OVERRULE_MARGIN = 0.1
+ADVICE = {
+    judging.MEANING: "look for searches under the wrong label",
+    judging.COVERAGE: "add more wordings of each label",
+    **dict.fromkeys((judging.NO_MATCH, judging.MADE_UP), "add searches that should find nothing"),
+}
 
 
 class MenuTask(Task):
@@ -104,43 +110,30 @@ class MenuTask(Task):
         plan, figures = self.plan, scores.figures()
         answerable, no_match = _answerable(self._dev), [query for query in self._dev if not query.answers]
 
-        def check(name: str, bound: float, queries: Sequence[Example], advice: str, more: float = 0) -> Check:
-            rises, count = self.rises(name), len(queries)
-            widened = round(
-                float(binom.ppf(BAD_LUCK if rises else 1 - BAD_LUCK, count, min(bound + more, 1))) / count, 6
-            )
-            note = f"widened from {bound:.3g} to allow for chance in {count:,} searches"
-            note += f", and for the {more:.1%} that letters answer" if more else ""
-            found = Check(name, figures[name], widened, rises, note)
-            return found if found.passed else replace(found, note=f"{note}; {advice}")
-
         checks = [
             Check("learned bytes", model.nbytes, plan.budget, at_least=False),
             Check(judging.TRAINING, figures[judging.TRAINING], MIN_LEARNED),
-            check(
-                judging.MEANING, self._start_meaning, answerable, "look for searches under the wrong label"
-            ),
-            check(judging.COVERAGE, plan.min_coverage, answerable, "add more wordings of each label"),
         ]
+        for name, floor in ((judging.MEANING, self._start_meaning), (judging.COVERAGE, plan.min_coverage)):
+            checks.append(_widened(Check(name, figures[name], floor), len(answerable)))
+        # No cutoff hides a label that matches a query's letters or words.
+        letters_alone = self._menu.index(without_suggestions(model))
         for name, queries in ((judging.NO_MATCH, no_match), (judging.MADE_UP, self._made_up)):
             if queries:
-                # No cutoff hides a label that matches a query's letters or words.
-                by_letters = judging.firsts(
-                    self._menu.index(without_suggestions(model)), queries
-                ).answered.mean()
-                checks.append(check(name, plan.max_no_match, queries, "add no-match searches", by_letters))
+                ceiling = Check(name, figures[name], plan.max_no_match, at_least=False)
+                by_letters = judging.firsts(letters_alone, queries).answered.mean()
+                checks.append(_widened(ceiling, len(queries), by_letters))
         return checks
 
     def remarks(self, shipped: Encoder) -> list[str]:
         searches = _learnable(self._train + self._dev)
         found = judging.firsts(self._menu.index(shipped), searches)
-        taken = sum(
-            match == "exact" for match, right in zip(found.matches, found.right, strict=True) if not right
-        )
         remark = (
-            f"In LabelIndex, {found.right.sum():,} of your {len(searches):,} searches get their label first."
+            f"In LabelIndex, {found.right.sum():,} of your {len(searches):,} searches lead with their label."
         )
-        return [f"{remark} Of the rest, {taken:,} spell another label, which leads." if taken else remark]
+        if taken := np.count_nonzero(~found.right & (found.matches == "exact")):
+            remark += f" A search that is another label's name leads with that one; you have {taken:,} such."
+        return [remark]
 
     def finish(self, chosen: Candidate, model: Encoder, executor: Executor) -> Body:
         """What ships learns the validation examples too, as people expect their own examples to work."""
@@ -171,6 +164,17 @@ def _fit(
     student, curve = fit_menu(start, pairs, balance, seed)
     body = pack(student) | {"fits_menu": True, "overrule_margin": OVERRULE_MARGIN}
     return Fitted(body | cutoff_fields(as_encoder(body), menu, no_match), curve)
+
+
+def _widened(check: Check, count: int, by_letters: float = 0) -> Check:
+    """To what a model exactly at its bound would miss only by bad luck, on `count` queries."""
+    luck = BAD_LUCK if check.at_least else 1 - BAD_LUCK
+    bound = round(float(binom.ppf(luck, count, min(check.bound + by_letters, 1))) / count, 6)
+    note = f"widened from {check.bound:.3g} to allow for chance in {count:,} searches"
+    if by_letters:
+        note += f", and for the {by_letters:.1%} that letters answer"
+    check = replace(check, bound=bound, note=note)
+    return check if check.passed else replace(check, note=f"{note}; {ADVICE[check.name]}")
 
 
 def _answerable(examples: Sequence[Example]) -> list[Example]:

@@ -115,12 +115,11 @@ def learn(student: Student, ranked: Sequence[str], evidence: Evidence, teacher: 
 def _sides(graph: Graph, relations: Relations) -> Floats:
     """A row for each word, of nearly length 1 where it has a clear side."""
     words, edges = graph.words, graph.edges
-    affixed = by_particle(words) | by_prefix(words, prefix_swaps(words, relations["antonym"]))
-    sure = edges(relations["antonym"], lambda weights, _: np.sqrt(weights)) + 0.8 * (
-        edges(affixed, lambda _, cosines: cosines > 0.5).maximum(  # which `design` and `sign` do not reach
-            edges(by_prefix(words, [("", "un")]), lambda _, cosines: cosines > 0.2)
-        )
-    )
+    swapped = by_particle(words) | by_prefix(words, prefix_swaps(words, relations["antonym"]))
+    # `design` and `sign` only look like opposites, and their cosine tells. `un-` seldom deceives.
+    affixed = edges(swapped, lambda _, cosines: cosines > 0.5)
+    affixed = affixed.maximum(edges(by_prefix(words, [("", "un")]), lambda _, cosines: cosines > 0.2))
+    sure = edges(relations["antonym"], lambda weights, _: np.sqrt(weights)) + 0.8 * affixed
     antonyms = sure + 0.5 * edges(relations["antonym's synonym"], np.multiply)
     translated = edges(relations["translation"], lambda weights, cosines: weights * (cosines + 0.2))
     synonyms = (
