@@ -39,7 +39,7 @@ _TENSORS = (
 class PolaritySchema:
     """Which side of a pair of opposites each known word takes: `rows[row] * scales[row] * POLARITY_STEP`.
 
-    :ivar negation: a word negates those after it as far as it points this way.
+    :ivar negation: a word negates the next one as far as it points this way.
     """
 
     def __init__(self, fields: Fields, words: int) -> None:

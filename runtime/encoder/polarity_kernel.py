@@ -33,7 +33,7 @@ class Polarity:
         self.negation = schema.negation.view()
 
     def read(self, text: Letters, size: int, out: Pointer[int]) -> None:
-        """Add up a normalised text's words. One that negates, as `stop` does, turns round those after it."""
+        """Add up a normalised text's words. One that negates, as `stop` does, turns round the next."""
         sums, sign, start, words = [0.0] * 32, 1.0, 0, 0
         while start < size and words < MAX_WORDS:
             end = _word_end(text, start, size)
@@ -42,11 +42,10 @@ class Polarity:
                 end = second_end
             else:
                 row = self._find(text + start, end - start)
-            if row >= 0:
-                sign *= 1 - 2 * self._add(row, sign, sums)
-            elif prefix := self._prefix_length(text + start, end - start):
+            if row < 0 and (prefix := self._prefix_length(text + start, end - start)):
                 self._add(self._find(text + start, prefix), PREFIX_SHARE * sign, sums)
                 self._add(self._find(text + start + prefix, end - start - prefix), -sign, sums)
+            sign = 1 - 2 * self._add(row, sign, sums)
             start, words = end + 1, words + 1
         beyond = 1 + max(words - COMMAND_WORDS, 0)
         square = NEUTRAL_SQUARE * beyond * beyond * beyond

@@ -83,3 +83,9 @@ def test_a_command_is_told_from_its_reverse():
 @pytest.mark.parametrize("verb", ["hide", "mute", "star", "bookmark", "suspend", "lock"])
 def test_un_turns_a_verb_round(verb):
     assert runtime.load("labels").polarity.agreement_of(b"un" + verb.encode(), verb.encode()) < -0.1
+
+
+def test_a_particle_at_the_end_counts_after_a_word_that_leans_its_way():
+    agreement = runtime.load("labels").polarity.agreement_of
+    query = b"turn on dark mode"
+    assert agreement(query, b"dark mode on") > agreement(query, b"dark mode off") + 0.3

@@ -59,9 +59,9 @@ def naive_side(text):
         units += 1
         if unit in SIDES:
             total += sign * np.array(SIDES[unit])
-            sign *= 1 - 2 * np.clip(SIDES[unit][0], 0, 1)
         elif unit.startswith("un") and unit[2:] in SIDES and len(unit) > 4:
             total += sign * (np.array(SIDES["un"]) / 4 - SIDES[unit[2:]])
+        sign = 1 - 2 * np.clip(SIDES.get(unit, [0])[0], 0, 1)
     return total / np.sqrt(total @ total + 0.25 * max(units - 3, 1) ** 3)
 
 
