@@ -18,6 +18,7 @@ cdef class Abbreviation:
 
     cdef bint read(self, bint may_contract) noexcept nogil
     cdef Step* step(self, int number) noexcept nogil
+    @cython.locals(in_order=cython.int)
     cdef Accumulator align(self, unsigned int* codes, int count) noexcept nogil
     cdef int _numeronym(self, int word) noexcept nogil
     @cython.locals(is_joined=cython.bint, may_jump=cython.bint, may_land=cython.bint)

@@ -67,9 +67,8 @@ class Abbreviation:
         steps, size, count = self.step(0), self.steps.size, min(count, MAX_LETTERS)
         in_order = 0
         for k in range(count):
-            if in_order < size and not (codes[k] ^ steps[in_order].code) & Code.CHARACTER:
-                in_order += 1
-        end = 0 if in_order == size else -1
+            in_order += not (codes[k] ^ steps[min(in_order, size - 1)].code) & Code.CHARACTER
+        end = 0 if in_order >= size else -1
         for number in range(size):
             if end >= 0:
                 end = self._advance(number, codes, count)

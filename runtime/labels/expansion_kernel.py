@@ -146,7 +146,7 @@ class Expander:
         band = band_for(limit)
         strays = 2 if limit <= ONE_EDIT else limit // 6 + 1  # letters that only one side has
         candidates = self.filter.loosely(
-            terms, piece.codes, seen, 1 if limit <= ONE_EDIT or size < 5 else 2, misses
+            terms, piece.codes, seen, 1 if limit <= ONE_EDIT or size < 5 or is_phrase else 2, misses
         )
         self.distance.start(piece)
         for i in range(self.filter.candidates.size):

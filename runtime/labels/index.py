@@ -87,8 +87,10 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         :param cutoff: the score that a suggestion needs, in place of the model's own rule. 0 keeps them all.
         :param typos: 0, 1 or 2 is the most typos to forgive in a word; 3 leaves that to the word's length.
         """
-        query, view = check_search(query, limit, MAX_CHARACTERS), _view(allow, where, boost)
-        _check_options(cutoff, typos)
+        query = check_search(query, limit, MAX_CHARACTERS)
+        view = EVERYTHING if allow is where is boost is None else _view(allow, where, boost)
+        if cutoff is not None or typos is not MAX_TYPOS:
+            _check_options(cutoff, typos)
         with self._lock:
             slots = self._current()
             searcher = _start(slots, limit, view)
@@ -164,7 +166,7 @@ def _first_entries(saved: Sections) -> list[Entry]:
 def _check_options(cutoff: float | None, typos: int) -> None:
     if cutoff is not None and not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
         raise InputError(f"cutoff is {brief(cutoff)}; expected a number from 0 to 1, or None")
-    if typos is not MAX_TYPOS and (typos is True or typos not in range(MAX_TYPOS + 1)):
+    if typos is True or typos not in range(MAX_TYPOS + 1):
         raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {MAX_TYPOS}")
 
 

@@ -6,7 +6,7 @@ from runtime.labels.inverted_kernel cimport InvertedIndex
 from runtime.labels.query_kernel cimport Query
 from runtime.labels.structs cimport Expansion
 
-cdef int FREQUENT, MIN_CONTEXT_PREFIX
+cdef int FREQUENT, MIN_CONTEXT_PREFIX, MIN_SURE_TYPO, LIKELY_TYPO
 cdef unsigned long long ONE
 
 @cython.final
@@ -22,6 +22,7 @@ cdef class Matcher:
     cdef void _find_frequent_words(self, bint is_filtered) noexcept nogil
     cdef int _count_visible(self, Expansion* expansion, int field) noexcept nogil
     cdef unsigned int _lone_lost_word(self) noexcept nogil
+    cdef bint _has_likely_typo(self) noexcept nogil
     cdef void _credit_abbreviations(self) noexcept nogil
     @cython.locals(in_name=cython.bint, is_minor=cython.bint)
     cdef int _credit_levels(self, int first, int stop, int field, int stage) except -1 nogil

@@ -10,6 +10,8 @@ from cython.cimports.runtime.labels.structs import LEVELS, Expansion, Field, Fla
 
 FREQUENT = 1000  # visible postings, past which a word only adds to the names that a rarer word has found
 MIN_CONTEXT_PREFIX = 3
+MIN_SURE_TYPO = 5  # letters
+LIKELY_TYPO = 8  # the cost of a wrong vowel
 ONE = 1
 
 
@@ -49,7 +51,7 @@ class Matcher:
             self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MAJOR)
         self._credit_levels(0, 2 * LEVELS, Field.IN_NAME, Stage.MINOR)
         self._credit_levels(0, 2 * LEVELS, Field.IN_CONTEXT, Stage.MINOR)
-        if self.found.abbreviation.read(may_contract):
+        if self.found.abbreviation.read(may_contract) and not self._has_likely_typo():
             self._credit_abbreviations()
         return 0
 
@@ -94,14 +96,36 @@ class Matcher:
             lost |= 0 if self.found.frequencies[word] else ONE << word
         return 0 if lost & (lost - 1) else lost
 
+    def _has_likely_typo(self) -> bool:
+        """Whether one likely typo explains a query that is too long for that to be chance."""
+        held = self.found.of(0)
+        for i in range(
+            self.found.touched_count if self.query.starts[self.query.word_count] >= MIN_SURE_TYPO else 0
+        ):
+            each = held + self.found.touched[i]
+            if (
+                each.found == self.query.all_words
+                and each.flaws == Flaw.MISSPELT
+                and each.cost <= LIKELY_TYPO
+                and not each.in_context
+            ):
+                return True
+        return False
+
     def _credit_abbreviations(self) -> None:
         signatures, wanted = (
             cython.cast("unsigned long long*", self.index.signatures.data),
             self.found.abbreviation.signature,
         )
-        for name in range(self.index.names.size):
-            if not wanted & ~signatures[name]:
-                self.found.credit_abbreviation(name)
+        for block in range((self.index.names.size + 63) // 64):
+            first, passing = 64 * block, ONE - 1
+            for i in range(
+                min(64, self.index.names.size - first)
+            ):  # without a branch, so that it is vectorised
+                passing |= (ONE if not wanted & ~signatures[first + i] else 0) << i
+            while passing:
+                self.found.credit_abbreviation(first + lowest_one(passing))
+                passing &= passing - 1
 
     def _credit_levels(self, first: int, stop: int, field: int, stage: int) -> int:
         if stage == Stage.MINOR and not (self.query.has_short_word or self.found.frequent):

@@ -19,7 +19,7 @@ cdef class Query:
 
     cdef int read(self, str text) except -1
     @cython.locals(letters=cython.uchar[64], code=cython.uint)
-    cdef void find_real_words(self, WordTable table) noexcept nogil
+    cdef bint find_real_words(self, WordTable table) noexcept nogil
     cdef Piece* piece(self, int number) noexcept nogil
     cdef int word_length(self, int word) noexcept nogil
     cdef void _split(self, Letter* letters, int count) noexcept

@@ -49,15 +49,18 @@ class Query:
                 self._add_piece(word, word + 1)
         return 0
 
-    def find_real_words(self, table: WordTable) -> None:
-        """Those that the model knows, but for abbreviations such as "msgs", which have no vowel."""
+    def find_real_words(self, table: WordTable) -> bool:
+        """Those that the model knows, unless they have no vowel, as "msgs". Say whether it knows them all."""
+        known = 0
         for word in range(self.word_count):
             letters, length, vowels, bits = [0] * 64, self.word_length(word), 0, 0
             for i in range(length):
                 letters[i] = code = self.codes[self.starts[word] + i] & Code.CHARACTER
                 vowels, bits = vowels + is_vowel(code), bits | code
-            if vowels and bits < 128 and table.find(hash_word(letters, length)) >= 0:
-                self.real_words |= ONE << word
+            if bits < 128 and table.find(hash_word(letters, length)) >= 0:
+                self.real_words |= ONE << word if vowels else 0
+                known += 1
+        return 0 < known == self.word_count
 
     def piece(self, number: int) -> Piece:
         return cython.cast("Piece*", self.pieces.data) + number

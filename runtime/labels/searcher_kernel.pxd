@@ -34,10 +34,11 @@ cdef class Searcher:
     cdef int[::1] aliases
     cdef double[::1] boosts
     cdef object mask
+    cdef str text
     cdef dict boosted
     cdef int limit, visible_count, favourite
     cdef double cutoff, overrule_margin, favourite_score
-    cdef bint is_calibrated, is_answered, fits_menu, cuts_cosines
+    cdef bint is_calibrated, is_analysed, is_answered, fits_menu, cuts_cosines
 
     @cython.locals(slot=int)
     cpdef int start(self, int limit, visible, int visible_count, dict boosts) except -1
@@ -48,8 +49,9 @@ cdef class Searcher:
     cpdef list hits(self, list ids, list entries)
     cpdef explain(self, int slot, tuple entry)
     cdef int _match_exactly(self, str text) except -1
-    @cython.locals(is_foreign_word=cython.bint)
-    cdef bint _retype(self, str text, bint is_well_spelt) except -1
+    cdef int _analyse(self, bint is_well_spelt) except -1
+    @cython.locals(is_foreign_word=cython.bint, with_layouts=cython.bint)
+    cdef bint _retype(self, str text) except -1
     cdef double _default_cutoff(self) except? -2
     @cython.locals(has_direct=cython.bint)
     cdef bint _nominate_by_letters(self, int count, unsigned int needed) noexcept nogil

@@ -20,7 +20,7 @@ from cython.cimports.runtime.labels.structs import Code, Kind, LetterScore, Outc
 from runtime.kernels.buffers import zeros
 from runtime.labels.entries_kernel import Entry
 from runtime.labels.hit import MATCHES, Hit, LabelExplanation
-from runtime.labels.spellings import retypings
+from runtime.labels.spellings import MAY_BE_RESPELT, retypings
 
 SHORTLIST = 32  # letters and meaning each nominate this many labels, or thrice the limit, for a full score
 MAX_ROWS_EACH = 8  # aliases lengthen the shortlist up to this many times
@@ -86,18 +86,18 @@ class Searcher:
         shortlist = min(max(SHORTLIST, 3 * self.limit), self.visible_count)
         self.by_letters.reserve(shortlist)
         self._match_exactly(text)
-        is_well_spelt = False
+        self.text, self.is_analysed, is_well_spelt = text, False, False
         if self.meaning is not None and (self.found.complete < self.limit or self.overrule_margin):
-            self.meaning.analyse(text, 0)
-            is_well_spelt = self.meaning.is_well_spelt()
-        if not self.found.has_clean_match and self._retype(text, is_well_spelt):
+            is_well_spelt = self.query.find_real_words(self.embeddings.words.table)
+            if self.overrule_margin or not text.isascii():
+                self._analyse(is_well_spelt)
+                is_well_spelt = self.meaning.is_well_spelt()
+        if not self.found.has_clean_match and self._retype(text):
             is_well_spelt, cutoff = False, None
         is_full, may_overrule = self.found.complete >= self.limit, is_well_spelt and self.overrule_margin > 0
         self.is_calibrated, self.favourite = cutoff is None, -1
         with cython.nogil:
             if not is_full:
-                if self.meaning is not None:
-                    self.query.find_real_words(self.embeddings.words.table)
                 self.matcher.match_fuzzy(typos, typos == MAX_TYPOS)
             self.scorer.prepare(self.visible_count)
             # An unfinished or misspelt query that has found its label means nothing else.
@@ -109,8 +109,8 @@ class Searcher:
             if not self.is_answered:
                 self._nominate_by_letters(shortlist, 0)
         uses_meaning = self.meaning is not None and (may_overrule or not self.is_answered)
-        if uses_meaning and not (self.meaning.is_translated or is_well_spelt):
-            self.meaning.analyse(text, FOREIGN_QUERY)
+        if uses_meaning:
+            self._analyse(is_well_spelt)
         self.cutoff = (
             cutoff if cutoff is not None else self._default_cutoff() if uses_meaning else CUTOFF_WITHOUT_MODEL
         )
@@ -184,6 +184,7 @@ class Searcher:
                 )
             )
         if self.meaning is not None:
+            self._analyse(False)
             self.meaning.embed_query()
             cosine = self._cosine(slot)
         has_meaning = cosine is not None and self.meaning.vector.step > 0 and not self.is_answered
@@ -209,21 +210,28 @@ class Searcher:
             self.matcher.match_exact(self.limit, self.visible_count)
         return 0
 
-    def _retype(self, text: str, is_well_spelt: bool) -> bool:
+    def _analyse(self, is_well_spelt: bool) -> int:
+        if not self.is_analysed:
+            self.meaning.analyse(self.text, 0 if is_well_spelt else FOREIGN_QUERY)
+            self.is_analysed = True
+        return 0
+
+    def _retype(self, text: str) -> bool:
         """Match what the query may stand for instead, such as the same keys under another layout."""
-        is_foreign_word = self.meaning is not None and self.meaning.is_understood
-        with_layouts = not text.isascii() or self.index.has_other_layout
-        if is_well_spelt and with_layouts:
-            self.query.find_real_words(self.embeddings.words.table)
-            with_layouts = self.query.real_words != self.query.all_words
-        others = retypings(text, with_layouts)
+        real_words, is_foreign_word = self.query.real_words, self.is_analysed and self.meaning.is_understood
+        with_layouts = not text.isascii() or (
+            self.index.has_other_layout and real_words != self.query.all_words
+        )
+        others = retypings(text, with_layouts) if with_layouts or MAY_BE_RESPELT(text) else None
+        if not others:
+            return False
         for other in others:
             if not (is_foreign_word and other.isascii() and len(other) < SURE_RETYPING):
                 self._match_exactly(other)
                 if self.found.has_clean_match:
                     return True
-        if others:
-            self._match_exactly(text)
+        self._match_exactly(text)
+        self.query.real_words = real_words
         return False
 
     def _default_cutoff(self) -> float:

@@ -31,7 +31,7 @@ cdef class TermFilter:
     cdef Records candidates
     cdef unsigned long long[::1] lanes
 
-    @cython.locals(any_left=cython.ulonglong)
+    @cython.locals(any_left=cython.ulonglong, i=int)
     cdef Candidate* exactly(self, TermDictionary terms, Piece* piece, int skipped) except NULL nogil
     cdef Candidate* loosely(self, TermDictionary terms, unsigned int* codes, int length, int reach, int misses) except NULL nogil
     cdef int _list(self, unsigned long long* wanted, unsigned long long* close, int lanes, int first) except -1 nogil

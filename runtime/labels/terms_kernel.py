@@ -149,26 +149,27 @@ class TermFilter:
 
     def exactly(self, terms: TermDictionary, piece: Piece, skipped: int) -> Pointer[Candidate]:
         """The terms that have the classes of the piece's letters after their first `skipped`."""
-        left, used, second = (
+        left, used, seen = (
             cython.address(self.lanes[0]),
             (terms.terms.size + 63) // 64,
-            min(piece.length - 1, 1),
+            min(piece.length, GRID_DEPTH - skipped),
         )
         self.candidates.size = 0
         for chunk in range((used + CHUNK - 1) // CHUNK):
             first, lanes = chunk * CHUNK, min(CHUNK, used - chunk * CHUNK)
-            row = terms.row(piece.codes[0], skipped) + first
-            following = terms.row(piece.codes[second], skipped + second) + first
-            for lane in range(lanes):
-                left[lane] = row[lane] & following[lane]
-            for i in range(2, min(piece.length, GRID_DEPTH - skipped)):
-                row, any_left = terms.row(piece.codes[i], skipped + i) + first, 0
+            source, i, any_left = terms.row(piece.codes[0], skipped) + first, 0, 1
+            while any_left and i < seen:  # two more rows at a time, the last perhaps twice
+                j, k = min(i + 1, seen - 1), min(i + 2, seen - 1)
+                row, following = (
+                    terms.row(piece.codes[j], skipped + j) + first,
+                    terms.row(piece.codes[k], skipped + k) + first,
+                )
+                any_left = 0
                 for lane in range(lanes):
-                    left[lane] &= row[lane]
-                    any_left |= left[lane]
-                if not any_left:
-                    break
-            else:
+                    kept = source[lane] & row[lane] & following[lane]
+                    left[lane], any_left = kept, any_left | kept
+                source, i = left, i + 2 + (k == seen - 1)
+            if any_left:
                 self._list(left, left, lanes, first)
         return cython.cast("Candidate*", self.candidates.data)
 

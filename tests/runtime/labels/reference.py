@@ -120,8 +120,8 @@ class Found:
     is_scattered: bool = False
 
 
-def found_in(name, query, real_words):
-    found, everything = Found(set(), set(), set(), set()), set(range(len(query.words)))
+def found_in(name, query):
+    found = Found(set(), set(), set(), set())
     for reading in sorted(name.claims + name.in_context, key=lambda reading: reading.level):
         new = reading.piece.words - found.words
         if reading in name.in_context:
@@ -134,6 +134,11 @@ def found_in(name, query, real_words):
         found.words, found.rough = found.words | new, found.rough | (new if reading.flaws else set())
         found.flaws, found.cost = found.flaws | reading.flaws, found.cost + reading.cost
     found.is_scattered = len({claim.offset - claim.piece.offset for claim in name.claims}) > 1
+    return found
+
+
+def with_abbreviation(found, name, query, real_words):
+    everything = set(range(len(query.words)))
     is_complete = found.words == everything and not found.in_context
     if (is_complete and found.flaws <= CLEAN) or not (shortened := abbreviated(query, name.text, real_words)):
         return found
@@ -185,9 +190,8 @@ def evidence(name, found, weights):
     return 0.9 * (share * (0.8 + 0.2 * coverage) + in_query)
 
 
-def by_letters(name, item, source, query, weights, real_words):
+def by_letters(name, found, item, source, query, weights):
     """A direct match's score (from 0.9) or else the evidence, the kind, and whether it needs no cutoff."""
-    found = found_in(name, query, real_words)
     kind, is_borne_out = kind_of(name, found, query), len(found.rough) < len(query.words)
     if name.source == source:
         kind, found.cost, found.flaws = "alias" if name.is_alias else "exact", 0, set()
@@ -273,10 +277,20 @@ def scores(items, source, model=None):
     weights = np.log(2 + len(items) / (np.array(holders) + 1)) * [
         min(len(word) - 1, 5) for word in query.words
     ]
+    finds = {name: found_in(name, query) for group in groups for name in group}
+    has_likely_typo = any(
+        len(found.words) == len(query.words)
+        and found.flaws == {"typo"}
+        and found.cost <= 8
+        and not found.in_context
+        for found in finds.values()
+    )
+    if len(query.letters) < 5 or not has_likely_typo:
+        finds = {name: with_abbreviation(found, name, query, real_words) for name, found in finds.items()}
     results = {}
     for item, group in zip(items, groups, strict=True):
         scored = [
-            by_letters(name, item, source, query, weights / weights.sum(), real_words) for name in group
+            by_letters(name, finds[name], item, source, query, weights / weights.sum()) for name in group
         ]
         score, kind, is_certain, found, name = max(scored, key=lambda each: each[0])
         if score < 0.9:

@@ -30,6 +30,12 @@ def test_reported_case(index_of, case):
     assert bool(ids) != expect.get("empty", False)
 
 
+@pytest.mark.parametrize("case", cases_in("reported-labels.jsonl"), ids=lambda case: case["name"])
+def test_reported_case_with_the_defaults(case):
+    index = runtime.LabelIndex([{"id": item["id"], "label": item["text"]} for item in case["items"]])
+    assert index.search(case["query"])[0].id == case["expect"]["first"]
+
+
 # A query, the label that must lead, its kind of match, its matched text, and the rivals that precede it.
 FIRSTS = [
     ("zahlen", "Zahlen", "exact", "Zahlen", "Zählen"),
