@@ -145,9 +145,8 @@ class Expander:
             limit, open_limit, misses, seen = LAST_LIMITS[size], 0, min(misses + 1, 3), min(seen, LOST_HEAD)
         band = band_for(limit)
         strays = 2 if limit <= ONE_EDIT else limit // 6 + 1  # letters that only one side has
-        candidates = self.filter.loosely(
-            terms, piece.codes, seen, 1 if limit <= ONE_EDIT or size < 5 or is_phrase else 2, misses
-        )
+        reach = 1 if limit <= ONE_EDIT or size < (7 if is_phrase else 5) else 2
+        candidates = self.filter.loosely(terms, piece.codes, seen, reach, misses)
         self.distance.start(piece)
         for i in range(self.filter.candidates.size):
             term = terms.term(candidates[i].term)

@@ -21,7 +21,7 @@ cdef class Matcher:
     @cython.locals(counts=cython.int[32])
     cdef void _find_frequent_words(self, bint is_filtered) noexcept nogil
     cdef int _count_visible(self, Expansion* expansion, int field) noexcept nogil
-    cdef unsigned int _lone_lost_word(self) noexcept nogil
+    cdef unsigned int _lost_words(self) noexcept nogil
     cdef bint _has_likely_typo(self) noexcept nogil
     cdef void _credit_abbreviations(self) noexcept nogil
     @cython.locals(in_name=cython.bint, is_minor=cython.bint)

@@ -37,14 +37,16 @@ class Matcher:
         """Go on to contexts, typos, infixes and abbreviations."""
         self._credit_levels(0, LEVELS, Field.IN_CONTEXT, Stage.MAJOR)
         self.expander.typos = typos
+        # If a word is nowhere to be found, the typo is there, and not in those that are known.
+        settled = self.found.frequent | (self.found.known if self._lost_words() else 0)
         for i in range(self.query.pieces.size):
-            if self.query.piece(i).words & ~self.found.frequent:
-                self.expander.find_fuzzy(
-                    self.query.piece(i), not self.query.piece(i).words & ~self.found.known
-                )
+            piece = self.query.piece(i)
+            if piece.words & ~settled:
+                self.expander.find_fuzzy(piece, not piece.words & ~self.found.known)
         self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MAJOR)
         self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_CONTEXT, Stage.MAJOR)
-        if lost := self._lone_lost_word():
+        lost = self._lost_words()
+        if lost and not lost & (lost - 1):
             for i in range(self.query.pieces.size):
                 if self.query.piece(i).words == lost:
                     self.expander.find_lost(self.query.piece(i))
@@ -89,12 +91,12 @@ class Matcher:
             count += self.found.visible[names[expansion.postings[field][i].name].slot]
         return count
 
-    def _lone_lost_word(self) -> int:
-        """The mask of the query's word that no label has, if there is just one."""
+    def _lost_words(self) -> int:
+        """A mask of the query's words that no label has so far."""
         lost = 0
         for word in range(self.query.word_count):
             lost |= 0 if self.found.frequencies[word] else ONE << word
-        return 0 if lost & (lost - 1) else lost
+        return lost
 
     def _has_likely_typo(self) -> bool:
         """Whether one likely typo explains a query that is too long for that to be chance."""

@@ -21,7 +21,7 @@ cdef class Meaning:
     cdef bytes words, likeliest
     cdef const unsigned char* letters
     cdef const unsigned char* likeliest_letters
-    cdef Py_ssize_t size, likeliest_size
+    cdef Py_ssize_t size, likeliest_size, terms
     cdef bint is_translated, is_understood
 
     cdef int analyse(self, str text, double odds) except -1
@@ -33,6 +33,8 @@ cdef class Meaning:
     cdef Token* token(self, int number) noexcept nogil
     cdef float norm(self) noexcept
     @cython.locals(weight=double, best=double)
-    cdef int _take_translations(self, list terms) except -1
+    cdef int _take_translations(self, list terms, bint is_verb_final) except -1
+    @cython.locals(phrase=bytes)
+    cdef bytes _phrase(self, bytes best, bytes second)
     cdef Py_ssize_t _word_end(self, Py_ssize_t start) noexcept nogil
     cdef void _pool(self, WordVectors words, int count, bint is_query) noexcept nogil

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 import cython
@@ -20,6 +21,7 @@ from runtime.kernels.buffers import zeros
 
 Terms = Sequence[tuple[bytes, Sequence[tuple[bytes, float]]]]
 
+IS_VERB_FINAL = re.compile("[ぁ-ヺ가-힣]").search  # Japanese and Korean
 MAX_READ_WORDS = 512
 UNTRANSLATED = 0.5  # the weight of a foreign word that the lexicon lacks
 
@@ -35,13 +37,14 @@ class Meaning:
         self.vector, self.tokens = TextVector(model.label_table), Records(cython.sizeof(Token))
         self.side, self.weights = zeros("b", POLARITY_WIDTH), zeros("f", MAX_READ_WORDS)
         self.tokens.room(MAX_READ_WORDS)
+        self.terms = 0
 
     def analyse(self, text: str, odds: float) -> int:
         """:param odds: the log odds that it is not English, before it is read."""
         terms = self.translate(text, odds) if self.translate is not None else None
         self.tokens.size, self.is_translated, self.is_understood = 0, bool(terms), False
         if terms:
-            self._take_translations(terms)
+            self._take_translations(terms, bool(IS_VERB_FINAL(text)))
         else:
             self.words = self.likeliest = self.normalise(text)
         self.letters, self.size = cython.cast("unsigned char*", self.words), len(self.words)
@@ -79,7 +82,7 @@ class Meaning:
 
     def length(self) -> int:
         """In words of the text itself."""
-        return self.likeliest.count(b" ") + 1
+        return self.terms if self.is_translated else self.words.count(b" ") + 1
 
     def token(self, number: int) -> Token:
         return cython.cast("Token*", self.tokens.data) + number
@@ -93,7 +96,7 @@ class Meaning:
         column = cython.cast("signed char*", peak) - codes
         return self.vector.sums[column] / (codes[column] * self.vector.step)
 
-    def _take_translations(self, terms: Terms) -> int:
+    def _take_translations(self, terms: Terms, is_verb_final: bool) -> int:
         words: list[bytes] = []
         likeliest = []
         self.is_understood = True
@@ -102,7 +105,9 @@ class Meaning:
                 english, self.is_understood = ((source, UNTRANSLATED),), False
             if len(words) + len(english) > MAX_READ_WORDS:
                 break
-            likeliest.append(english[0][0])
+            likeliest.append(
+                self._phrase(english[0][0], english[1][0]) if len(english) > 1 else english[0][0]
+            )
             best = max(english[0][1], 1e-9)
             for word, weight in english:
                 self.weights[len(words)] = weight
@@ -111,9 +116,19 @@ class Meaning:
                 )
                 words.append(word)
             self.token(len(words) - 1).is_last = True
+        if is_verb_final:  # A word such as "disable" turns round those after it.
+            verb = len(likeliest) - (2 if likeliest[-2:-1] == [b"not"] else 1)
+            likeliest = likeliest[verb:] + likeliest[:verb]
         self.words, self.likeliest = b" ".join(words), b" ".join(likeliest)
-        self.tokens.size = len(words)
+        self.tokens.size, self.terms = len(words), len(likeliest)
         return 0
+
+    def _phrase(self, best: bytes, second: bytes) -> bytes:
+        """One foreign word may be a phrasal verb, whose side neither half shows: 켜기 is "on" and "turn"."""
+        for phrase in best + b" " + second, second + b" " + best:
+            if self.vector.words.table.find(hash_word(phrase, len(phrase))) >= 0:
+                return phrase
+        return best
 
     def _word_end(self, start: int) -> int:
         while start < self.size and self.letters[start] != ord(" "):

@@ -32,9 +32,10 @@ FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no Eng
 
 # Fitted on the dev splits of the label sets.
 RARE_SHARE = 0.3  # of a query's letters that a rare word must be to show a label, without a model
-SHARED = 0.35  # with one, the share of the query's meaning that the label must have word for word
+SHARED = 0.42  # with one, the share of the query's meaning that the label must have word for word
 OPPOSITE = -0.35  # the agreement below which a label is the reverse of the query, and is not suggested
 TRANSLATED_SHARE = 0.9  # what a translated name keeps of its score, for a query that was not translated
+TRANSLATED_MARGIN = 0.03  # on the cutoff of a translated query, whose several readings meet more by chance
 
 new_tuple = tuple.__new__  # quicker than a named tuple's own constructor
 
@@ -235,7 +236,8 @@ class Searcher:
         return False
 
     def _default_cutoff(self) -> float:
-        return self.embeddings.model.cutoff(max(self.visible_count, SMALL_MENU), self.meaning.length())
+        cutoff = self.embeddings.model.cutoff(max(self.visible_count, SMALL_MENU), self.meaning.length())
+        return cutoff + (TRANSLATED_MARGIN if self.meaning.is_translated else 0)
 
     def _nominate_by_letters(self, count: int, needed: int) -> bool:
         """Choose among the labels that have the `needed` words, and say whether any surely matches."""

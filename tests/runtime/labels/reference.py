@@ -94,7 +94,8 @@ def credit(names, query, is_open, real_words):
 
     for in_context, minor in (False, False), (False, True), (True, False):
         run(exact_readings, in_context, minor)
-    fuzzy = {"known_before": frozenset(known)}
+    doubted = [piece for piece in pieces if all(holders) or not piece.words <= known]
+    fuzzy = {"wanted": doubted, "known_before": frozenset(known)}
     run(fuzzy_readings, False, False, **fuzzy)
     run(fuzzy_readings, True, False, **fuzzy)
     if holders.count(0) == 1:

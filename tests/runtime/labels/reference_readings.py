@@ -165,7 +165,7 @@ def misspelt(piece, term, standing):
         limit, open_limit, misses = min(limit, most), min(open_limit, most), 1
     if standing == "lost":
         limit, misses = LAST_LIMITS[size], min(misses + 1, 3)
-    band, reach = 3 if limit < 35 else 5, 1 if limit <= 13 or size < 5 or is_phrase else 2
+    band, reach = 3 if limit < 35 else 5, 1 if limit <= 13 or size < (7 if is_phrase else 5) else 2
     head = typed[:8] if standing == "lost" else typed
     missed = sum(
         letter not in term.letters[max(0, i - reach) : i + reach + 1] for i, letter in enumerate(head)

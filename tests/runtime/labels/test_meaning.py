@@ -34,6 +34,7 @@ def test_aliases_and_context_carry_meaning(model, extra):
         ("deactivate account", "Disable account", ["Activate account"]),
         ("turn off bluetooth", "Disable Bluetooth", ["Enable Bluetooth"]),
         ("uninstall plugin", "Remove plugin", ["Install plugin"]),
+        ("turn on dark mode", "다크 모드 켜기", ["다크 모드 끄기"]),
         ("remove row", "Delete row", ["Move row", "Insert row"]),
         ("republic of slovakia", "Slovakia", ["Republic of Slovenia"]),
         ("how do I configure kerberos on this machine", "Kerberos tickets", MENU),
