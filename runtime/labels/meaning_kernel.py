@@ -42,7 +42,7 @@ class Meaning:
     def analyse(self, text: str, odds: float) -> int:
         """:param odds: the log odds that it is not English, before it is read."""
         terms = self.translate(text, odds) if self.translate is not None else None
-        self.tokens.size, self.is_translated, self.is_understood = 0, bool(terms), False
+        self.is_translated, self.is_understood = bool(terms), False
         if terms:
             self._take_translations(terms, bool(IS_VERB_FINAL(text)))
         else:
@@ -117,10 +117,12 @@ class Meaning:
                 words.append(word)
             self.token(len(words) - 1).is_last = True
         if is_verb_final:  # A word such as "disable" turns round those after it.
-            verb = len(likeliest) - (2 if likeliest[-2:-1] == [b"not"] else 1)
+            verb = len(likeliest) - 1
+            if verb and likeliest[verb - 1] == b"not":
+                verb -= 1
             likeliest = likeliest[verb:] + likeliest[:verb]
         self.words, self.likeliest = b" ".join(words), b" ".join(likeliest)
-        self.tokens.size, self.terms = len(words), len(likeliest)
+        self.terms = len(likeliest)
         return 0
 
     def _phrase(self, best: bytes, second: bytes) -> bytes:
@@ -139,7 +141,6 @@ class Meaning:
         if self.polarity is not None:
             self.polarity.read(self.likeliest_letters, self.likeliest_size, cython.address(self.side[0]))
         if self.is_translated:
-            count = min(count, self.tokens.size)
             self.vector.pool_weighted(
                 words, self.vector.ids, count, is_query, cython.address(self.weights[0])
             )

@@ -19,6 +19,7 @@ cdef class Scorer:
     cdef unsigned int rare_words, unique_words
 
     cdef void prepare(self, int visible_count) noexcept nogil
+    @cython.locals(is_first_found=cython.bint)
     cdef LetterScore by_letters(self, int slot) noexcept nogil
     cdef double blend(self, double evidence, Similarity similar) noexcept nogil
     cdef double suggestion_score(self, int slot, LetterScore letters, double strength) noexcept nogil

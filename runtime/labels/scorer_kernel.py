@@ -77,7 +77,8 @@ class Scorer:
         best = self._score_name(label.name)
         for name in range(label.name + 1, label.name + label.names):
             other = self._score_name(name)
-            if other.score > best.score or (other.is_forbidden and not best.is_certain):
+            is_first_found = other.kind != Kind.MEANING == best.kind and not best.is_forbidden
+            if other.score > best.score or is_first_found or (other.is_forbidden and not best.is_certain):
                 best = other
         best.order = best.order << PLACE_BITS | self.index.places[slot]
         return best

@@ -11,7 +11,7 @@ SWAPS = {"&": " and ", "and": "&", "ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe
 NUMERALS = {"i": 1, "v": 5, "x": 10, "l": 50}
 RESPELT = re.compile(
     r"[&äöüøåÄÖÜØÅⅠ-Ⅻ]|\u0308(?<=[aouAOU].)|(?<= )(?:[Aa]nd(?= )|"
-    r"(?=[IVX]|L[IVX]|[ivx]{2})(?i:(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?![\w'’-]))"
+    r"(?=[IVX]|L[IVX]|[ivx]{2})(?ai:(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?![\w'’-]))"
 )
 # Quicker than RESPELT to rule a text out.
 MAY_BE_RESPELT = re.compile(r"[^\0-%'-\x7f]| (?:[Aa]nd |[IVXLivx]+\b)").search

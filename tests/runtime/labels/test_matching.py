@@ -110,6 +110,7 @@ FIRSTS = [
     ("inv 4471", "INV-2024004471", "infix", "INV 4471", "INV-2024447100"),
     ("q and a", "Q&A", "exact", "Q&A", "Quit"),
     ("terms & cond", "Terms and conditions", "prefix", "Terms and cond", "Terms of use"),
+    ("bolum vi", "Bölüm Vİ", "exact", "Bölüm Vİ", "Bölüm V"),
     ("groesse", "Größe", "exact", "Größe", "Gross"),
     ("münster", "Muenster", "exact", "Muenster", "Monster"),
     ("مدرسه", "مدرسة", "exact", "مدرسة", "مدرس"),
