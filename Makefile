@@ -61,7 +61,7 @@ copy_project = mkdir -p $(1) && git ls-files | tar -cT - | tar -xC $(1)
 # The frozen files and the kernels' tests on aarch64. It needs Debian's qemu-user and gcc-aarch64-linux-gnu.
 ARM := $(CURDIR)/build/arm
 ARM_TESTS := tests/test_frozen.py tests/formats tests/fuzz \
-	$(addprefix tests/runtime/,encoder gate hints labels ngram test_text.py) tests/trainer/ngram/test_training.py
+	$(addprefix tests/runtime/,encoder gate hints labels lexicon ngram test_analysers.py test_text.py) tests/trainer/ngram/test_training.py
 arm-test: .venv/dev $(ARM)/python
 	$(BIN)/uv pip install -q --python-platform aarch64-manylinux_2_36 --python-version 3.11 \
 		--target $(ARM)/root/usr/lib/python3/dist-packages -r pyproject.toml --extra repo --extra train $(TEST_TOOLS)
