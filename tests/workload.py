@@ -9,7 +9,6 @@ import runtime.kernels
 
 
 def answers():
-    from runtime.repo.searching import Repository
 
     from tests import frozen
 
@@ -22,7 +21,7 @@ def answers():
     indexes.append(runtime.LabelIndex(sorted({text[:40].strip() for text in texts})))
     return [
         [[(hit.id, hit.score) for hit in hits] for index in indexes for hits in index.search_many(queries)],
-        Repository("formats").search("verify a key"),
+        runtime.Repository("formats").search("verify a key"),
         runtime.load("labels").encode(texts[:50]).tolist(),
         frozen.answers(),
     ]

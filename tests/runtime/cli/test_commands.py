@@ -1,7 +1,6 @@
 """What every subcommand shares."""
 
-import subprocess
-import sys
+import os
 
 import pytest
 
@@ -27,11 +26,11 @@ def test_help_has_an_example(program, command, capsys):
         ("mcp", ["mcp"], "mcp"),
     ],
 )
-def test_a_missing_extra_names_its_install_command(module, arguments, extra, tree):
-    script = f"import sys; sys.modules[{module!r}] = None; from runtime.cli.main import main; exit(main())"
-    folder = tree({"a.py": "def retry(): ...\n"})
-    result = subprocess.run(
-        [sys.executable, "-c", script, *arguments], cwd=folder, capture_output=True, text=True
-    )
+def test_a_missing_extra_names_its_install_command(
+    module, arguments, extra, tree, tmp_path, run, monkeypatch
+):
+    (tmp_path / f"{module}.py").write_text(f"raise ModuleNotFoundError('No module named {module}')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)  # for the parser's process too
+    result = run("riido", *arguments, cwd=tree({"a.py": "def retry(): ...\n"}))
     assert result.returncode == 1 and result.stderr.endswith(f"pip install '.[{extra}]'\n")
     assert "Traceback" not in result.stderr
