@@ -40,6 +40,20 @@ def ask_labels(index):
     return [[hit.id for hit in index.search(query, 1)] for query in ("profle", "people", "creme")]
 
 
+def ask_second_ranker(tree):
+    """Of feature version 2, with coefficients for files and for the graph, and an index with a lexicon."""
+    ranker, lexicon = (
+        runtime.load(FOLDER / name, unverified=True)
+        for name in ("rankers/version-2.riido", "lexicon/lexicon.riido")
+    )
+    index = runtime.HintIndex.open(FOLDER / "rankers/version-2.index", model=ranker, lexicon=lexicon)
+    for key, text in DOCUMENTS.items():
+        (tree / f"{key}.txt").write_text(text)
+    files = [match.path for match in runtime.Repository(tree, ranker, lexicon=None).search(QUERIES[0])]
+    found = [ask_hints(index), index.search("품의서를 열기"), files, ranker.schema.files, ranker.schema.graph]
+    return json.loads(json.dumps(found))
+
+
 def answers():
     models = {path.name: ask_model(load(path.name)) for path in sorted(FOLDER.glob("*.riido"))}
     found = {
