@@ -4,7 +4,7 @@ from runtime.kernels.growth_kernel cimport Records
 from runtime.labels.query_kernel cimport Query
 from runtime.labels.structs cimport Accumulator, Step
 
-cdef int MAX_STEPS, MAX_LETTERS, PLACE_BITS, PLACE, NEVER, MIN_CONTRACTED, SMALL_WORD
+cdef int MAX_STEPS, MAX_LETTERS, PLACE_BITS, PLACE, NEVER, MIN_CONTRACTED, MIN_CLIPPED, SMALL_WORD
 cdef int BASE, BASE_WITHOUT_VOWELS, SKIPPED_WORD, SKIPPED_SMALL_WORD, LATE_START, CONTRACTION, SKIPPED_CONSONANT, STRAY_LETTER
 cdef unsigned long long ONE
 
@@ -23,7 +23,7 @@ cdef class Abbreviation:
     cdef int _numeronym(self, int word) noexcept nogil
     @cython.locals(is_joined=cython.bint, may_jump=cython.bint, may_land=cython.bint)
     cdef int _advance(self, int number, unsigned int* codes, int count) noexcept nogil
-    @cython.locals(is_start=cython.bint, follows=cython.bint, is_new_word=cython.bint, vowels=cython.bint)
+    @cython.locals(is_start=cython.bint, follows=cython.bint, is_new_word=cython.bint, vowels=cython.bint, is_plural=cython.bint)
     cdef Accumulator _describe(self, unsigned int* codes, int cost) noexcept nogil
 
 cdef bint _may_cut(unsigned int code, bint is_initial) noexcept nogil

@@ -26,6 +26,7 @@ STRAY_LETTER = 4  # one last letter after a long part may as well be a typo
 
 SMALL_WORD = 3
 MIN_CONTRACTED = 3
+MIN_CLIPPED = 4
 MAX_STEPS, MAX_LETTERS = 32, 128
 PLACE_BITS, PLACE = 8, 255  # a cell of the table is a cost, then the place of the step before
 NEVER = 1 << 24
@@ -166,6 +167,10 @@ class Abbreviation:
             if is_start:
                 part, last_part = 0, 0 if is_new_word else part
             part, vowels = part + 1, vowels | is_vowel(steps[number].code)
+        last = steps + size - 1
+        is_plural = last.code & Code.CHARACTER == ord("s") and codes[last.place] & Code.ENDS_WORD != 0
+        if is_plural and size == part > MIN_CLIPPED and steps[size - 2].place == steps[0].place + size - 2:
+            cost = 0  # "prefs" is as good as "pref"
         if not flaws & Flaw.INITIALS:
             cost += (BASE if vowels else BASE_WITHOUT_VOWELS) + (
                 STRAY_LETTER if part == 1 and last_part > SMALL_WORD else 0

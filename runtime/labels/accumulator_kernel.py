@@ -169,7 +169,9 @@ class Accumulators:
         if not self.visible[name.slot] or (is_complete and held.flaws <= Flaw.CLEAN):
             return
         found = self.abbreviation.align(self.index.codes_of(name), name.letters - name.head)
-        is_no_better = found.flaws & Flaw.CONTRACTED or found.cost >= held.cost
+        is_no_better = found.cost >= held.cost or (
+            found.flaws & Flaw.CONTRACTED and not held.flaws & Flaw.REAL_WORD
+        )
         if found.found and not (is_complete and is_no_better and not held.flaws & Flaw.FAR_FETCHED):
             if not held.found:
                 self.touched[self.touched_count] = number

@@ -36,6 +36,7 @@ UNCERTAIN_POPULARITY = 1e-5  # the same where it must pass the cutoff
 LIKELY_TYPO = 7  # the cost of a missing letter
 THREE_TYPOS = 30
 TELLING = 4  # fewer letters than this often match by chance
+MAX_NAMING_WORDS = 4  # a longer query may hold a short label by chance
 FEW_HOLDERS = 3  # a word is rare in this many names, or in one of each hundred
 
 # Fitted on the dev splits of the label sets.
@@ -49,7 +50,7 @@ CORRECTION, NONWORD_CORRECTION, CORRECTION_EVIDENCE = 0.15, 0.45, 0.75
 WHOLE, ASKED, OWN = 0.43, 0.35, 0.22  # the shares of a `Similarity`'s parts
 REMAINDER, OPPOSED, AGREED = 0.32, 0.55, 0.08  # the same for those that count in proportion to the cosine
 WORD_EVIDENCE = 0.2  # how far full evidence lifts a score toward 1
-NAMED = 0.8  # the same where the query holds a whole name, whose words no other name has
+NAMED = 0.95  # the same where the query holds a whole name, whose words no other name has
 
 
 class Scorer:
@@ -165,7 +166,7 @@ class Scorer:
         held = self.found.of(number)
         if held.flaws or held.in_context or held.found & ~self.unique_words or held.letters < TELLING:
             return False
-        return held.letters >= self.index.name(number).letters
+        return held.letters >= self.index.name(number).letters and self.query.word_count <= MAX_NAMING_WORDS
 
     def _is_doubtful(self, held: Accumulator) -> bool:
         """Whether it must compete with meaning: a real word was typed, or its typos are far-fetched."""

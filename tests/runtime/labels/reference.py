@@ -144,7 +144,11 @@ def with_abbreviation(found, name, query, real_words):
     if (is_complete and found.flaws <= CLEAN) or not (shortened := abbreviated(query, name.text, real_words)):
         return found
     cost, flaws, rough = shortened
-    if is_complete and "far-fetched" not in found.flaws and ("contracted" in flaws or cost >= found.cost):
+    if (
+        is_complete
+        and "far-fetched" not in found.flaws
+        and (cost >= found.cost or ("contracted" in flaws and "real word" not in found.flaws))
+    ):
         return found
     return Found(everything, rough, set(), flaws, cost, len(query.letters))
 
@@ -302,7 +306,9 @@ def scores(items, source, model=None):
             if is_certain and kind in BANDS:
                 score = max(score, least)
             elif not (found.flaws or found.in_context) and found.letters >= max(4, len(name.text.letters)):
-                score += (1 - score) * 0.8 * all(holders[word] == 1 for word in found.words)
+                score += (
+                    (1 - score) * 0.95 * all(holders[word] == 1 for word in found.words) * (len(holders) <= 4)
+                )
             score = max(0, score) * (1 + (0.01 if is_certain else 1e-5) * math.log(item["weight"]))
             score *= 0.2 if numbers - found.words and re.search(r"\d", name.source) else 1
             score = min(score, 0.8 + 0.1 * squashed(score - 0.8, 0.1)) if score > 0.8 else score

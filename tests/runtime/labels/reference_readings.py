@@ -299,5 +299,10 @@ def abbreviated(query, text, real_words):
         flaws.add("contracted")
     last_word = [i for i in range(query.start(len(query.words) - 1), len(places)) if places[i] in starts]
     is_stray = len(last_word) > 1 and last_word[-1] == len(places) - 1 > last_word[-2] + 3
+    is_start_of_word = (
+        len(places) > 4 and places[-2] - places[0] == len(places) - 2 and not starts & set(places[1:])
+    )
+    if is_start_of_word and query.letters.endswith("s") and places[-1] + 1 in starts:
+        cost = 0
     cost += (10 if VOWELS & set(query.letters) else 5) + 4 * is_stray
     return cost, flaws | ({"real word"} if rough and rough <= real_words else set()), rough

@@ -35,6 +35,7 @@ def test_aliases_and_context_carry_meaning(model, extra):
         ("turn off bluetooth", "Disable Bluetooth", ["Enable Bluetooth"]),
         ("uninstall plugin", "Remove plugin", ["Install plugin"]),
         ("turn on dark mode", "다크 모드 켜기", ["다크 모드 끄기"]),
+        ("prefs", "Preferences", MENU),
         ("remove row", "Delete row", ["Move row", "Insert row"]),
         ("republic of slovakia", "Slovakia", ["Republic of Slovenia"]),
         ("how do I configure kerberos on this machine", "Kerberos tickets", MENU),
