@@ -39,7 +39,7 @@ from trainer.recipes.label_sources.readers import Entry
 
 PROJECTED_PAIRS = 20_000
 # The share of unrelated queries that get a suggestion, by their length. People mean short ones loosely.
-ANSWERED = (0.18, 0.22, 0.2, 0.13, 0.05, 0.025, 0.01)
+ANSWERED = (0.2, 0.24, 0.2, 0.12, 0.025, 0.01, 0.005)
 NO_MATCH_QUERIES, NO_MATCH_MENU = 1000, 600
 COMMON_WORDS = 15_000
 GAIN_BYTES = 4
@@ -221,7 +221,10 @@ def calibrated(encoder: Encoder, entries: Sequence[Entry], words: Sequence[str])
     menu = Menu.of({label: Document(label) for label in some(NO_MATCH_MENU, ["interface"], range(1, 4))})
     queries = [*EVERYDAY_WORDS, *some(NO_MATCH_QUERIES, ["word"], range(2, 4))]
     queries += some(2 * NO_MATCH_QUERIES, ["sentence", "chat"], range(3, 12))
-    return cutoff_fields(encoder, menu, [NoMatch(list(map(Example, queries)), ANSWERED)])
+    unrelated = [
+        Example(query) for query in queries if not any(f" {name} " in f" {query} " for name in menu.labels)
+    ]
+    return cutoff_fields(encoder, menu, [NoMatch(unrelated, ANSWERED)])
 
 
 def gather_evidence(sources: Sources, entries: Sequence[Entry]) -> Evidence:

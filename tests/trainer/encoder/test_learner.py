@@ -7,6 +7,7 @@ import pytest
 
 from formats import container
 from runtime.loading import from_bytes
+from runtime.text.analysers import NEWEST
 from trainer.encoder.bags import Bags
 from trainer.encoder.learner import Learner
 from trainer.encoder.losses import contrastive_loss
@@ -35,7 +36,7 @@ def student_of(shape):
 
 
 def exported(student):
-    return from_bytes(container.pack("encoder", 1, pack(student)))
+    return from_bytes(container.pack("encoder", NEWEST.version, pack(student)))
 
 
 def loss_and_gradient(vectors):

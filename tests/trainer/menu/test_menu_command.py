@@ -22,9 +22,13 @@ ONE_BALANCE = "balances = [2]\n"
 
 
 @pytest.fixture
-def train(tmp_path):
+def train(tmp_path, monkeypatch):
     """Run the command on rows of examples. Gives its exit status, the model if any, and the report."""
     assert main(["keygen"]) == 0
+    # Fewer synthetic queries, for speed.
+    monkeypatch.setattr("trainer.menu.task.MADE_UP_QUERIES", 300)
+    monkeypatch.setattr("trainer.menu.task.TRAINED_VARIANTS", 1000)
+    monkeypatch.setattr("trainer.menu.fitting.NOISY_EXAMPLES", 500)
     (tmp_path / "labels.txt").write_text("\n".join(LABELS))
 
     def run(rows, *flags, plan=ONE_BALANCE, header="query,label"):
@@ -32,7 +36,7 @@ def train(tmp_path):
         (tmp_path / "plan.toml").write_text(plan)
         files = {"-o": "menu.riido", "--plan": "plan.toml", "--labels": "labels.txt"}
         options = [part for flag, name in files.items() for part in (flag, str(tmp_path / name))]
-        status = main(["encoder", str(tmp_path / "examples.csv"), *options, *flags])
+        status = main(["encoder", str(tmp_path / "examples.csv"), *options, "--jobs", "1", *flags])
         reports = sorted(tmp_path.glob("*.report.json"))
         model = runtime.load(tmp_path / "menu.riido") if status == 0 else None
         return status, model, json.loads(reports[0].read_text()) if reports else None
