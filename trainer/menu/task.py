@@ -78,7 +78,10 @@ class MenuTask(Task):
         self._spelt_labels = labels[judged:]
         given = sum(not example.answers for example in self._train)
         count = MADE_UP_QUERIES if given < ENOUGH_NO_MATCH else 0
-        self._made_up = make_up(menu, _answerable(self._dev), self._subjects, count, plan.split_seed)
+        # Worded like all examples: a few validation ones alone would make the figure a matter of luck.
+        self._made_up = make_up(
+            menu, _answerable(self._train + self._dev), self._subjects, count, plan.split_seed
+        )
         trained = _learnable(self._train)
         self._extras = {
             judging.TRAINING: trained[:: len(trained) // JUDGED_EXAMPLES + 1],
