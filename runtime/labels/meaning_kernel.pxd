@@ -8,7 +8,7 @@ from runtime.kernels.vocabulary_kernel cimport Vocabulary
 from runtime.labels.structs cimport Token
 
 cdef int MAX_READ_WORDS
-cdef double UNTRANSLATED
+cdef double UNTRANSLATED, LIKELY
 
 @cython.final
 cdef class Meaning:
@@ -35,6 +35,6 @@ cdef class Meaning:
     @cython.locals(weight=double, best=double)
     cdef int _take_translations(self, list terms, bint is_verb_final) except -1
     @cython.locals(phrase=bytes)
-    cdef bytes _phrase(self, bytes best, bytes second)
+    cdef bytes _phrase(self, bytes best, bytes second, double weight)
     cdef Py_ssize_t _word_end(self, Py_ssize_t start) noexcept nogil
     cdef void _pool(self, WordVectors words, int count, bint is_query) noexcept nogil

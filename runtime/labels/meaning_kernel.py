@@ -23,6 +23,7 @@ Terms = Sequence[tuple[bytes, Sequence[tuple[bytes, float]]]]
 
 IS_VERB_FINAL = re.compile("[ぁ-ヺ가-힣]").search  # Japanese and Korean
 MAX_READ_WORDS = 512
+LIKELY = 0.5  # a second translation of more weight than this is no alternative, but a second word
 UNTRANSLATED = 0.5  # the weight of a foreign word that the lexicon lacks
 
 
@@ -106,7 +107,9 @@ class Meaning:
             if len(words) + len(english) > MAX_READ_WORDS:
                 break
             likeliest.append(
-                self._phrase(english[0][0], english[1][0]) if len(english) > 1 else english[0][0]
+                self._phrase(english[0][0], english[1][0], english[1][1])
+                if len(english) > 1
+                else english[0][0]
             )
             best = max(english[0][1], 1e-9)
             for word, weight in english:
@@ -125,12 +128,13 @@ class Meaning:
         self.terms = len(likeliest)
         return 0
 
-    def _phrase(self, best: bytes, second: bytes) -> bytes:
-        """One foreign word may be a phrasal verb, whose side neither half shows: 켜기 is "on" and "turn"."""
+    def _phrase(self, best: bytes, second: bytes, weight: float) -> bytes:
+        """A term may be a phrasal verb (켜기 is "on" and "turn"), or two words that are both likely."""
         for phrase in best + b" " + second, second + b" " + best:
             if self.vector.words.table.find(hash_word(phrase, len(phrase))) >= 0:
                 return phrase
-        return best
+        # Two forms of one word, such as "disable disabled", would cancel.
+        return second + b" " + best if weight > LIKELY and second[:4] != best[:4] else best
 
     def _word_end(self, start: int) -> int:
         while start < self.size and self.letters[start] != ord(" "):

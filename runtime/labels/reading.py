@@ -87,6 +87,8 @@ def _fields(row: Row) -> tuple[tuple[str, tuple[str, ...]], ...]:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return (value if isinstance(value, str) else json.dumps(value)).strip()
 
 
