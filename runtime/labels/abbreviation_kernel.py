@@ -16,6 +16,7 @@ from runtime.kernels.buffers import Pointer, zeros
 
 # Costs, on the scale of `edits_kernel`, since abbreviations compete with typos. Initials are spared BASE.
 BASE = 10
+LOOSE = 4  # more once anything is skipped, so that one typo is likelier
 BASE_WITHOUT_VOWELS = 5  # of a query that can be no word
 SKIPPED_WORD = 4
 SKIPPED_SMALL_WORD = 1
@@ -172,7 +173,7 @@ class Abbreviation:
         if is_plural and size == part > MIN_CLIPPED and steps[size - 2].place == steps[0].place + size - 2:
             cost = 0  # "prefs" is as good as "pref"
         if not flaws & Flaw.INITIALS:
-            cost += (BASE if vowels else BASE_WITHOUT_VOWELS) + (
+            cost += ((BASE + LOOSE if cost else BASE) if vowels else BASE_WITHOUT_VOWELS) + (
                 STRAY_LETTER if part == 1 and last_part > SMALL_WORD else 0
             )
             flaws |= Flaw.REAL_WORD if rough and not rough & ~self.query.real_words else 0

@@ -44,13 +44,13 @@ LONG_WORD = 5.0  # a shorter word weighs less
 CONTEXT_WORD = 0.8  # what a word counts for there
 ROUGH = 0.6  # and when it is unfinished or misspelt
 LABEL_SHARE = 0.2  # the part of the evidence that needs the whole label typed
-LABEL_IN_QUERY = 0.5  # the evidence of a whole label inside a long query
+LABEL_IN_QUERY = 0.4  # the evidence of a whole label inside a long query
 # What a reading by meaning must beat to pass a correction: of a real word, of another, and for its evidence.
 CORRECTION, NONWORD_CORRECTION, CORRECTION_EVIDENCE = 0.15, 0.45, 0.75
 WHOLE, ASKED, OWN = 0.43, 0.35, 0.22  # the shares of a `Similarity`'s parts
 REMAINDER, OPPOSED, AGREED = 0.32, 0.55, 0.08  # the same for those that count in proportion to the cosine
 WORD_EVIDENCE = 0.2  # how far full evidence lifts a score toward 1
-NAMED = 0.95  # the same where the query holds a whole name, whose words no other name has
+NAMED = 1.1  # past any blend: the query holds a whole name, whose words no other name has
 
 
 class Scorer:
@@ -99,7 +99,7 @@ class Scorer:
             least = CORRECTION if self.found.of(letters.name).flaws & Flaw.REAL_WORD else NONWORD_CORRECTION
             strength = max(strength, least + CORRECTION_EVIDENCE * letters.score)
         elif self._is_named(letters.name):
-            strength += (1 - strength) * NAMED
+            strength = NAMED + strength / 10
         strength *= 1 + (
             CERTAIN_POPULARITY if letters.is_certain else UNCERTAIN_POPULARITY
         ) * self.found.popularity(slot)

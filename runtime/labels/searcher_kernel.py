@@ -31,7 +31,7 @@ SURE_RETYPING = 5  # fewer keys of a real foreign word may spell something by ch
 FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
 
 # Fitted on the dev splits of the label sets.
-RARE_SHARE = 0.3  # of a query's letters that a rare word must be to show a label, without a model
+RARE_SHARE = 0.4  # of a query's letters that a rare word must be to show a label, without a model
 SHARED = 0.42  # with one, the share of the query's meaning that the label must have word for word
 OPPOSITE = -0.35  # the agreement below which a label is the reverse of the query, and is not suggested
 TRANSLATED_SHARE = 0.9  # what a translated name keeps of its score, for a query that was not translated

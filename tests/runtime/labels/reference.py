@@ -191,7 +191,7 @@ def evidence(name, found, weights):
         weights[word] * (roughly if word in found.rough else 1) * (0.8 if word in found.in_context else 1)
         for word in found.words
     )
-    in_query = (1 - share) * 0.5 * coverage**2 * (roughly if found.rough else 1)
+    in_query = (1 - share) * 0.4 * coverage**2 * (roughly if found.rough else 1)
     return 0.9 * (share * (0.8 + 0.2 * coverage) + in_query)
 
 
@@ -306,9 +306,8 @@ def scores(items, source, model=None):
             if is_certain and kind in BANDS:
                 score = max(score, least)
             elif not (found.flaws or found.in_context) and found.letters >= max(4, len(name.text.letters)):
-                score += (
-                    (1 - score) * 0.95 * all(holders[word] == 1 for word in found.words) * (len(holders) <= 4)
-                )
+                is_named = len(holders) <= 4 and all(holders[word] == 1 for word in found.words)
+                score = 1.1 + score / 10 if is_named else score
             score = max(0, score) * (1 + (0.01 if is_certain else 1e-5) * math.log(item["weight"]))
             score *= 0.2 if numbers - found.words and re.search(r"\d", name.source) else 1
             score = min(score, 0.8 + 0.1 * squashed(score - 0.8, 0.1)) if score > 0.8 else score

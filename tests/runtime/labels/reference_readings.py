@@ -304,5 +304,5 @@ def abbreviated(query, text, real_words):
     )
     if is_start_of_word and query.letters.endswith("s") and places[-1] + 1 in starts:
         cost = 0
-    cost += (10 if VOWELS & set(query.letters) else 5) + 4 * is_stray
+    cost += ((14 if cost else 10) if VOWELS & set(query.letters) else 5) + 4 * is_stray
     return cost, flaws | ({"real word"} if rough and rough <= real_words else set()), rough
