@@ -42,10 +42,10 @@ bench: .venv/dev .venv/bench .venv/peers/semble build
 	$(BIN)/python -m bench $(or $(DATA),$(error name the data folder: make bench DATA=FOLDER)) \
 		$(if $(PARTS),--parts $(PARTS))
 
-# A peer that would hold another back has an environment of its own.
+# A peer that would hold another back has an environment of its own. semble cannot use tokenizers 1.
 .venv/peers/%: .venv/dev
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $@
-	$(BIN)/uv pip install -q --python $@/bin/python $* || { rm -r $@; exit 1; }
+	$(BIN)/uv pip install -q --python $@/bin/python $* "tokenizers<1" || { rm -r $@; exit 1; }
 
 # The tests on the lowest version of each library that pyproject.toml allows.
 TEST_TOOLS := gunicorn hypothesis openpyxl pytest pytest-xdist
@@ -56,7 +56,9 @@ lowest-test: .venv/dev build
 	$(BIN)/uv pip install -q --python .venv/lowest/bin/python $(TEST_TOOLS)
 	.venv/lowest/bin/python $(PYTEST) $(TESTS)
 
-copy_project = mkdir -p $(1) && git ls-files | tar -cT - | tar -xC $(1)
+# Earlier builds are kept, but no source that has since been deleted.
+copy_project = mkdir -p $(1) && find $(1) \( -name '*.py' -o -name '*.pxd' \) -delete && \
+	git ls-files | tar -cT - | tar -xC $(1)
 
 # The frozen files and the kernels' tests on aarch64. It needs Debian's qemu-user and gcc-aarch64-linux-gnu.
 ARM := $(CURDIR)/build/arm
