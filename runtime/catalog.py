@@ -175,6 +175,8 @@ class Catalog(Generic[Record, EngineType]):
 
 def check_search(query: object, limit: object, max_characters: int) -> str:
     """The query as a plain string: kernels refuse subclasses, such as NumPy's."""
+    if type(query) is str and type(limit) is int and limit >= 0 and len(query) <= max_characters:
+        return query
     if not isinstance(query, str):
         raise InputError(f"the query is {type(query).__name__}; expected a string")
     if len(query) > max_characters:

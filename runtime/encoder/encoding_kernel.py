@@ -21,7 +21,7 @@ from runtime.kernels.buffers import Pointer
 from runtime.kernels.threads import in_chunks
 
 KEPT_WORDS = 20_000  # unpacked, for each thread: 8 MB with the `code` model
-CHUNK = 256  # texts
+CHUNK = 800  # texts
 SHORT_TEXTS = 2000  # characters that take less time than handing the GIL over
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # A term in one document of this many gets a column of ready scores, which adds up far faster than its list.
-COMMON_ONE_IN, LEAST_COMMON = 8, 32
+COMMON_ONE_IN, LEAST_COMMON = 16, 32
 _new_tuple = tuple.__new__
 
 

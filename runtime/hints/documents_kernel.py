@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from formats.saved_index import Sections
     from runtime.text.analysers import Analyser
 
+CHARACTERS_A_WORD = 6  # a guess that spares a large batch most of its growing
+
 
 class Documents:
     """For each slot: its words (`texts`), its name's words (`names`) and that name whole (`declared`).
@@ -51,6 +53,8 @@ class Documents:
     def read(self, texts: list[str], names: list[str]) -> None:
         """Give texts the next slots. `index_words` and an `Embedding` then finish them, in any order."""
         first_slot, first_word = self.texts.count, self.words.size
+        words = self.texts.starts[first_slot] + sum(map(len, texts)) // CHARACTERS_A_WORD
+        self.texts.words = reserved(self.texts.words, cython.cast(cython.Py_ssize_t, words))
         self.texts.append(map(self.analyser.normalise, texts))
         name_words = list(map(self.analyser.normalise, names))
         self.names.append(name_words)

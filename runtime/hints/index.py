@@ -21,7 +21,7 @@ Documents = Mapping[str, str] | Iterable[tuple[str, str] | Mapping[str, str]]
 
 MAX_QUERY_CHARACTERS = 100_000
 MAX_RECORD_FIELDS = 12
-BATCH = 64  # queries
+BATCH = 128  # queries
 
 
 class Explanation(NamedTuple):
@@ -119,8 +119,10 @@ class HintIndex(Catalog[str, Pipeline]):
         allowed = None if allow is None else id_collection(allow)
         with self._lock:
             slots = self._current()
-            limit = limit and min(limit, len(slots.ids))
-            return hits(slots.engine.order(query, limit, slots.mask(allowed)), slots.ids)
+            ids, mask = slots.ids, None if allowed is None else slots.mask(allowed)
+            return hits(
+                slots.engine.order(query, len(ids) if limit and limit > len(ids) else limit, mask), ids
+            )
 
     def _arguments(self) -> dict[str, Any]:
         return self._models | {"helper": self._scorer}

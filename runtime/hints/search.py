@@ -86,10 +86,12 @@ class Pipeline:
         :param mask: a byte for each slot, set where it may be seen.
         :param proposed: an order from elsewhere, to take turns with BM25's in place of the helper's.
         """
-        role = self._role if proposed is None and self.calls_helper(query, mask) else None
+        role = self._role if self._role and proposed is None and self.calls_helper(query, mask) else None
         if role is not None and role.kind == MODEL:
             return self.helper_order(query, limit, mask)
-        by_words = self._retrieve(self.baseline, query, limit and max(limit, role.depth if role else 0), mask)
+        by_words = self._retrieve(
+            self.baseline, query, max(limit, role.depth) if role and limit else limit, mask
+        )
         if proposed is not None:
             merged = interleave(proposed, by_words)
         elif role is None:
@@ -107,8 +109,10 @@ class Pipeline:
         """`order` for each query. Where one engine answers them all, it releases the GIL once."""
         if self._gate or not (self._role is None or self.is_by_model):
             return [self.order(query, limit, mask) for query in queries]
-        answers = zip(queries, self._first.top(queries, limit, mask), strict=True)
-        return [self._exact_first(query, found, limit, mask) for query, found in answers]
+        answers = self._first.top(queries, limit, mask)
+        if self._model is None:
+            return answers
+        return [self._exact_first(*asked, limit, mask) for asked in zip(queries, answers, strict=True)]
 
     def helper_order(self, query: str, limit: int | None, mask: bytearray | None = None) -> Scored:
         return self._exact_first(query, self._retrieve(self.helper, query, limit, mask), limit, mask)
@@ -125,7 +129,8 @@ class Pipeline:
         """A slot's score in a search for FIRST_PAGE results, and the parts that add up to it."""
         if not (self.is_by_model and self.calls_helper(query)):
             return self.baseline.scores(query)[slot], self.baseline.explain(query, slot)
-        score, parts = self.helper.scores(query)[slot], self.helper.explain(query, slot)
+        engine: Any = self.helper
+        score, parts = engine.scores(query, [slot])[0], engine.explain(query, slot)
         lifted = self.helper_order(query, FIRST_PAGE).get(slot, score)
         return lifted, parts if lifted == score else parts | {"exact": lifted - score}
 

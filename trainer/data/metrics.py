@@ -1,6 +1,6 @@
 """Metrics of rankings."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 PAGE_SIZE = 20
 
 
-def first_rank(order: Sequence[str], relevant: Sequence[str]) -> float:
+def first_rank(order: Sequence[Hashable], relevant: Sequence[Hashable]) -> float:
     """The place, from 1, of the first relevant id; infinity if there is none."""
     wanted = set(relevant)
     return next((place for place, found in enumerate(order, 1) if found in wanted), np.inf)

@@ -14,12 +14,13 @@ from formats.gate import Helper
 from runtime.gate.model import FEATURES
 from runtime.hints.search import Pipeline, checked_scores
 from trainer.data.dataset import Dataset, Query
-from trainer.data.metrics import rank_metrics
+from trainer.data.metrics import first_rank, rank_metrics
 from trainer.data.splits import linked_groups
 from trainer.job.checkpoints import Checkpoints
 from trainer.job.progress import progress
 
 Floats = NDArray[np.float64]
+SEARCHED = 200
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Observer:
         columns = np.array(features, np.float32).reshape(-1, len(FEATURES))
         return Observations(columns, np.array(ranks), np.array(repositories), groups)
 
-    def _rows(self, dataset: Dataset, queries: list[Query]) -> list[tuple[list[float], tuple[int, int]]]:
+    def _rows(self, dataset: Dataset, queries: list[Query]) -> list[tuple[list[float], tuple[float, float]]]:
         texts = [document.whole for document in dataset.documents.values()]
         slots = {document: slot for slot, document in enumerate(dataset.documents)}
         source = self._remembering if callable(self.source) else self.source
@@ -71,9 +72,13 @@ class Observer:
                 mask = bytearray(len(texts))
                 for document in query.menu + query.relevant:
                     mask[slots[document]] = 1
-            alone = list(pipeline.order(query.text, None, mask, proposed=[]))
-            helped = list(pipeline.order(query.text, None, mask))
-            ranks = 1 + min(map(alone.index, right)), 1 + min(map(helped.index, right))
+            # A whole order is slow, and needless if a search shows both ranks. A callable is asked once.
+            for limit in (None,) if callable(self.source) else (SEARCHED, None):
+                alone = list(pipeline.order(query.text, limit, mask, proposed=[]))
+                helped = list(pipeline.order(query.text, limit, mask))
+                ranks = first_rank(alone, right), first_rank(helped, right)
+                if max(ranks) <= len(alone):
+                    break
             rows.append((list(pipeline.gate_features(query.text, mask)), ranks))
         return rows
 
