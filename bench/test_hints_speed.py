@@ -112,15 +112,13 @@ def enlarged(documents, size):
 
 def test_large_catalog(cosqa):
     documents, queries = cosqa
-    model, rows, indexes = runtime.load("code"), [], []
-    for size in (LARGE // 10, LARGE):
-        catalog = enlarged(documents, size)
-        before, start = resident_megabytes(), time.perf_counter()
-        indexes.append(runtime.HintIndex(catalog, model))
-        rows.append((f"{size:,}", time.perf_counter() - start, round(resident_megabytes() - before)))
-    print_table(["documents", "build (s)", "memory (MB)"], rows)
+    model, catalog = runtime.load("code"), enlarged(documents, LARGE)
+    before, start = resident_megabytes(), time.perf_counter()
+    index = runtime.HintIndex(catalog, model)
+    row = (f"{LARGE:,}", time.perf_counter() - start, round(resident_megabytes() - before))
+    print_table(["documents", "build (s)", "memory (MB)"], [row])
     searches = {
-        "riido": indexes[-1].search,
+        "riido": index.search,
         versioned("bm25s", "model2vec"): hint_peers.large_pair(list(catalog.values())),
     }
     race_queries(f"top 10 of {LARGE:,} (ms)", searches, queries[:30], 3, 1e3)
