@@ -1,6 +1,7 @@
 """Every build of a kernel gives the same answers, to the bit."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +14,8 @@ ROOT = Path(__file__).parent.parent
 
 
 def run_on(*builds):
-    return json.loads(subprocess.check_output([sys.executable, "-m", "tests.workload", *builds], cwd=ROOT))
+    line = [sys.executable, "-m", "tests.workload", *builds]
+    return json.loads(subprocess.check_output(line, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(ROOT)}))
 
 
 @pytest.fixture(scope="module")
