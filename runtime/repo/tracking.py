@@ -151,8 +151,8 @@ class Tracker:
             return list(map(read_entry, paths))
         from concurrent.futures import ThreadPoolExecutor
 
-        # Each thread has a parser process of its own.
-        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_PARSERS))
+        # Each thread has a parser process of its own. One to spare keeps the cores busy while others wait.
+        threads = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MAX_PARSERS))
         try:
             return list(threads.map(read_entry, paths))
         finally:
