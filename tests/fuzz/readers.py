@@ -17,7 +17,7 @@ from formats.errors import RiidoError
 from runtime.hints.names import declared_name
 from runtime.labels.reading import read_items
 from runtime.repo import ignoring, passages, secrets, syntax
-from runtime.repo.languages import LANGUAGES
+from runtime.repo.languages import LANGUAGES, language_of
 from runtime.tables import AS_SAVED
 from tests import frozen
 from trainer.data.reading import read_pairs
@@ -140,7 +140,7 @@ def source(data):
     cut = passages.split(path, content)
     assert all(0 <= passage.start < passage.end <= len(content) for passage in cut.passages)
     # The helper process hides our own exceptions with the grammars' crashes, and escapes the fuzzer's view.
-    if cut.declarations or cut.failure:
+    if (cut.declarations or cut.failure) and getattr(language_of(path, content), "grammar", None):
         syntax.declarations_in(path, content)
 
 
