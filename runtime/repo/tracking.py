@@ -17,6 +17,7 @@ import runtime
 from formats.errors import RiidoError
 from runtime.folders import cache_folder
 from runtime.hints.engines import LAYOUT
+from runtime.kernels.threads import usable_cores
 from runtime.repo import entries, passages, walking
 from runtime.repo.entries import KINDS, Entry
 from runtime.repo.index import FileIndex
@@ -152,7 +153,7 @@ class Tracker:
         from concurrent.futures import ThreadPoolExecutor
 
         # Each thread has a parser process of its own. One to spare keeps the cores busy while others wait.
-        threads = ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, MAX_PARSERS))
+        threads = ThreadPoolExecutor(min(usable_cores() + 1, MAX_PARSERS))
         try:
             return list(threads.map(read_entry, paths))
         finally:

@@ -12,6 +12,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from formats.errors import InputError, missing_extra
+from runtime.kernels.threads import usable_cores
 from trainer.job.futures import Result, on_one_thread, settle
 from trainer.job.processes import process_pool
 
@@ -30,7 +31,7 @@ def add_executor_flags(parser: argparse.ArgumentParser) -> None:
 def open_executor(scheduler: str | None = None, jobs: int | None = None) -> Executor:
     """A Dask cluster's executor, or else this machine's. Use it in a `with` statement."""
     if scheduler is None:
-        return LocalExecutor(min(os.cpu_count() or 1, MAX_WORKERS) if jobs is None else jobs)
+        return LocalExecutor(min(usable_cores(), MAX_WORKERS) if jobs is None else jobs)
     try:
         from trainer.job.cluster import ClusterExecutor
     except ModuleNotFoundError as error:
