@@ -118,10 +118,9 @@ class Slots(Generic[Record, EngineType]):
             return mask
         mask, slot_of = Mask(len(self.ids) + 1), self.slot_of.get
         for item_id in allow:
-            try:
-                mask[slot_of(item_id, -1)] = 1
-            except TypeError:
-                raise InputError(f"allow holds {brief(item_id)}; expected ids, which are strings") from None
+            if not isinstance(item_id, str):  # a database's number for a row would just hide that row
+                raise InputError(f"allow holds {brief(item_id)}; expected ids, which are strings")
+            mask[slot_of(item_id, -1)] = 1
         mask[-1] = 0  # it absorbed the unknown ids
         mask.size = mask.count(1)
         if isinstance(allow, frozenset):

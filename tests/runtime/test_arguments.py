@@ -22,9 +22,15 @@ def test_a_table_of_permissions_does_not_allow_what_it_denies(index, denial):
     assert [hit.id for hit in index.search("read", allow={"a": "any value"})] == ["a"]
 
 
-def test_rows_in_place_of_ids_and_a_missing_list_are_refused(index):
+@pytest.mark.parametrize("stray", [1, None, b"a", ("a",), ["a"]])
+def test_an_id_that_is_no_string_is_refused_rather_than_hidden(index, stray):
     with pytest.raises(InputError, match="allow holds"):
-        index.search_many(["read"], allow=[["a"]])
+        index.search("read", allow=["a", stray])
+    with pytest.raises(InputError, match="allow holds"):
+        index.search_many(["read"], allow=["a", stray])
+
+
+def test_a_missing_list_of_queries_is_refused(index):
     with pytest.raises(InputError, match="list of queries"):
         index.search_many(None)
 
