@@ -16,7 +16,7 @@ FilePath = str | os.PathLike[str]
 PIECE_BYTES = 1 << 24
 
 
-def checked_path(path: object) -> str:
+def checked_path(path: object, kind: str = "file") -> str:
     """A caller's path as a string. `open` would take a number for a descriptor, and close it."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     try:
@@ -24,7 +24,7 @@ def checked_path(path: object) -> str:
             return name
     except UnicodeEncodeError:
         pass
-    raise InputError(f"found {brief(path)}; expected the path of a file")
+    raise InputError(f"found {brief(path)}; expected the path of a {kind}")
 
 
 def read_at_most(stream: BinaryIO, count: int, expected: int = PIECE_BYTES) -> bytes:

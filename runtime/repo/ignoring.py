@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import os
 import re
 import warnings
@@ -84,8 +85,9 @@ class RuleFile:
         # Git would wait for ever on a pipe.
         self.is_safe = os.path.isfile(file) and os.path.getsize(file) <= MAX_RULE_FILE_BYTES
         if os.path.isfile(file):
-            with contextlib.suppress(OSError), open(file, encoding="utf-8-sig", errors="replace") as stream:
-                self._text = stream.read(MAX_RULE_FILE_BYTES)
+            with contextlib.suppress(OSError), open(file, "rb") as stream:
+                content = stream.read(MAX_RULE_FILE_BYTES)
+                self._text = "\n".join(content.decode(json.detect_encoding(content), "replace").splitlines())
         self.is_safe &= not _COSTLY_PATTERN.search(self._text)
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:

@@ -11,7 +11,7 @@ from runtime.repo.languages import language_of
 from runtime.repo.sections import sections_in
 
 # Part of a cache's key: raise it when a change cuts or describes the same file differently.
-VERSION = 3
+VERSION = 4
 WINDOW_LINES = 40
 STRIDE_LINES = 30
 # A declaration up to this long stays whole. The encoder reads only the first few hundred words of a text.

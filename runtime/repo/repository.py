@@ -132,7 +132,10 @@ class Repository:
             listed = os.path.relpath(os.path.join(self.root, os.path.expanduser(path)), self.root)
             if (slot := self._tracker.index.files.slot_of.get(listed.replace(os.sep, "/"))) is not None:
                 return slot
-        raise InputError(f"{brief(path)} is not a searched file; give a path as search results show it")
+        raise InputError(
+            f"{brief(path)} is not a searched file: it is missing, empty, too large, ignored or secret. "
+            "Give a path as search results show it"
+        )
 
 
 def file_coefficients(model: Model) -> dict[str, float]:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from formats.errors import InputError
+from formats.files import FilePath, checked_path
 from runtime.repo import git, ignoring, secrets
+from runtime.repo.languages import language_of
 from runtime.repo.sections import notebook_text
 
 MAX_FILE_BYTES = 1_000_000
@@ -26,6 +28,7 @@ _SKIPPED_NAMES = secrets.FOLDERS | {
     ".ipynb_checkpoints",
 }
 _MAX_INDENT_BYTES = 200
+_MAX_STRAY_NULS = 16  # Source may hold a few in its strings. Video that ends in `.ts` holds thousands.
 _NAME_SURROGATE = 0x20000000  # Set in the tag of a Windows reparse point that leads elsewhere.
 
 
@@ -36,11 +39,13 @@ class _Folder(NamedTuple):
     is_whole: bool  # whether all that is in it is wanted
 
 
-def resolve_root(folder: str | os.PathLike[str]) -> str:
+def resolve_root(folder: FilePath) -> str:
     """The absolute path of a folder that a user named."""
-    if not os.path.isdir(folder):
+    # An agent's settings, like a program, pass `~` as it is written.
+    path = os.path.expanduser(checked_path(folder, "folder"))
+    if not os.path.isdir(path):
         raise InputError(f"{os.fspath(folder)!r} is not a folder; name the top of a source tree")
-    return os.path.realpath(folder)
+    return os.path.realpath(path)
 
 
 def walk(
@@ -136,6 +141,8 @@ def read_source(root: str, path: str) -> bytes:
         content = content.decode("utf-16", errors="replace").encode()
     if _is_notebook(path):
         content = notebook_text(content)[:MAX_FILE_BYTES]
+    if b"\0" in content and language_of(path, content) and content.count(b"\0") <= _MAX_STRAY_NULS:
+        content = content.replace(b"\0", b" ")
     if b"\0" in content or secrets.holds_private_key(content):
         return b""
     return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

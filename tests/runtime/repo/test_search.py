@@ -205,6 +205,19 @@ def test_the_command_refuses_bad_arguments(run, tmp_path, arguments, message):
     assert message in result.stderr
 
 
+def test_a_folder_may_start_at_home(tree, monkeypatch):
+    root = tree(FILES)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(root))
+    assert Repository("~/net").search("Dial")[0].path == "dial.go"
+
+
+@pytest.mark.parametrize("folder", [None, 0, b".", "", "a\0b"])
+def test_a_folder_that_is_no_path_is_refused(folder):
+    with pytest.raises(runtime.InputError, match="path of a folder"):
+        Repository(folder)
+
+
 def test_a_script_needs_no_main_guard_and_runs_nothing_from_the_searched_folder(tree, tmp_path, monkeypatch):
     shadow = "open('ran', 'w')\n"
     root = tree(

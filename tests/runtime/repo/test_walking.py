@@ -208,6 +208,20 @@ def test_reading_cleans_line_ends_and_withholds_binaries_and_keys(tree):
     ]
 
 
+def test_a_stray_nul_hides_no_source_but_a_binary_named_like_source_stays_hidden(tree):
+    root = tree({"id.ts": b'const VIRTUAL = "\0id";', "clip.ts": b"G@\0\x10" * 100})
+    assert walking.read_source(root, "id.ts") == b'const VIRTUAL = " id";'
+    assert walking.read_source(root, "clip.ts") == b""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_source_and_rules_are_read_as_windows_saves_them(tree, encoding):
+    files = {".ignore": "café.py\r\nb.py\r\n", "café.py": "x", "b.py": "x", "c.py": "é\r\n"}
+    root = tree({name: text.encode(encoding) for name, text in files.items()})
+    assert listed(root) == [".ignore", "c.py"]
+    assert walking.read_source(root, "c.py") == "é\n".encode()
+
+
 def test_a_missing_folder_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a folder"):
         listed(tmp_path / "absent")
