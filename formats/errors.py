@@ -29,7 +29,8 @@ class MissingExtraError(RiidoError, ImportError):
 
 def missing_extra(extra: str, cause: ImportError) -> MissingExtraError:
     return MissingExtraError(
-        f"this needs the '{extra}' extra ({cause}); in the riido-hints folder, run: pip install '.[{extra}]'"
+        f"this needs the '{extra}' extra ({cause}); install riido-hints again with it, from its wheel, "
+        f"Git URL or folder, as in: pip install '.[{extra}]'"
     )
 
 
