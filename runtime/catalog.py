@@ -26,10 +26,9 @@ class Catalog(Generic[Record, EngineType]):
     _kind: ClassVar[str]
     _layout: str  # names what `Engine.sections` means; any other saved layout is indexed again
 
-    def __init__(self, models: dict[str, Any], options: dict[str, Any]) -> None:
-        """`models` (loaded, or None) and `options` (plain values) are the subclass's keyword arguments."""
-        self._models, self._options = models, options
-        self._lock = ReadWriteLock()
+    def __init__(self, models: dict[str, Any]) -> None:
+        """`models` are the subclass's keyword arguments, each loaded or None."""
+        self._models, self._lock = models, ReadWriteLock()
         self._index({})
 
     def _new_engine(self) -> EngineType:
@@ -78,7 +77,7 @@ class Catalog(Generic[Record, EngineType]):
             role: {"source": model.source or "", "sha256": model.digest} if model else {}
             for role, model in self._models.items()
         }
-        about = {"kind": self._kind, "layout": self._layout, "options": self._options, "models": models}
+        about = {"kind": self._kind, "layout": self._layout, "options": {}, "models": models}
         with self._lock:
             slots = self._current()
             if slots.waste:  # so that nothing of a removed record reaches the file
@@ -99,10 +98,11 @@ class Catalog(Generic[Record, EngineType]):
 
         try:
             about, sections = saved_index.read(path, mapped=mapped)
-            kind, layout, options = about.text("kind"), about.text("layout"), about.notes("options")
+            kind, layout = about.text("kind"), about.text("layout")
+            about.map("options")  # reserved, so `finish` refuses any
             if kind != cls._kind:
                 raise FormatError(f"it holds {brief(kind)}; expected {cls._kind!r}")
-            index, same_models = cls._empty_like(about.map("models"), options, models)
+            index, same_models = cls._empty_like(about.map("models"), models)
             about.finish()
             index._restore(sections, same_models and layout == index._layout)
         except FormatError as error:
@@ -114,7 +114,7 @@ class Catalog(Generic[Record, EngineType]):
             return type(self)._unpickle, (self._state.contents(), self._arguments())
 
     def _arguments(self) -> dict[str, Any]:
-        return self._models | self._options
+        return self._models
 
     @classmethod
     def _unpickle(cls, contents: dict[str, Record], arguments: dict[str, Any]) -> Self:
@@ -123,8 +123,8 @@ class Catalog(Generic[Record, EngineType]):
         return index
 
     @classmethod
-    def _empty_like(cls, saved: Fields, options: dict[str, Any], given: dict[str, Any]) -> tuple[Self, bool]:
-        """An empty index with the saved settings, and whether its models are the ones that were saved."""
+    def _empty_like(cls, saved: Fields, given: dict[str, Any]) -> tuple[Self, bool]:
+        """An empty index, and whether its models are the ones that were saved."""
         models, digests = dict(given), {}
         for role in saved.keys():  # noqa: SIM118
             reference = saved.map(role)
@@ -137,7 +137,7 @@ class Catalog(Generic[Record, EngineType]):
             except RiidoError as error:
                 raise type(error)(f"the index needs its {role}: pass {role}= to open ({error})") from None
         try:
-            index = cls(**models, **options)
+            index = cls(**models)
         except TypeError as error:
             raise FormatError(f"it has settings that this release does not know ({error})") from None
         return index, digests == {role: model.digest for role, model in index._models.items() if model}

@@ -7,11 +7,9 @@ import os
 import sys
 from collections.abc import Callable
 
-from runtime.cli.commands import add_trust_flags, load_model
+from runtime.cli.commands import add_lexicon_flag, add_trust_flags, lexicon_of, load_model
 from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag, highlighted, wants_color
-from runtime.loading import DEFAULT_LEXICON, load
-from runtime.model import Model
 from runtime.repo.entries import Match
 from runtime.repo.filters import CONTENTS
 from runtime.repo.queries import ParsedQuery
@@ -29,20 +27,15 @@ def add_repository_arguments(parser: argparse.ArgumentParser) -> None:
         "folder", metavar="DIR", nargs="?", default=".", help="the folder (default: this one)"
     )
     parser.add_argument("--model", default="code", help="a bundled name or a .riido file (default: code)")
-    parser.add_argument(
-        "--lexicon", help="for other languages: a .riido file, or none (default: the bundled one)"
-    )
+    add_lexicon_flag(parser)
     add_trust_flags(parser)
 
 
 def open_repository(
     arguments: argparse.Namespace, early_survey: Callable[[], Survey] | None = None
 ) -> Repository:
-    lexicon: Model | str | None = None if arguments.lexicon else DEFAULT_LEXICON
-    if arguments.lexicon and arguments.lexicon.lower() != "none":  # --sha256 pins the model
-        lexicon = load(arguments.lexicon, public_key=arguments.public_key, unverified=arguments.unverified)
     model = load_model(arguments.model, arguments)
-    return Repository(arguments.folder, model, lexicon=lexicon, early_survey=early_survey)
+    return Repository(arguments.folder, model, lexicon=lexicon_of(arguments), early_survey=early_survey)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

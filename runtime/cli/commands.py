@@ -87,14 +87,39 @@ def table_options(arguments: argparse.Namespace) -> "TableOptions":
     return TableOptions(arguments.encoding, arguments.column)
 
 
-def load_model(source: str, arguments: argparse.Namespace, *kinds: str) -> Any:
-    """A model under the trust flags, of one of `kinds` if any are named."""
+def add_lexicon_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--lexicon", metavar="MODEL", help="for other languages: a .riido file, or none (default: bundled)"
+    )
+
+
+def load_model(source: str, arguments: argparse.Namespace, *kinds: str, pinned: bool = True) -> Any:
+    """A model under the trust flags, of one of `kinds` if any are named.
+
+    :param pinned: whether `--sha256` is this file's. One digest cannot pin two.
+    """
     from runtime.loading import load, resolve
 
-    model = load(
-        source, public_key=arguments.public_key, sha256=arguments.sha256, unverified=arguments.unverified
-    )
+    digest = arguments.sha256 if pinned else None
+    model = load(source, public_key=arguments.public_key, sha256=digest, unverified=arguments.unverified)
     return resolve(model, kinds) if kinds else model
+
+
+def optional_model(source: str, arguments: argparse.Namespace, *kinds: str, pinned: bool = True) -> Any:
+    return None if is_none(source) else load_model(source, arguments, *kinds, pinned=pinned)
+
+
+def is_none(source: str) -> bool:
+    return source.lower() == "none"
+
+
+def lexicon_of(arguments: argparse.Namespace, *, pinned: bool = False) -> Any:
+    """What `--lexicon` says, as `lexicon=` takes it."""
+    from runtime.loading import DEFAULT_LEXICON
+
+    if not arguments.lexicon:
+        return DEFAULT_LEXICON
+    return optional_model(arguments.lexicon, arguments, "lexicon", pinned=pinned)
 
 
 def _refuse_stray_key(arguments: argparse.Namespace) -> None:

@@ -108,7 +108,7 @@ def _load_lexicon(flags: Flags, model: object) -> Lexicon | None:
     from runtime.loading import DEFAULT_LEXICON, ModelFile, lexicon_for
     from runtime.model import Model
 
-    if flags.lexicon == "none" or not isinstance(model, Model):
+    if flags.lexicon.lower() == "none" or not isinstance(model, Model):
         return None
     return lexicon_for(
         model, _trusted(ModelFile(flags.lexicon), "", flags) if flags.lexicon else DEFAULT_LEXICON

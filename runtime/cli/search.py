@@ -7,11 +7,20 @@ from typing import Any
 
 from formats.errors import InputError, brief
 from runtime import models
-from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, table_options
+from runtime.cli.commands import (
+    add_lexicon_flag,
+    add_table_flags,
+    add_trust_flags,
+    is_none,
+    lexicon_of,
+    optional_model,
+    table_options,
+)
 from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag, highlighted, wants_color
-from runtime.labels.index import MAX_TYPOS, LabelIndex
+from runtime.labels.index import LabelIndex
 from runtime.labels.reading import ROLES, read_items
+from runtime.labels.searcher_kernel import TYPO_LIMIT
 from runtime.tables.rows import heading_key
 
 EXAMPLE = 'riido search menu.txt profle\nriido search settings.csv "dark mode" --limit 3 --json'
@@ -33,9 +42,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--typos",
         type=int,
-        default=MAX_TYPOS,
+        default=TYPO_LIMIT,
         metavar="N",
-        help=f"typos to forgive in a word, 0 to {MAX_TYPOS}",
+        help=f"typos to forgive in a word, 0 to {TYPO_LIMIT}",
     )
     parser.add_argument(
         "--where",
@@ -57,9 +66,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--prior", metavar="MODEL", help="an n-gram model of a query log, to order equal matches"
     )
-    parser.add_argument(
-        "--lexicon", metavar="MODEL", help="a lexicon for other languages, or none (default: bundled)"
-    )
+    add_lexicon_flag(parser)
     parser.add_argument("--json", action="store_true", help="print a JSON list")
     add_color_flag(parser)
     add_table_flags(parser, ROLES)
@@ -67,13 +74,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    model = None if arguments.model == "none" else _load(arguments.model, arguments, "encoder")
-    prior = _load(arguments.prior, arguments, "ngram") if arguments.prior else None
-    lexicon = {}
-    if arguments.lexicon:
-        lexicon["lexicon"] = (
-            None if arguments.lexicon == "none" else _load(arguments.lexicon, arguments, "lexicon")
-        )
+    pinned = _pinned_source(arguments)
+    model = optional_model(arguments.model, arguments, "encoder", pinned=arguments.model == pinned)
+    prior = optional_model(arguments.prior or "none", arguments, "ngram", pinned=arguments.prior == pinned)
+    lexicon = lexicon_of(arguments, pinned=arguments.lexicon == pinned)
     where: dict[str, list[str]] = {}
     for name, value in arguments.where:
         where.setdefault(heading_key(name), []).append(value)
@@ -81,7 +85,7 @@ def run(arguments: argparse.Namespace) -> int:
     for name, _ in arguments.where:
         if not any(heading_key(name) in item["fields"] for item in items):
             raise InputError(f"no item in {arguments.file} has the field {brief(name)}")
-    index = LabelIndex(items, model, prior=prior, **lexicon)
+    index = LabelIndex(items, model, prior=prior, lexicon=lexicon)
     view: dict[str, Any] = {"where": where, "boost": dict(arguments.boost)}
     if unknown := [key for key in view["boost"] if key not in index]:
         raise InputError(f"no item in {arguments.file} has the id {brief(unknown[0])}")
@@ -118,9 +122,7 @@ def _boost(text: str) -> tuple[str, float]:
         raise argparse.ArgumentTypeError(f"expected ID=FACTOR; found {brief(text)}") from None
 
 
-def _load(source: str, arguments: argparse.Namespace, kind: str) -> Any:
-    """One digest cannot pin two files: `--sha256` is that of the first that is not bundled."""
-    sources = arguments.model, arguments.prior, arguments.lexicon
-    pinned = next((each for each in sources if each not in (None, "none", *models.NAMES)), arguments.model)
-    trust = vars(arguments) | {"sha256": arguments.sha256 if source == pinned else None}
-    return load_model(source, argparse.Namespace(**trust), kind)
+def _pinned_source(arguments: argparse.Namespace) -> str:
+    """`--sha256` is that of the first file that is not bundled."""
+    sources = filter(None, (arguments.model, arguments.prior, arguments.lexicon))
+    return next((each for each in sources if not is_none(each) and each not in models.NAMES), arguments.model)

@@ -21,4 +21,3 @@ cdef class Polarity:
     cdef float _add(self, int row, float sign, float* sums) noexcept nogil
 
 cdef float agreement(const signed char* query, const signed char* name) noexcept nogil
-cdef Py_ssize_t _word_end(const unsigned char* text, Py_ssize_t start, Py_ssize_t size) noexcept nogil

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.runtime.encoder.words_kernel import Rows, WordTable, dot
-from cython.cimports.runtime.text.hashing_kernel import hash_word
+from cython.cimports.runtime.text.hashing_kernel import hash_word, word_end
 
 from formats.encoder import POLARITY_STEP, POLARITY_WIDTH, PolaritySchema
 from runtime.kernels.buffers import Pointer
@@ -36,8 +36,8 @@ class Polarity:
         """Add up a normalised text's words. One that negates, as `stop` does, turns round the next."""
         sums, sign, start, words = [0.0] * 32, 1.0, 0, 0
         while start < size and words < MAX_WORDS:
-            end = _word_end(text, start, size)
-            second_end = _word_end(text, end + 1, size)
+            end = word_end(text, start, size)
+            second_end = word_end(text, end + 1, size)
             if end < size and (row := self._find(text + start, second_end - start)) >= 0:
                 end = second_end
             else:
@@ -88,9 +88,3 @@ class Polarity:
 def agreement(query: Pointer[int], name: Pointer[int]) -> float:
     """From -1, where a query asks for the reverse of a name, to 1, where they take the same side."""
     return dot(query, name, WIDTH) / (127.0 * 127.0)
-
-
-def _word_end(text: Pointer[int], start: int, size: int) -> int:
-    while start < size and text[start] != ord(" "):
-        start += 1
-    return start

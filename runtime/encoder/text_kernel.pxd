@@ -18,8 +18,6 @@ cdef class TextVector:
     cdef float[MAX_WORDS] emphasis
     cdef Shortlist shortlist
 
-    cdef void clear(self) noexcept nogil
-    cdef void embed(self, const unsigned char* text, Py_ssize_t length, bint is_query) noexcept nogil
     cdef void pool(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query) noexcept nogil
     cdef void pool_weighted(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query, const float* weights) noexcept nogil
     @cython.locals(weight=float)

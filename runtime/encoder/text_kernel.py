@@ -14,8 +14,6 @@ from cython.cimports.runtime.kernels.shortlist_kernel import Shortlist
 from runtime.kernels.buffers import Pointer
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MAX_TEXT_WORDS: int = MAX_WORDS
 
@@ -24,7 +22,7 @@ class TextVector:
     """One text's vector, reused from text to text. It is scratch, so each thread needs its own.
 
     `codes * step` has length 1, or `step` is 0 when the text says nothing. `members[:distinct]` are the
-    text's distinct words, and after `embed` they are numbers in `words`.
+    text's distinct words, and after `read` they are numbers in `words`.
     """
 
     if TYPE_CHECKING:  # C arrays
@@ -45,21 +43,10 @@ class TextVector:
 
     def read(self, text: bytes, is_query: bool = False) -> None:
         """Become the vector of this normalised text."""
-        self.embed(text, len(text), is_query)
-
-    def clear(self) -> None:
-        self.pool(self.words, cython.NULL, 0, False)
-
-    def embed(self, text: Any, length: int, is_query: bool) -> None:
-        self.words.size = start = 0
-        while start < length and self.words.size < MAX_WORDS:
-            end = start
-            while end < length and text[end] != ord(" "):
-                end += 1
-            if end > start:
-                self.ids[self.words.size] = self.words.size
-                self.words.append(text + start, end - start)
-            start = end + 1
+        self.words.size = 0
+        for word in text.split()[:MAX_WORDS]:
+            self.ids[self.words.size] = self.words.size
+            self.words.append(word, len(word))
         self.pool(self.words, self.ids, self.words.size, is_query)
 
     def pool(self, words: WordVectors, ids: Pointer[int], count: int, is_query: bool) -> None:

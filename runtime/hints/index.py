@@ -63,7 +63,7 @@ class HintIndex(Catalog[str, Pipeline]):
             )
         self._layout = f"{LAYOUT}, {(loaded.analyser if loaded else NEWEST).key}"
         translating = {"lexicon": lexicon_for(loaded, lexicon)} if loaded else {}
-        super().__init__({"model": loaded, "gate": self._gate} | translating, {})
+        super().__init__({"model": loaded, "gate": self._gate} | translating)
         self.add(documents)
 
     def add(self, documents: Documents | str, text: str | None = None) -> None:

@@ -8,7 +8,7 @@ from runtime.labels.structs cimport Expansion, Piece, Term
 from runtime.labels.terms_kernel cimport TermDictionary, TermFilter
 
 cdef int[11] LIMITS, OPEN_LIMITS, DOUBTS, LAST_LIMITS
-cdef int LONG_WORD, ONE_EDIT, LIKELY_EDIT, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, MAX_TYPOS, LOST_HEAD
+cdef int LONG_WORD, ONE_EDIT, LIKELY_EDIT, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, LOST_HEAD
 cdef int MIN_INFIX, MIN_ID, MIN_JOINED
 
 @cython.final

@@ -12,6 +12,7 @@ from cython.cimports.runtime.labels.query_kernel import Query
 from cython.cimports.runtime.labels.structs import (
     GRID_DEPTH,
     LEVELS,
+    MAX_TYPOS,
     Code,
     Expansion,
     Flaw,
@@ -39,7 +40,6 @@ SHORTENING = 2  # of leaving a word unfinished and going on to the next
 STRAY_LETTER = 8
 INFIX_COST = 16
 TOLL = 100  # more than any limit
-MAX_TYPOS = 3  # which leaves the limits above to decide
 LOST_HEAD = 8  # a lost word's later letters may have slid out of the filter's reach
 MIN_INFIX = 3
 MIN_ID = 6  # digits of a number that its last ones find

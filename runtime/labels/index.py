@@ -23,13 +23,11 @@ from runtime.labels.entries_kernel import (
     entries_of,
 )
 from runtime.labels.hit import Hit, LabelExplanation
-from runtime.labels.searcher_kernel import Searcher
+from runtime.labels.searcher_kernel import TYPO_LIMIT, Searcher
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.slots import Mask, Slots
 from runtime.text.analysers import NEWEST
-
-MAX_TYPOS = 3
 
 LabelSlots = Slots[Entry, LabelEngine]
 View = tuple[Collection[str] | None, Conditions, dict[str, float]]  # `allow`, `where` and `boost`, checked
@@ -61,7 +59,7 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
             lexicon = None  # it only serves meaning
         models = {"prior": resolve(prior, ["ngram"], "prior"), "lexicon": lexicon_for(encoder, lexicon)}
         self._layout = f"{LAYOUT}, {(encoder.analyser if encoder else NEWEST).key}"
-        super().__init__({"model": encoder, **models}, {})
+        super().__init__({"model": encoder, **models})
         self.add(items)
 
     def add(self, items: Iterable[Item] | Item) -> None:
@@ -77,7 +75,7 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         where: Where | None = None,
         boost: Mapping[str, float] | None = None,
         cutoff: float | None = None,
-        typos: int = MAX_TYPOS,
+        typos: int = TYPO_LIMIT,
     ) -> list[Hit]:
         """The best labels: exact, then by alias, prefix, words, acronym and typo, then suggestions.
 
@@ -89,7 +87,7 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         """
         query = check_search(query, limit, MAX_CHARACTERS)
         view = EVERYTHING if allow is where is boost is None else _view(allow, where, boost)
-        if cutoff is not None or typos is not MAX_TYPOS:
+        if cutoff is not None or typos is not TYPO_LIMIT:
             _check_options(cutoff, typos)
         with self._lock:
             slots = self._current()
@@ -118,7 +116,7 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         return hits
 
     def explain(
-        self, query: str, id: str, *, cutoff: float | None = None, typos: int = MAX_TYPOS
+        self, query: str, id: str, *, cutoff: float | None = None, typos: int = TYPO_LIMIT
     ) -> LabelExplanation:
         query = check_search(query, 0, MAX_CHARACTERS)
         _check_options(cutoff, typos)
@@ -166,8 +164,8 @@ def _first_entries(saved: Sections) -> list[Entry]:
 def _check_options(cutoff: float | None, typos: int) -> None:
     if cutoff is not None and not (isinstance(cutoff, Real) and 0 <= cutoff <= 1):
         raise InputError(f"cutoff is {brief(cutoff)}; expected a number from 0 to 1, or None")
-    if typos is True or typos not in range(MAX_TYPOS + 1):
-        raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {MAX_TYPOS}")
+    if typos is True or typos not in range(TYPO_LIMIT + 1):
+        raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {TYPO_LIMIT}")
 
 
 def _view(allow: Iterable[str] | None, where: Where | None, boost: Mapping[str, float] | None) -> View:

@@ -36,5 +36,4 @@ cdef class Meaning:
     cdef int _take_translations(self, list terms, bint is_verb_final) except -1
     @cython.locals(phrase=bytes)
     cdef bytes _phrase(self, bytes best, bytes second, double weight)
-    cdef Py_ssize_t _word_end(self, Py_ssize_t start) noexcept nogil
     cdef void _pool(self, WordVectors words, int count, bint is_query) noexcept nogil

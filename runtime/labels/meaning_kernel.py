@@ -13,7 +13,7 @@ from cython.cimports.runtime.encoder.words_kernel import WordVectors
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from cython.cimports.runtime.labels.structs import MAX_TOKENS, Token
-from cython.cimports.runtime.text.hashing_kernel import hash_word
+from cython.cimports.runtime.text.hashing_kernel import hash_word, word_end
 
 from formats.encoder import POLARITY_WIDTH
 from runtime.encoder.model import Encoder
@@ -62,7 +62,7 @@ class Meaning:
     def embed_query(self) -> None:
         self.vector.words.size = count = start = 0
         while start < self.size and count < MAX_READ_WORDS:
-            stop = self._word_end(start)
+            stop = word_end(self.letters, start, self.size)
             self.vector.ids[count] = count
             self.vector.words.append(self.letters + start, stop - start)
             count, start = count + 1, stop + 1
@@ -72,7 +72,7 @@ class Meaning:
         """Its words join `words`, unless `vocabulary` shows that they are there."""
         count = start = 0
         while start < self.size and count < MAX_READ_WORDS:
-            stop = self._word_end(start)
+            stop = word_end(self.letters, start, self.size)
             self.vector.ids[count] = vocabulary.intern(self.letters + start, stop - start)
             if self.vector.ids[count] == words.size:
                 words.reserve(words.size + 1)
@@ -135,11 +135,6 @@ class Meaning:
                 return phrase
         # Two forms of one word, such as "disable disabled", would cancel.
         return second + b" " + best if weight > LIKELY and second[:4] != best[:4] else best
-
-    def _word_end(self, start: int) -> int:
-        while start < self.size and self.letters[start] != ord(" "):
-            start += 1
-        return start
 
     def _pool(self, words: WordVectors, count: int, is_query: bool) -> None:
         if self.polarity is not None:

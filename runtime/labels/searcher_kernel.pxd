@@ -13,7 +13,7 @@ from runtime.labels.similarity_kernel cimport Comparer
 from runtime.labels.spans_kernel cimport Highlighter
 from runtime.labels.structs cimport LetterScore, Outcome
 
-cdef int SHORTLIST, MAX_ROWS_EACH, SMALL_MENU, MAX_TYPOS, SURE_RETYPING
+cdef int SHORTLIST, MAX_ROWS_EACH, SMALL_MENU, SURE_RETYPING
 cdef double CUTOFF_WITHOUT_MODEL, FOREIGN_QUERY, RARE_SHARE, SHARED, OPPOSITE, TRANSLATED_SHARE, TRANSLATED_MARGIN
 cdef object new_tuple
 

@@ -15,7 +15,7 @@ from cython.cimports.runtime.labels.query_kernel import Query
 from cython.cimports.runtime.labels.scorer_kernel import Scorer
 from cython.cimports.runtime.labels.similarity_kernel import Comparer
 from cython.cimports.runtime.labels.spans_kernel import Highlighter
-from cython.cimports.runtime.labels.structs import Code, Kind, LetterScore, Outcome
+from cython.cimports.runtime.labels.structs import MAX_TYPOS, Code, Kind, LetterScore, Outcome
 
 from runtime.kernels.buffers import zeros
 from runtime.labels.entries_kernel import Entry
@@ -26,7 +26,7 @@ SHORTLIST = 32  # letters and meaning each nominate this many labels, or thrice 
 MAX_ROWS_EACH = 8  # aliases lengthen the shortlist up to this many times
 CUTOFF_WITHOUT_MODEL = 0.5
 SMALL_MENU = 10  # the calibrated cutoff falls with the number of labels, but not below the one for this many
-MAX_TYPOS = 3
+TYPO_LIMIT: int = MAX_TYPOS  # as Python sees it
 SURE_RETYPING = 5  # fewer keys of a real foreign word may spell something by chance
 FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
 

@@ -16,6 +16,7 @@ cdef enum:
     CLASSES = 32                # it knows a letter by its low five bits, which tell a to z apart
     MAX_TOKENS = 16             # words of each text that are compared one by one; twice as many translations
     CHUNK = 128                 # 64-bit lanes of a row that it takes at a time
+    MAX_TYPOS = 3               # in a word: it leaves the limits of `expansion_kernel` to decide
     LEVELS = 40                 # of quality, into which expansions are sorted
 
 cdef enum Field:                # where a term stands

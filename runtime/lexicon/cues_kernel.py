@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
-from cython.cimports.runtime.text.hashing_kernel import LONGEST, find_grams, hash_word
+from cython.cimports.runtime.text.hashing_kernel import LONGEST, find_grams, hash_word, word_end
 
 from formats.lexicon import CUE_BITS, CUE_MASK, NEUTRAL_CUE
 
@@ -28,9 +28,7 @@ class Cues:
         letters, size = words, len(words)
         odds, start = 0.0, 0
         while start < size:
-            end = start
-            while end < size and letters[end] != ord(" "):
-                end += 1
+            end = word_end(letters, start, size)
             cue = self._find(hash_word(cython.address(letters[start]), end - start))
             if cue < 0 and end - start > START:
                 cue = self._find(~hash_word(cython.address(letters[start]), START))

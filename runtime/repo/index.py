@@ -125,7 +125,7 @@ class FileIndex(Catalog[Entry, FileEngine]):
 
     def __init__(self, root: str, model: Ranker | Encoder, lexicon: Lexicon | None) -> None:
         self._root = root
-        super().__init__({"model": model, "lexicon": lexicon}, {})
+        super().__init__({"model": model, "lexicon": lexicon})
 
     @property
     def files(self) -> Slots[Entry, FileEngine]:

@@ -4,8 +4,6 @@ import re
 
 from runtime.repo.languages import language_of
 
-KINDS = ("source", "header", "test", "example", "docs", "changelog", "data", "generated")
-
 _TEST_PATH = re.compile(
     r"""(?:^|/) (?: (?:[^/]*[._-])? (?i:tests?) | [^/]*[a-z]Tests? | [^/]*\.Tests?\.[^/]*
         | (?i:specs?|fixtures) | testdata | e2e | __(?:tests|mocks|snapshots)__ ) /
@@ -47,7 +45,7 @@ _MINIFIED_LINE_BYTES = 500
 
 
 def kind_of(path: str, source: bytes) -> str:
-    """One of `KINDS`."""
+    """One of `ranker.FILE_KINDS`."""
     if is_generated(path, source):
         return "generated"
     if is_test(path):

@@ -10,13 +10,11 @@ from runtime.text.normaliser_kernel import Normaliser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from Stemmer import Stemmer
 
 
 class Analyser:
-    """Folds and splits text into words, and stems and hashes them. Each part is made when first used."""
+    """Folds and splits text into words, and stems them. Each part is made when first used."""
 
     def __init__(self, version: int, *, unspaced: int, tail_bytes: int = 0) -> None:
         self.version, self._unspaced, self._tail_bytes = version, unspaced, tail_bytes
@@ -35,13 +33,6 @@ class Analyser:
         from Stemmer import Stemmer
 
         return Stemmer("english", 0)
-
-    @cached_property
-    def word_hash(self) -> Callable[[bytes], int]:
-        """A word's key in a model's vocabulary. Kernels call `hashing_kernel`, which every version shares."""
-        from runtime.text.hashing_kernel import word_hash
-
-        return word_hash
 
     @cached_property
     def key(self) -> str:

@@ -9,6 +9,7 @@ cpdef list gram_buckets(bytes word, int buckets)
 @cython.locals(counts=cython.p_char)
 cpdef bytearray word_sketch(bytes word, int width)
 
+cdef Py_ssize_t word_end(const unsigned char* text, Py_ssize_t start, Py_ssize_t size) noexcept nogil
 @cython.locals(total=cython.uint, power=cython.uint)
 cdef unsigned int hash_word(const unsigned char* word, Py_ssize_t length) noexcept nogil
 @cython.locals(window=cython.uint, count=cython.int)

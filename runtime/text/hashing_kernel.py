@@ -41,6 +41,13 @@ def word_sketch(word: bytes, width: int) -> bytearray:
     return sketch
 
 
+def word_end(text: Letters, start: int, size: int) -> int:
+    """In a normalised text, of the word at `start`."""
+    while start < size and text[start] != ord(" "):
+        start += 1
+    return start
+
+
 def hash_word(word: Letters, length: int) -> int:
     total, power = 0, 1
     for index in range(min(length, LONGEST)):

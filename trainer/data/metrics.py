@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.stats import rankdata
 
-PAGE_SIZE = 20
+from runtime.gate.features import PAGE_SIZE
 
 
 def first_rank(order: Sequence[Hashable], relevant: Sequence[Hashable]) -> float:
@@ -15,10 +15,13 @@ def first_rank(order: Sequence[Hashable], relevant: Sequence[Hashable]) -> float
     return next((place for place, found in enumerate(order, 1) if found in wanted), np.inf)
 
 
-def rank_metrics(ranks: ArrayLike) -> dict[str, NDArray[np.float64]]:
-    """Each query's share of the usual metrics, from the rank of its first right answer."""
+def rank_metrics(ranks: ArrayLike, last: int | None = None) -> dict[str, NDArray[np.float64]]:
+    """Each query's share of the usual metrics, from the rank of its first right answer.
+
+    :param last: a missing answer costs as many pages as this rank; by default, as the worst that was found.
+    """
     places = np.asarray(ranks, float)
-    last = places[np.isfinite(places)].max(initial=1)  # a missing answer costs as many pages as the worst
+    last = last or places[np.isfinite(places)].max(initial=1)
     return {
         "mrr": 1 / places,
         "recall@1": (places <= 1).astype(float),

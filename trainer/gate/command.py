@@ -1,7 +1,6 @@
 """`riido-train gate`."""
 
 import argparse
-from typing import Any
 
 from formats.gate import IDENTIFIER_HINTS
 from runtime.cli.commands import load_model, table_options
@@ -16,7 +15,9 @@ riido-train gate shop-pairs/ billing-pairs/ -o gate.riido --helper code --call-b
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_job_flags(parser, "for each repository, a BEIR folder or a table with the columns query and document")
-    add_helper_flag(parser)
+    parser.add_argument(
+        "--helper", metavar="MODEL", help="the gate's helper: a ranker or encoder (default: identifier hints)"
+    )
     parser.add_argument(
         "--interleave", action="store_const", const=True, help="the model's order takes turns with BM25's"
     )
@@ -26,18 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="of queries that may call, as 0.3 or 30%% (the default)",
     )
-
-
-def add_helper_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--helper", metavar="MODEL", help="the gate's helper: a ranker or encoder (default: identifier hints)"
-    )
-
-
-def helper_of(arguments: argparse.Namespace) -> Any:
-    if arguments.helper in (None, IDENTIFIER_HINTS):
-        return None
-    return load_model(arguments.helper, arguments, "ranker", "encoder")
 
 
 def share(text: str) -> float:
@@ -50,6 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _task(arguments: argparse.Namespace) -> GateTask:
     plan = GatePlan.read(arguments.plan, call_budget=arguments.call_budget, interleave=arguments.interleave)
-    helper = helper_of(arguments)
+    is_model = arguments.helper not in (None, IDENTIFIER_HINTS)
+    helper = load_model(arguments.helper, arguments, "ranker", "encoder") if is_model else None
     datasets = [read_dataset(path, plan, options=table_options(arguments)) for path in arguments.data]
     return GateTask(plan, datasets, helper)

@@ -7,8 +7,7 @@ from typing import Any
 
 from formats.errors import InputError
 from runtime import models
-from runtime.cli.commands import add_table_flags, add_trust_flags, load_model
-from runtime.loading import load
+from runtime.cli.commands import add_table_flags, add_trust_flags, load_model, optional_model
 from trainer.job import report
 from trainer.job.executors import add_executor_flags, open_executor
 from trainer.job.run import beside, check_output, run_job
@@ -45,8 +44,7 @@ def add_start_flag(parser: argparse.ArgumentParser) -> None:
 
 
 def starting_model(arguments: argparse.Namespace, default: str, *kinds: str) -> Any:
-    source = arguments.start or default
-    return None if source.lower() == "none" else load_model(source, arguments, *kinds)
+    return optional_model(arguments.start or default, arguments, *kinds)
 
 
 def train(arguments: argparse.Namespace, make_task: Callable[[], Task]) -> int:
@@ -82,4 +80,4 @@ def _previous(task: Task, arguments: argparse.Namespace) -> Any:
     source = task.plan.gates.previous
     if source and source not in models.NAMES:
         source = str(arguments.plan.parent / source)
-    return source and load(source, public_key=arguments.public_key, unverified=arguments.unverified)
+    return source and load_model(source, arguments, pinned=False)

@@ -6,13 +6,13 @@ import string
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from runtime.labels.edits_kernel import KEY_ROWS
 from trainer.menu.examples import Example
 
 # Shorter words are one typo from too many others.
 MIN_LETTERS = 4
 
-_KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_KEYS = {key: (row, keys.index(key) + row / 2) for row, keys in enumerate(_KEY_ROWS) for key in keys}
+_KEYS = {key: (row, keys.index(key) + row / 2) for row, keys in enumerate(KEY_ROWS) for key in keys}
 _NEIGHBOURS = {key: [near for near in _KEYS if 0 < math.dist(_KEYS[key], _KEYS[near]) < 1.5] for key in _KEYS}
 _VOWELS = "aeiou"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from formats.errors import InputError
-from runtime.cli.commands import load_model, table_options
+from runtime.cli.commands import optional_model, table_options
 from runtime.hints.ranker import Ranker
 from trainer.data.reading import DATA_HELP, read_dataset
 from trainer.job.command import add_job_flags, add_start_flag, starting_model, train
@@ -41,11 +41,7 @@ def _task(arguments: argparse.Namespace) -> Task:
         return _file_task(arguments, start)
     plan = RankerPlan.read(arguments.plan, modes=arguments.mode, length_features=arguments.length)
     if arguments.encoder:
-        lender = (
-            None
-            if arguments.encoder.lower() == "none"
-            else load_model(arguments.encoder, arguments, "ranker", "encoder")
-        )
+        lender = optional_model(arguments.encoder, arguments, "ranker", "encoder")
     datasets = [
         read_dataset(path, plan, labels=arguments.labels, options=table_options(arguments))
         for path in arguments.data

@@ -14,7 +14,7 @@ from runtime.hints.search import Pipeline
 from runtime.loading import resolve
 from runtime.text.tokens import plain_tokens
 from trainer.data.dataset import Dataset, Query
-from trainer.data.metrics import PAGE_SIZE, auc, rank_metrics
+from trainer.data.metrics import auc, rank_metrics
 from trainer.data.splits import linked_groups
 from trainer.job.checks import BUNDLED
 from trainer.job.progress import progress
@@ -109,7 +109,7 @@ def judge(system: System, datasets: Sequence[Dataset], split: str) -> Scores:
                     searcher.score(query.text, slots[one]) for one in query.relevant + query.irrelevant
                 ]
                 verdicts += [True] * len(query.relevant) + [False] * len(query.irrelevant)
-    rows = rank_metrics(ranks) | {"pages": np.ceil(np.minimum(ranks, LIMITS[-1] + 1) / PAGE_SIZE)}
+    rows = rank_metrics(ranks, LIMITS[-1] + 1)
     return Scores(rows, groups, {"auc": auc(pair_scores, verdicts)} if any(verdicts) else {})
 
 

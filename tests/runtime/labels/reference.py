@@ -10,6 +10,7 @@ from itertools import count
 
 import numpy as np
 
+from runtime.text.hashing_kernel import word_hash
 from tests.runtime.labels.reference_readings import (
     VOWELS,
     Text,
@@ -262,9 +263,7 @@ def by_meaning(model, query, item, name, letters):
 
 
 def is_real(model, word):
-    return (
-        model and VOWELS & set(word) and model.analyser.word_hash(word.encode()) in model.schema.hashes.view()
-    )
+    return model and VOWELS & set(word) and word_hash(word.encode()) in model.schema.hashes.view()
 
 
 def scores(items, source, model=None):
