@@ -2,7 +2,7 @@ cimport cython
 from runtime.encoder.words_kernel cimport Rows, WordTable
 
 cdef int WIDTH, MAX_WORDS, COMMAND_WORDS, MIN_PREFIX, MAX_PREFIX
-cdef float STEP, NEUTRAL_SQUARE, PREFIX_NEGATION, PREFIX_SHARE
+cdef float STEP, NEUTRAL_SQUARE, PREFIX_NEGATION, PREFIX_SHARE, VERB_NEGATION
 
 @cython.final
 cdef class Polarity:
@@ -14,6 +14,10 @@ cdef class Polarity:
     cdef void read(self, const unsigned char* text, Py_ssize_t size, signed char* out) noexcept nogil
     @cython.locals(ours=cython.schar[32], theirs=cython.schar[32])
     cpdef float agreement_of(self, bytes query, bytes name)
+    @cython.locals(sums=cython.float[32], negation=float)
+    cdef bint negates(self, const unsigned char* text, Py_ssize_t size, unsigned int verb) noexcept nogil
+    cdef bint is_undoing(self, const unsigned char* word, Py_ssize_t length, unsigned int verb) noexcept nogil
+    cdef Py_ssize_t _phrase_end(self, const unsigned char* text, Py_ssize_t start, Py_ssize_t size) noexcept nogil
     cdef int _find(self, const unsigned char* text, Py_ssize_t length) noexcept nogil
     @cython.locals(sums=cython.float[32])
     cdef Py_ssize_t _prefix_length(self, const unsigned char* word, Py_ssize_t length) noexcept nogil

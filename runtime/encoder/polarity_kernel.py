@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cython.cimports.libc.math import sqrtf
+from cython.cimports.libc.string import memcmp
 from cython.cimports.runtime.encoder.words_kernel import Rows, WordTable, dot
 from cython.cimports.runtime.text.hashing_kernel import hash_word, word_end
 
@@ -22,6 +23,7 @@ NEUTRAL_SQUARE = 0.25
 COMMAND_WORDS = 4
 # A prefix that negates this much turns its root round, and adds this share of its own row.
 PREFIX_NEGATION, PREFIX_SHARE = 0.8, 0.25
+VERB_NEGATION = 0.5  # as `undo` and `disable` have; an adjective such as `old` has less
 MAX_WORDS, MIN_PREFIX, MAX_PREFIX = 16, 2, 3
 
 
@@ -36,12 +38,8 @@ class Polarity:
         """Add up a normalised text's words. One that negates, as `stop` does, turns round the next."""
         sums, sign, start, words = [0.0] * 32, 1.0, 0, 0
         while start < size and words < MAX_WORDS:
-            end = word_end(text, start, size)
-            second_end = word_end(text, end + 1, size)
-            if end < size and (row := self._find(text + start, second_end - start)) >= 0:
-                end = second_end
-            else:
-                row = self._find(text + start, end - start)
+            end = self._phrase_end(text, start, size)
+            row = self._find(text + start, end - start)
             if row < 0 and (prefix := self._prefix_length(text + start, end - start)):
                 self._add(self._find(text + start, prefix), PREFIX_SHARE * sign, sums)
                 self._add(self._find(text + start + prefix, end - start - prefix), -sign, sums)
@@ -59,6 +57,27 @@ class Polarity:
         self.read(query, len(query), ours)
         self.read(name, len(name), theirs)
         return agreement(ours, theirs)
+
+    def negates(self, text: Letters, size: int, verb: int) -> bool:
+        """Whether a text has the word of this hash, and either a negation before it or a last `off`."""
+        sums, negation, start = [0.0] * 32, 0.0, 0
+        while start < size:
+            end = self._phrase_end(text, start, size)
+            if hash_word(text + start, end - start) == verb:
+                return negation >= VERB_NEGATION or (size > 4 and not memcmp(text + size - 4, b" off", 4))
+            negation, start = self._add(self._find(text + start, end - start), 0, sums), end + 1
+        return False
+
+    def is_undoing(self, word: Pointer[int], length: int, verb: int) -> bool:
+        """Whether a word is a negating prefix and then the word of this hash."""
+        prefix = self._prefix_length(word, length)
+        return prefix > 0 and hash_word(word + prefix, length - prefix) == verb
+
+    def _phrase_end(self, text: Letters, start: int, size: int) -> int:
+        """Of the phrasal verb at `start`, or else of the word there."""
+        end = word_end(text, start, size)
+        second_end = word_end(text, end + 1, size)
+        return second_end if end < size and self._find(text + start, second_end - start) >= 0 else end
 
     def _find(self, text: Pointer[int], length: int) -> int:
         return self.table.find(hash_word(text, length))

@@ -60,6 +60,7 @@ cdef class Searcher:
     cdef int _nominate(self, int slot) except -1 nogil
     cdef void _choose(self) noexcept nogil
     cdef void _overrule(self) noexcept nogil
+    cdef void _prefer_undoing(self) noexcept nogil
     cdef double _cosine(self, int slot) noexcept nogil
     @cython.locals(strength=double, score=double, shares_word=cython.bint, is_opposite=cython.bint, is_near=cython.bint)
     cdef Outcome _outcome(self, int slot, LetterScore letters) noexcept nogil

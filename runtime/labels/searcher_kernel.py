@@ -125,6 +125,8 @@ class Searcher:
             self._choose()
             if may_overrule:
                 self._overrule()
+            elif uses_meaning and self.meaning.polarity is not None:
+                self._prefer_undoing()
         return 0
 
     def top(self, ids: list[str], entries: list[Entry]) -> list[Hit]:
@@ -321,6 +323,18 @@ class Searcher:
                 self.favourite, self.favourite_score, needed = slot, self.best.scores[0], self._cosine(slot)
         if self.favourite >= 0:
             self._choose()
+
+    def _prefer_undoing(self) -> None:
+        """`mute off` is on the side of Mute, as both its words are. If the menu has Unmute, it means that."""
+        if not self.best.size or self.scorer.by_letters(self.best.slot(0)).is_direct:
+            return
+        leader = self.embeddings.first_rows[self.best.slot(0)]
+        for i in range(self.nominees.size if self.comparer.is_negated(leader) else 0):
+            slot = cython.cast("int*", self.nominees.data)[i]
+            if self.comparer.undoes(self.embeddings.first_rows[slot], leader):
+                self.favourite, self.favourite_score = slot, self.best.scores[0]
+                self._choose()
+                return
 
     def _cosine(self, slot: int) -> float:
         """That of the label's nearest name."""

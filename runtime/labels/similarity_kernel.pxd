@@ -14,6 +14,9 @@ cdef class Comparer:
     cdef int asked_count, own_count
 
     cdef Similarity compare(self, int number) noexcept nogil
+    cdef bint is_negated(self, int number) noexcept nogil
+    cdef bint undoes(self, int number, int other) noexcept nogil
+    cdef unsigned int _first_hash(self, Run run) noexcept nogil
     @cython.locals(cosine=float)
     cdef void _fill(self, Row* row) noexcept nogil
     cdef float _cosine(self, Token* asked, Token* token) noexcept nogil

@@ -8,7 +8,7 @@ from cython.cimports.libc.math import sqrt
 from cython.cimports.runtime.encoder.polarity_kernel import agreement
 from cython.cimports.runtime.labels.embeddings_kernel import Embeddings
 from cython.cimports.runtime.labels.meaning_kernel import Meaning
-from cython.cimports.runtime.labels.structs import MAX_TOKENS, Row, Similarity, Token
+from cython.cimports.runtime.labels.structs import MAX_TOKENS, Row, Run, Similarity, Token
 
 from runtime.kernels.buffers import zeros
 
@@ -54,6 +54,29 @@ class Comparer:
         label = self.embeddings.row(self.embeddings.first_rows[row.slot])
         result.agreement = agreement(side, row.polarity) or agreement(side, label.polarity)
         return result
+
+    def is_negated(self, number: int) -> bool:
+        """Whether the query negates a row's first word."""
+        own = self.embeddings.row(number).own
+        return own.size > 0 and self.query.polarity.negates(
+            self.query.likeliest_letters, self.query.likeliest_size, self._first_hash(own)
+        )
+
+    def undoes(self, number: int, other: int) -> bool:
+        """Whether a row is the other, which has words, with a negating prefix: Unpin tab and Pin tab."""
+        ours, theirs = self.embeddings.row(number).own, self.embeddings.row(other).own
+        tokens = self.embeddings.tokens_of(ours)
+        if ours.size != theirs.size:
+            return False
+        for i in range(1, ours.size):
+            if tokens[i].word != self.embeddings.tokens_of(theirs)[i].word:
+                return False
+        letters = self.embeddings.vocabulary.letters_of(tokens[0].word)
+        length = self.embeddings.vocabulary.length_of(tokens[0].word)
+        return self.query.polarity.is_undoing(letters, length, self._first_hash(theirs))
+
+    def _first_hash(self, run: Run) -> int:
+        return self.embeddings.words.word(self.embeddings.tokens_of(run)[0].word).hash
 
     def _fill(self, row: Row) -> None:
         own, context, asked = (

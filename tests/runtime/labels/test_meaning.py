@@ -127,3 +127,30 @@ def test_a_model_fitted_to_a_menu_is_trusted_alone(model):
     cosines = fitted.encode(MENU) @ fitted.encode(["my account bills"], query=True)[0]
     for hit in runtime.LabelIndex(MENU, fitted).search("my account bills", 3, cutoff=0):
         assert hit.score == pytest.approx(cosines[MENU.index(hit.id)], abs=0.01)
+
+
+UNDOINGS = ["Mute", "Unmute", "Lock room", "Unlock room", "Archive chat", "Unarchive chat", "Lock screen"]
+
+
+@pytest.mark.parametrize(
+    ("query", "label"),
+    [
+        ("mute off", "Unmute"),
+        ("turn off mute", "Unmute"),
+        ("turn the mute off", "Unmute"),
+        ("disable lock on room", "Unlock room"),
+        ("undo archive", "Unarchive chat"),
+        ("mute on", "Mute"),
+        ("archive old chat", "Archive chat"),
+        ("turn off lock screen", "Lock screen"),
+    ],
+)
+def test_a_negated_verb_finds_the_label_that_undoes_it_if_there_is_one(model, query, label):
+    index = runtime.LabelIndex(UNDOINGS, model)
+    first = index.search(query)[0]
+    assert first.label == label == index.search(query, 1)[0].label
+    assert index.explain(query, label).score == first.score
+
+
+def test_a_hidden_label_undoes_nothing(model):
+    assert runtime.LabelIndex(UNDOINGS, model).search("mute off", allow=["Mute"])[0].label == "Mute"
