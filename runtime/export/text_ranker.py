@@ -39,6 +39,10 @@ NAME_SIGNS = (
     "after_short_word",
     "before_repeated_word",
     "before_long_word",
+    "owner_in_query",
+    "after_receiver_type",
+    "next_weight",
+    "next_repeats",
 )
 FEATURES = (
     *MATCH_FEATURES,
@@ -95,7 +99,8 @@ def _features(encoder: Encoder | None, words: Words) -> Value:
     embedding = _embedding(encoder, words, counts)
     opening = words.openings(OPENING_WORDS)
     asked = opening[0].columns(0, QUERY_WORDS)
-    weights = embedding.weights * graph.op("ReduceL2", embedding.vectors, [1], keepdims=0)
+    norms = graph.op("ReduceL2", embedding.vectors, [1], keepdims=0)
+    weights = embedding.weights * norms
     shares = _shares((weights / counts.at_least(1.0))[0][asked])
 
     # These two have an entry for each text, each word of its opening, and each word of the query.
@@ -119,7 +124,9 @@ def _features(encoder: Encoder | None, words: Words) -> Value:
         (_window(likeness, 0, HEAD_WORDS).max(2) * head_shares).sum(),
     ]
     matches = graph.concat([column.unsqueeze([1]) for column in columns])
-    is_lead, is_subject, signs = _name_signs(words, opening, same, counts)
+    runs = _runs(same)
+    is_lead, is_subject, signs = _name_signs(words, opening, runs, counts)
+    signs = graph.concat([signs, _name_bounds(opening, same, runs, counts, norms[opening])])
     return graph.concat([matches, is_lead * signs, is_subject * signs, is_subject * matches])
 
 
@@ -130,15 +137,19 @@ def _embedding(encoder: Encoder | None, words: Words, counts: Value) -> Embeddin
     return Embedding(sketch(SKETCH_WIDTH, words), counts.at_most(1.0) * _letters(words).to(np.float32))
 
 
-def _name_signs(words: Words, opening: Value, same: Value, counts: Value) -> list[Value]:
+def _runs(same: Value) -> Value:
+    """For each place in a text's head, how many of the query's first words stand in a row from there."""
+    diagonals = [_window(same, at, at + HEAD_WORDS).columns(at, at + 1) for at in range(HEAD_WORDS)]
+    return same.graph.concat(diagonals).all_so_far().to(np.int64).sum()
+
+
+def _name_signs(words: Words, opening: Value, runs: Value, counts: Value) -> list[Value]:
     """Whether the query starts with the text's declared name, whose bounds normalising has erased.
 
     The *lead* is the longest start of the query that also begins in the text's head; one word is too little.
     It is a *subject*, however short, if the query goes on with a word in -s: "close stops the server".
     """
     graph = opening.graph
-    diagonals = [_window(same, at, at + HEAD_WORDS).columns(at, at + 1) for at in range(HEAD_WORDS)]
-    runs = graph.concat(diagonals).all_so_far().to(np.int64).sum()
     start = graph.op("ArgMax", runs.to(np.float32), axis=1)
     size = runs.pick(start)
     letters, following = _letters(words), opening.pick(start + size)
@@ -152,6 +163,23 @@ def _name_signs(words: Words, opening: Value, same: Value, counts: Value) -> lis
     ]
     flags = [size > 1, (size > 0) & ends_in_s[opening[0][size]], graph.concat(signs)]
     return [flag.to(np.float32) for flag in flags]
+
+
+def _name_bounds(opening: Value, same: Value, runs: Value, counts: Value, norms: Value) -> Value:
+    """Whether the lead is a whole name, by the words around its last place: a method follows its type."""
+    graph, places = opening.graph, np.arange(HEAD_WORDS)
+    start = graph.op("ArgMax", runs.to(np.float32), axis=1, select_last_index=1)
+    size = runs.pick(start)
+    owner = ((start > places) & (places > 1)).to(np.float32)  # past a keyword and a receiver
+    is_asked = _window(same, 0, HEAD_WORDS).to(np.float32).max(2)
+    head = norms.columns(0, 2 * HEAD_WORDS)
+    columns = [
+        (_shares(owner) * is_asked).sum().unsqueeze([1]),
+        ((start > 2) & opening.pick((start - 1).at_least(0)).equals(opening.columns(1, 2))).to(np.float32),
+        (head / head.max(1).unsqueeze([1]).at_least(1e-30)).pick(start + size),
+        counts.pick(opening.pick(start + size)).at_most(4.0) / 4.0,
+    ]
+    return graph.concat(columns)
 
 
 def _letters(words: Words) -> Value:

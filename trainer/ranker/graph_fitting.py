@@ -19,7 +19,7 @@ from trainer.ranker.plan import RankerPlan
 
 CANDIDATES = 30
 MAX_QUERIES = 1000  # of each data set: plenty for so few coefficients
-PULL = 0.003
+PULL = 0.3
 
 
 def fit_graph(

@@ -30,6 +30,7 @@ class RankerTask(Task):
 
     kind = "ranker"
     metric = "mrr"
+    graph_weights: Sequence[float] = ()  # of the data sets, if the ONNX graph has others than the plan
     control = judging.BM25
     compression_level = -5  # packed weights hardly shrink, and this level unpacks several times faster
     plan: RankerPlan
@@ -84,7 +85,7 @@ class RankerTask(Task):
     def finish(self, chosen: Candidate, model: Ranker, executor: Executor) -> Body:
         if chosen.name == START:
             return model.to_map()
-        graph = fit_graph(self._datasets, self._shares, model, self.plan)
+        graph = fit_graph(self._datasets, self.graph_weights or self._shares, model, self.plan)
         return model.to_map() | {key: one for key, one in [("files", self._files), ("graph", graph)] if one}
 
     def judge(self, model: Ranker, split: str) -> Scores:

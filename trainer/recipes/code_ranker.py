@@ -46,6 +46,9 @@ def datasets(hints: Path, plan: RankerPlan = PLAN) -> Iterator[Dataset]:
 class CodeTask(RankerTask):
     """Also fits the coefficients of files, to every repository. The benchmark holds each out in turn."""
 
+    # A graph has no parser, so it needs more of the doc comments to learn where a name ends.
+    graph_weights = (3, 1, 0.5, 1, 1, 1)
+
     def __init__(self, data: Path, trees: Path, encoder: Encoder | None) -> None:
         super().__init__(PLAN, list(datasets(data / "hints")), encoder, None)
         self._sets = list(question_sets(data / "repos", trees))

@@ -41,13 +41,17 @@ def bundled(session_of):
     return lambda query, documents: session.run(["scores"], inputs(ranker, query, documents))[0]
 
 
-def naive_name_features(asked, words):
+def longest_run(asked, words, starts):
     def run_at(start):
         pairs = zip(asked[:8], words[start:], strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
-    start = max(range(8), key=run_at)
-    size = run_at(start)
+    start = max(starts, key=run_at)
+    return start, run_at(start)
+
+
+def naive_name_features(asked, words):
+    start, size = longest_run(asked, words, range(8))
     following = b"".join(words[start + size : start + size + 1])
     kinds = {"lead": size > 1, "subject": size and b"".join(asked[size : size + 1]).endswith(b"s")}
     signs = {
@@ -57,7 +61,19 @@ def naive_name_features(asked, words):
         "before_repeated_word": words.count(following) > 1,
         "before_long_word": len(following) > 3,
     }
-    return {f"{kind}.{sign}" for kind in kinds for sign in signs if kinds[kind] and signs[sign]}
+    last, _ = longest_run(asked, words, reversed(range(8)))
+    owner, following = words[2:last], b"".join(words[last + size : last + size + 1])
+    signs |= {
+        "owner_in_query": sum(word in asked[:32] for word in owner) / max(len(owner), 1),
+        "after_receiver_type": size and last > 2 and words[last - 1] == words[1],
+        "next_repeats": min(words.count(following), 4) / 4,
+    }
+    return {
+        f"{kind}.{sign}": float(bool(kinds[kind]) * signs.get(sign, 0))
+        for kind in kinds
+        for sign in NAME_SIGNS
+        if sign != "next_weight"
+    }
 
 
 @settings(max_examples=60)
@@ -75,11 +91,20 @@ def test_features_equal_plain_versions(described, query, documents):
             "word_pairs": sum(pair in held for pair in pairwise(asked[:32])) / max(len(asked[:32]) - 1, 1),
             "length": math.log(1 + len(words)) / 8,
             "shortness": 12 / (12 + len(words)),
+            **naive_name_features(asked, words),
         }
         assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-5)
-        signs = {name for name in FEATURES if found[name] and name.partition(".")[2] in NAME_SIGNS}
-        assert signs == naive_name_features(asked, words)
-        assert found["subject.length"] == found["length"] * any(name.startswith("subject") for name in signs)
+        is_subject = any(expected[f"subject.at_{place}"] for place in range(8))
+        assert found["subject.length"] == found["length"] * is_subject
+
+
+def test_the_word_after_a_name_is_weighed_beside_the_heaviest_near_it(described):
+    def weight(query, document):
+        return described[1](f"{query} stops", [document])[0]["subject.next_weight"]
+
+    assert weight("close", "close") == weight("close", "files") == 0
+    lighter, heavier = sorted([weight("close", "close files"), weight("files", "files close")])
+    assert 0 < lighter < heavier == pytest.approx(1)
 
 
 def test_a_word_counts_less_the_later_it_stands_and_not_at_all_past_the_opening(described):
