@@ -16,6 +16,7 @@ from trainer.data.dataset import Dataset, Query
 from trainer.job.progress import progress
 
 Floats = NDArray[np.float64]
+Judged = tuple[Floats, NDArray[np.bool_]]  # feature rows, and which of them are relevant
 
 # Of a data set. That is plenty for so few coefficients, and each costs a search of the whole catalog.
 MAX_QUERIES = 5000
@@ -35,6 +36,11 @@ class Examples:
     pair_rows: Floats
     pair_relevant: NDArray[np.bool_]
     pair_weights: Floats
+
+    @classmethod
+    def of_lists(cls, lists: Sequence[Judged], shares: Floats) -> "Examples":
+        rows, relevant = map(np.concatenate, zip(*lists, strict=True))
+        return cls(rows, relevant, _starts(lists), shares, rows[:0], relevant[:0], shares[:0])
 
 
 def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranker, depth: int) -> Examples:
@@ -60,8 +66,9 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
             f"no training answer is among the {depth} documents most like its query; check the data, or "
             "train an encoder on it first and pass that with --encoder"
         )
-    starts = np.cumsum([0, *(len(relevant) for _, relevant in lists)])[:-1]
-    return Examples(*_stacked(lists), starts, _shares(list_weights), *_stacked(pairs), _shares(pair_weights))
+    return Examples(
+        *_stacked(lists), _starts(lists), _shares(list_weights), *_stacked(pairs), _shares(pair_weights)
+    )
 
 
 def evenly(queries: list[Query], most: int) -> list[Query]:
@@ -81,7 +88,7 @@ class _Catalog:
             return query.menu or self._ids
         return [self._ids[slot] for slot in self._pipeline.order(query.text, depth)]
 
-    def judged(self, query: Query, rivals: Sequence[str] = ()) -> tuple[Floats, NDArray[np.bool_]]:
+    def judged(self, query: Query, rivals: Sequence[str] = ()) -> Judged:
         """The rows of the query's judged documents, then of its other rivals, and which are relevant."""
         documents = list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals]))
         engine = cast(RankerEngine, self._pipeline.helper)
@@ -90,7 +97,11 @@ class _Catalog:
         return np.asarray(features, np.float64).reshape(-1, len(FEATURES)), relevant
 
 
-def _stacked(parts: list[tuple[Floats, NDArray[np.bool_]]]) -> tuple[Floats, NDArray[np.bool_]]:
+def _starts(lists: Sequence[Judged]) -> NDArray[np.intp]:
+    return np.cumsum([0, *(len(rows) for rows, _ in lists)])[:-1]
+
+
+def _stacked(parts: list[Judged]) -> Judged:
     rows = np.concatenate([np.empty((0, len(FEATURES))), *(rows for rows, _ in parts)])
     return rows, np.concatenate([np.empty(0, bool), *(relevant for _, relevant in parts)])
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 from formats.errors import InputError
 from runtime.hints.ranker import FILE_FEATURES, Ranker
@@ -57,22 +56,12 @@ def fit_files(
     """Coefficients by feature, and the loss after each step."""
     if not found:
         raise InputError("no search finds a file that its commit changed; mine the history again")
-    starts = np.cumsum([0, *(len(one.rows) for one in found)])
-    rows, weights = np.concatenate([one.rows for one in found]), np.array([one.weight for one in found])
-    relevant = np.isin(np.arange(len(rows)), starts)
-    examples = Examples(
-        rows, relevant, starts[:-1], weights / weights.sum(), rows[:0], relevant[:0], weights[:0]
-    )
+    weights = np.array([one.weight for one in found])
+    lists = [(one.rows, np.arange(len(one.rows)) == 0) for one in found]
+    examples = Examples.of_lists(lists, weights / weights.sum())
     start = np.array([prior.get(name, 0.0) for name in FILE_FEATURES])
-    loss, curve = Loss(examples, RankerPlan(objective="listwise"), start, pull, forgiveness=0.01), []
-    fitted = minimize(
-        loss,
-        loss.start,
-        jac=True,
-        method="L-BFGS-B",
-        options={"ftol": 1e-7},
-        callback=lambda intermediate_result: curve.append(intermediate_result.fun),
-    ).x
+    loss = Loss(examples, RankerPlan(objective="listwise"), start, pull, forgiveness=0.01)
+    fitted, curve = loss.minimise(ftol=1e-7)
     return {
         name: round(float(value), 4) for name, value in zip(FILE_FEATURES, fitted, strict=False) if value
     }, curve

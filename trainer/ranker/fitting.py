@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from formats.tensor import Tensor
 from runtime.hints.ranker import FEATURES
@@ -32,19 +31,10 @@ class Problem:
 
 def fit(problem: Problem, mode: Mode, pull: float, rate: float, seed: int) -> Fitted:
     loss = Loss(problem.examples, problem.plan, problem.prior, pull)
-    curve: list[float] = []
     bounds = [(None, None) if used else (0, 0) for used in (*problem.used, True, True)]
-    parameters = minimize(
-        loss,
-        loss.start,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=bounds,
-        options={"maxiter": problem.plan.steps, "ftol": 1e-7},
-        callback=lambda intermediate_result: curve.append(intermediate_result.fun),
-    ).x
+    parameters, curve = loss.minimise(bounds, maxiter=problem.plan.steps, ftol=1e-7)
     if mode == "fp32":
-        codes, scale = parameters[:-2].astype(np.float32), 1.0
+        codes, scale = parameters[:-2].astype(np.float32).astype(np.float64), 1.0
     elif mode == "int8":
         scale = float(np.abs(parameters[:-2]).max()) / 127 or 1.0
         codes = np.round(parameters[:-2] / scale)

@@ -4,8 +4,6 @@ import random
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
 
 from runtime.export.text_ranker import FEATURES, build_features, inputs
 from runtime.hints.index import HintIndex
@@ -13,7 +11,7 @@ from runtime.hints.ranker import Ranker
 from runtime.onnx_session import one_thread_session
 from trainer.data.dataset import Dataset
 from trainer.job.progress import progress
-from trainer.ranker.examples import Examples, Floats
+from trainer.ranker.examples import Examples, Judged
 from trainer.ranker.loss import Loss
 from trainer.ranker.plan import RankerPlan
 
@@ -33,18 +31,15 @@ def fit_graph(
         list_weights += [weight / max(len(found), 1)] * len(found)
     if not lists:
         return {}
-    rows, relevant = map(np.concatenate, zip(*lists, strict=True))
-    starts = np.cumsum([0, *(len(rows) for rows, _ in lists)])[:-1]
-    shares = np.array(list_weights) / sum(list_weights)
-    examples = Examples(rows, relevant, starts, shares, rows[:0], relevant[:0], shares[:0])
+    examples = Examples.of_lists(lists, np.array(list_weights) / sum(list_weights))
     # With few examples, it stays near the features that the two sets share.
     prior = np.array([ranker.coefficients.get(name, 0.0) for name in FEATURES])
     loss = Loss(examples, plan.model_copy(update={"objective": "listwise"}), prior, PULL)
-    fitted = minimize(loss, loss.start, jac=True, method="L-BFGS-B", options={"maxiter": plan.steps}).x
+    fitted = loss.minimise(maxiter=plan.steps)[0]
     return dict(zip(FEATURES, fitted[: len(FEATURES)].astype(np.float32).tolist(), strict=True))
 
 
-def _lists(dataset: Dataset, ranker: Ranker) -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
+def _lists(dataset: Dataset, ranker: Ranker) -> Iterator[Judged]:
     texts = {key: document.whole for key, document in dataset.documents.items()}
     index = HintIndex(texts, ranker)
     session = one_thread_session(build_features(ranker.encoder).to_bytes({}))

@@ -1,6 +1,9 @@
 """What a ranker's coefficients minimise."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from trainer.ranker.examples import Examples, Floats
@@ -45,6 +48,22 @@ class Loss:
                 part_loss, part_gradient = part(parameters)
                 loss, gradient = loss + weight * part_loss, gradient + weight * part_gradient
         return loss, gradient
+
+    def minimise(
+        self, bounds: Sequence[tuple[float | None, float | None]] | None = None, **options: float
+    ) -> tuple[Floats, list[float]]:
+        """The best parameters, and the loss after each step. `options` are those of SciPy's L-BFGS-B."""
+        curve: list[float] = []
+        result = minimize(
+            self,
+            self.start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=bounds,
+            options=options,
+            callback=lambda intermediate_result: curve.append(intermediate_result.fun),
+        )
+        return result.x, curve
 
     def _listwise(self, parameters: Floats) -> tuple[float, Floats]:
         """Falls as a softmax over each list gives more of its mass to the right answers."""
