@@ -212,7 +212,9 @@ def test_a_history_changes_only_the_order_of_files_and_is_shown_beside_the_bundl
     ("file", "text", "message"),
     [
         ("source.json", '{"root": "absent"}', "is gone"),
+        ("source.json", '{"root": null}', "mine it again"),
         ("history.jsonl", "[1]", "mine it again"),
+        ("history.jsonl", '{"query": "fix it", "relevant": [], "split": "dev"}', "has no files"),
         ("history.jsonl", "", "too few commits"),
     ],
 )
@@ -220,3 +222,10 @@ def test_a_damaged_history_names_its_fault(history, capsys, file, text, message)
     (history / file).write_text(text)
     assert train(data="mined") == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_history_without_a_reserve_cannot_be_judged_on_one(history, capsys):
+    file = history / "history.jsonl"
+    file.write_text(file.read_text().replace('"test"', '"train"'))
+    assert train("--final", data="mined") == 1
+    assert "no commit is in the test split" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """Fitting the coefficients that order a repository's files, and the job that does so from its history."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -78,8 +79,10 @@ class History(NamedTuple):
     def read(cls, folder: Path) -> "History":
         splits: dict[str, list[Question]] = {"train": [], "dev": [], "test": []}
         try:
-            root = json.loads((folder / "source.json").read_bytes())["root"]
+            root = os.fspath(json.loads((folder / "source.json").read_bytes())["root"])
             for row in map(json.loads, filter(bytes.strip, (folder / HISTORY).read_bytes().splitlines())):
+                if not row["relevant"]:
+                    raise ValueError("a commit has no files")
                 text = f"{row['query']}\n\n{row.get('body', '')}".strip()
                 splits[row["split"]].append(Question.from_row(row | {"query": text[:10_000]}))
         except (OSError, ValueError, LookupError, TypeError) as error:
@@ -116,6 +119,8 @@ class Judge:
         return self._repositories[key]
 
     def scores(self, model: Ranker, split: str, coefficients: dict[str, float] | None = None) -> Scores:
+        if not any(history.splits[split] for history in self._histories):
+            raise InputError(f"no commit is in the {split} split; mine a longer history")
         gains, ranks = [], []
         for history, repository in zip(self._histories, self.repositories(model), strict=True):
             repository.file_coefficients = coefficients or file_coefficients(model)
