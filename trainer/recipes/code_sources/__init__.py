@@ -7,7 +7,6 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
 
-from formats.errors import InputError
 from formats.files import write_atomically
 from trainer.data.mining.pairs import fingerprint
 from trainer.recipes.code_sources import licences, packages
@@ -51,8 +50,7 @@ def _write(output: Path, mined: dict[packages.Package, Mined], held_out: HeldOut
     seen: set[tuple[str, str]] = set()
     for package, (_, pairs) in mined.items():
         licence = mined[package._replace(name=_LICENSED_WITH.get(package.name, package.name))].licence
-        if not licences.is_permissive(licence):
-            raise InputError(f"{package} declares {licence!r}, not a permissive licence; remove its pin")
+        licences.require_permissive(str(package), licence)
         counts: Counter[str] = Counter()
         # A hash order makes the capped share a sample of the whole package.
         for kind, pair in sorted(pairs, key=lambda found: zlib.crc32(found[1].query.encode())):

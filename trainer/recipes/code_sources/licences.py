@@ -4,6 +4,8 @@ import email
 import json
 import re
 
+from formats.errors import InputError
+
 _METADATA = re.compile(
     r"[^/]+\.dist-info/METADATA|package/package\.json|(?:usr/share/doc/[^/]+|debian)/copyright"
 )
@@ -52,6 +54,11 @@ def declared(path: str, content: bytes) -> str:
 
 def is_permissive(licence: str) -> bool:
     return bool(_PERMISSIVE.search(licence)) and not _RESTRICTIVE.search(licence)
+
+
+def require_permissive(package: str, licence: str) -> None:
+    if not is_permissive(licence):
+        raise InputError(f"{package} declares {licence!r}, not a permissive licence; remove its pin")
 
 
 def has_restrictive_header(source: bytes) -> bool:

@@ -1,18 +1,14 @@
 """The training text of the bundled label models, from permissively licensed packages."""
 
-import json
 import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import zstandard
-
 from formats.errors import InputError
 from trainer.data.beir import BeirFolder
 from trainer.menu.examples import plain
-from trainer.recipes.code_sources import licences, packages
 from trainer.recipes.label_sources.readers import (
     GETTEXT_APPS,
     MANUALS,
@@ -22,25 +18,23 @@ from trainer.recipes.label_sources.readers import (
     pak_strings,
     without_markup,
 )
+from trainer.recipes.sources import PinnedPackages, translated_rows
 
 PINS = Path(__file__).with_name("pins.toml")
-MAX_FILE_BYTES = 30_000_000
 MAX_WORDS = 24
 # Of one API, so that no single service's jargon prevails.
 MAX_MEMBERS = 40_000
 _TRANSLATED_TOPICS = {"android": "interface", "tldr": "program", "massive": "chat"}
 
 
-class Sources:
+class Sources(PinnedPackages):
     """The pinned packages, fetched into `cache`, and a folder of sentences beside their translations."""
 
     def __init__(self, translations: Path, cache: Path) -> None:
         self._translations = sorted(translations.glob("*.jsonl.zst"))
         if not self._translations:
             raise InputError(f"found no *.jsonl.zst in {translations}; name the folder of translations")
-        self._archives = {
-            package.name: archive for package, archive in packages.fetch(packages.pinned(PINS), cache).items()
-        }
+        super().__init__(PINS, cache)
 
     def entries(self, evaluation_sets: Path) -> list[Entry]:
         """Every distinct entry, normalised, less what the BEIR folders in `evaluation_sets` judge."""
@@ -62,33 +56,14 @@ class Sources:
             for language, pairs in found.items()
         }
 
-    def files(self, name: str, pattern: str) -> list[tuple[str, bytes]]:
-        return licensed_files(name, self._archives[name], pattern)
-
     def _read(self) -> Iterator[Entry]:
         for name in self._archives:
             pattern, reader = READERS.get(name, MANUALS)
             entries = [entry for _, content in self.files(name, pattern) for entry in reader(content)]
             yield from _sample(entries) if entries and entries[0].topic == "api" else entries
         for path in self._translations:
-            with zstandard.open(path, "rt", encoding="utf-8") as lines:
-                for row in map(json.loads, lines):
-                    yield Entry(_TRANSLATED_TOPICS[row["source"]], re.sub(r"[][]", "", row["english"]))
-
-
-def licensed_files(name: str, archive: Path, pattern: str) -> list[tuple[str, bytes]]:
-    """A package's files whose paths end in `pattern`, if its licence is permissive."""
-    wanted, licence, found = re.compile(f"(?:{pattern})$").search, "", []
-    for path, content in packages.read_files(
-        archive, lambda path: wanted(path) or licences.is_metadata(path), MAX_FILE_BYTES
-    ):
-        if licences.is_metadata(path):
-            licence = licences.declared(path, content)
-        else:
-            found.append((path, content))
-    if not licences.is_permissive(licence):
-        raise InputError(f"{name} declares {licence!r}, not a permissive licence; remove its pin")
-    return found
+            for row in translated_rows(path):
+                yield Entry(_TRANSLATED_TOPICS[row["source"]], re.sub(r"[][]", "", row["english"]))
 
 
 def without_judged(entries: Iterable[Entry], evaluation_sets: Path) -> list[Entry]:
