@@ -31,15 +31,15 @@ PLAN = RankerPlan(modes=("fp32",), pulls=(0.01,), objective="listwise", weights=
 GO_SETS = ("go-containerd", "go-docker", "go-etcd")
 
 
-def datasets(hints: Path, plan: RankerPlan = PLAN) -> Iterator[Dataset]:
+def datasets(hints: Path) -> Iterator[Dataset]:
     """Web queries, question titles and doc comments. No test split is read."""
-    cosqa = read_dataset(hints / "cosqa", plan)
+    cosqa = read_dataset(hints / "cosqa", PLAN)
     yield replace(cosqa, train=cosqa.train + BeirFolder(hints / "cosqa").queries("pairs-dev-clean"))
     for name in ("conala", "staqc"):
-        yield read_dataset(hints / name, plan)
+        yield read_dataset(hints / name, PLAN)
     for name in GO_SETS:
         named, nameless = BeirFolder(hints / name), BeirFolder(hints / name, "queries-noname.jsonl")
-        train, dev = divide(named.queries("dev") + nameless.queries("dev"), plan, fixed_menu=False)
+        train, dev = divide(named.queries("dev") + nameless.queries("dev"), PLAN, fixed_menu=False)
         yield Dataset(name, named.documents, train, dev)
 
 

@@ -80,9 +80,9 @@ class Corpus:
 def prepare(entries: Sequence[Entry], teacher: Teacher) -> Corpus:
     words = _ranked_words(entries, teacher)[:MAX_WORDS]
     defined = set(words[:DEFINED_WORDS])
-    # Each text beside the one that the teacher reads for it: a description is read with its label.
     numbers = {word: number for number, word in enumerate(words)}
     tokens = set(teacher.whole_words())
+    # Each text beside the one that the teacher reads for it: a description is read with its label.
     readings = {word: _reading(word, tokens) for word in words}
     phrases = _common_phrases(entries)
     pairs = [[number, number, 0] for number in range(len(words))]
