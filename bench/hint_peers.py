@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import platformdirs
@@ -49,14 +49,9 @@ def tantivy_bm25(texts: list[str]) -> Search:
 
 def static_model(dtype: str = "float32") -> object:
     """model2vec with MiniLM's tokeniser and a random 256-wide table, which is as fast as any."""
-    from huggingface_hub import hf_hub_download
     from model2vec import StaticModel
-    from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
-    tokenizer.no_padding()
-
-    return StaticModel((30 * _random_vectors(30522, 256)).astype(dtype), tokenizer, normalize=True)
+    return StaticModel((30 * _random_vectors(30522, 256)).astype(dtype), _tokenizer(), normalize=True)
 
 
 def dense(encode: Callable[[list[str]], np.ndarray], vectors: np.ndarray) -> Search:
@@ -79,25 +74,29 @@ def large_pair(texts: list[str]) -> Search:
     return lambda query: (by_words(query), by_meaning(query))
 
 
-def minilm(texts: list[str]) -> Search:
-    """The float32 transformer on one thread. Indexing takes minutes, so its vectors are cached."""
+def minilm_tokens() -> Callable[[str], np.ndarray]:
+    """From a text, cut at 256 tokens, to their vectors: the float32 transformer on one thread."""
     from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
 
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    from runtime.onnx_session import one_thread_session
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(hf_hub_download(TEACHER, "onnx/model.onnx"), options)
-    tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
-    tokenizer.no_padding()
+    session, tokenizer = one_thread_session(hf_hub_download(TEACHER, "onnx/model.onnx")), _tokenizer()
     tokenizer.enable_truncation(256)
 
-    def encode(texts: list[str]) -> np.ndarray:
-        ids = np.array([tokenizer.encode(texts[0]).ids])
+    def embed(text: str) -> np.ndarray:
+        ids = np.array([tokenizer.encode(text).ids])
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return session.run(None, inputs)[0].mean(axis=1)
+        return session.run(None, inputs)[0]
+
+    return embed
+
+
+def minilm(texts: list[str]) -> Search:
+    """Indexing takes minutes, so its vectors are cached."""
+    embed = minilm_tokens()
+
+    def encode(texts: list[str]) -> np.ndarray:
+        return embed(texts[0]).mean(axis=1)
 
     digest = hashlib.sha256(json.dumps(texts).encode()).hexdigest()
     cache = platformdirs.user_cache_path("riido-bench", ensure_exists=True) / f"minilm-{digest}.npy"
@@ -105,6 +104,15 @@ def minilm(texts: list[str]) -> Search:
         vectors = np.concatenate([encode([text]) for text in texts])
         np.save(cache, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
     return dense(encode, np.load(cache))
+
+
+def _tokenizer() -> Any:
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
+    tokenizer.no_padding()
+    return tokenizer
 
 
 def _random_vectors(count: int, width: int) -> np.ndarray:

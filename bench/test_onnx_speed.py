@@ -8,7 +8,7 @@ import pytest
 
 import runtime
 from bench.common import each, print_table, race, versioned, whole_process
-from bench.hint_peers import TEACHER
+from bench.hint_peers import minilm_tokens
 from runtime.export.text_ranker import inputs
 from runtime.onnx_session import one_thread_session
 from trainer.data.beir import BeirFolder
@@ -40,28 +40,11 @@ def test_encoder(name, tmp_path):
     print_table([f"{name}, {path.stat().st_size:,} bytes", "graph ms", "runtime ms", "largest error"], rows)
 
 
-def minilm():
-    """Embeds each text alone, cut at 256 tokens: padding them into one batch is slower."""
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
-
-    session = one_thread_session(hf_hub_download(TEACHER, "onnx/model.onnx"))
-    tokenizer = Tokenizer.from_file(hf_hub_download(TEACHER, "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(256)
-
-    def embed(text):
-        ids = np.array([tokenizer.encode(text).ids])
-        session.run(None, {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0})
-
-    return lambda texts: each(embed, texts)()
-
-
 def test_text_ranker(data, tmp_path):
     """Times are from strings to scores. The peak is a whole process's, on the catalog's longest documents."""
     ranker, rows = runtime.load("code"), []
     runtime.export_onnx(ranker, tmp_path / "model.onnx", text=True)
-    session, peer = one_thread_session(tmp_path / "model.onnx"), minilm()
+    session, embed = one_thread_session(tmp_path / "model.onnx"), minilm_tokens()
     for name in ("cosqa", "conala", "staqc", "go-etcd"):
         folder = BeirFolder(data / "hints" / name)
         texts = {key: document.whole for key, document in folder.documents.items()}
@@ -69,7 +52,9 @@ def test_text_ranker(data, tmp_path):
         queries = [query.text for query in folder.queries("dev")[:QUERIES]]
         lists = [[query, *(texts[hit.id] for hit in index.search(query, limit=30))] for query in queries]
         graph = each(lambda texts: session.run(None, inputs(ranker, texts[0], texts[1:])), lists)
-        ours, theirs = race({"graph": graph, "MiniLM": each(peer, lists)}, 1).values()
+        # MiniLM reads each text alone: padding them into one batch is slower.
+        peer = each(embed, [text for some in lists for text in some])
+        ours, theirs = race({"graph": graph, "MiniLM": peer}, 1).values()
 
         longest = sorted(texts.values(), key=len)[-1000:]
         (tmp_path / "inputs").write_bytes(pickle.dumps(inputs(ranker, queries[0], longest)))
