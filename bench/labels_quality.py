@@ -1,12 +1,13 @@
 """Label search beside its peers: `python -m bench.labels_quality DATA --split dev`."""
 
-import json
 import math
+from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from statistics import fmean
 
 import runtime
-from bench.common import print_table, quality_arguments, versioned
+from bench.common import print_table, quality_arguments, rows_of, versioned
 from bench.label_peers import RapidFuzz, SymSpellBm25, Tantivy
 from trainer.data.beir import BeirFolder
 
@@ -71,13 +72,22 @@ def print_no_match_table(data, split, models):
     print_table(["answered", "5 labels", "50", "150 intents", "4,043", "in-scope top-1"], rows)
 
 
+def palette_shares(folder: Path, indexes: Mapping[str, runtime.LabelIndex], limit: int = 10) -> list[float]:
+    """Each category's share that is right, given an index for each language. For `none`, right is no hit."""
+    right = {category: [] for category in CATEGORIES}
+    for query in rows_of(folder / "queries.jsonl"):
+        if query["language"] in indexes:
+            hits = indexes[query["language"]].search(query["query"], limit)
+            right[query["category"]].append(
+                hits[0].id in query["relevant"] if hits else not query["relevant"]
+            )
+    return list(map(fmean, right.values()))
+
+
 def print_defaults_table(data, split, models):
     """The English palette, alone and with its translations as aliases, and the settings panels."""
-    commands, queries = (
-        list(map(json.loads, (data / "labels/palette" / name).read_text("utf-8").splitlines()))
-        for name in ("commands.jsonl", "queries.jsonl")
-    )
-    settings, rows = BeirFolder(data / "labels/settings"), []
+    palette, settings, rows = data / "labels/palette", BeirFolder(data / "labels/settings"), []
+    commands = rows_of(palette / "commands.jsonl")
     for name, model in models.items():
         row = [name]
         for languages in (), ("ko", "ja"):
@@ -85,23 +95,10 @@ def print_defaults_table(data, split, models):
                 {"id": each["id"], "label": each["en"], "aliases": [each[other] for other in languages]}
                 for each in commands
             ]
-            search, right = Ours(items, model, None).search, {category: [] for category in CATEGORIES}
-            for query in (query for query in queries if query["language"] == "en"):
-                first = search(query["query"])[:1]
-                right[query["category"]].append(
-                    first[0] in query["relevant"] if first else not query["relevant"]
-                )
-            row.append(" / ".join(f"{fmean(each):.2f}" for each in right.values()))
-        rows.append(
-            [
-                *row,
-                top_1(
-                    answers(
-                        partial(Ours, model=model, cutoff=None), settings.documents, settings.queries(split)
-                    )
-                ),
-            ]
-        )
+            shares = palette_shares(palette, {"en": runtime.LabelIndex(items, model)})
+            row.append(" / ".join(f"{share:.2f}" for share in shares))
+        pairs = answers(partial(Ours, model=model, cutoff=None), settings.documents, settings.queries(split))
+        rows.append([*row, top_1(pairs)])
     print_table([" / ".join(CATEGORIES), "palette", "palette, aliased", "settings, top-1"], rows)
 
 

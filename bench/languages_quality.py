@@ -1,22 +1,17 @@
 """Label search in seven languages, with the lexicon and without. `repository_quality` has their questions."""
 
-import json
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 
 import runtime
-from bench.common import print_table, quality_arguments
+from bench.common import print_table, quality_arguments, rows_of
+from bench.labels_quality import CATEGORIES, palette_shares
 from trainer.data.beir import BeirFolder
 
 LANGUAGES = ["ko", "ja", "zh", "de", "es", "fr", "ru"]
 MENUS = {"same language": "corpus.jsonl", "English menu": "corpus-english.jsonl"}
-CATEGORIES = ["reworded", "synonym", "opposite", "none"]
 ENGLISH_SETS = ["real-typos", "menu-typos", "settings", "apps", "clinc150", "banking77"]
-
-
-def rows_of(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def settings_top_1(build, folder: Path, corpus: str, split: str) -> float:
@@ -33,19 +28,12 @@ def settings_top_1(build, folder: Path, corpus: str, split: str) -> float:
 
 
 def palette_row(build, folder: Path) -> list[float]:
-    """The share that is right, in Korean and Japanese together. For `none`, right is no hit."""
+    """Korean and Japanese together."""
     commands = rows_of(folder / "commands.jsonl")
     indexes = {
         name: build([{"id": row["id"], "label": row[name]} for row in commands]) for name in ("ko", "ja")
     }
-    right = {category: [] for category in CATEGORIES}
-    for query in rows_of(folder / "queries.jsonl"):
-        if query["language"] in indexes:
-            hits = indexes[query["language"]].search(query["query"], 1)
-            right[query["category"]].append(
-                hits[0].id in query["relevant"] if hits else not query["relevant"]
-            )
-    return [fmean(right[category]) for category in CATEGORIES]
+    return palette_shares(folder, indexes, limit=1)
 
 
 def main() -> None:

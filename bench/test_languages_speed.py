@@ -7,8 +7,7 @@ from pathlib import Path
 
 import runtime
 from bench import inputs
-from bench.common import each, print_race, race, whole_process
-from bench.languages_quality import rows_of
+from bench.common import each, print_race, race, rows_of, whole_process
 
 QUESTIONS = {
     "English": "how a configuration file is read and its errors are reported",
