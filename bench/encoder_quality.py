@@ -6,7 +6,7 @@ from pathlib import Path
 
 import runtime
 from bench.common import print_table, quality_arguments
-from bench.hints_quality import figures, read
+from bench.hints_quality import NAMELESS, figures, read
 from formats.fields import Fields
 from runtime.encoder.model import Encoder
 from trainer.data.dataset import Dataset
@@ -14,8 +14,6 @@ from trainer.data.splits import divide
 from trainer.encoder.plan import EncoderPlan
 from trainer.encoder.task import EncoderTask
 from trainer.recipes.code_ranker import GO_SETS
-
-NAMELESS = "queries-noname.jsonl"
 
 
 def adapted(encoder: Encoder, dataset: Dataset) -> Encoder:

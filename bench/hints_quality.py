@@ -21,6 +21,13 @@ from trainer.ranker.task import RankerTask
 from trainer.recipes.code_ranker import GO_SETS
 
 FOLDS = 5
+NAMELESS = "queries-noname.jsonl"
+# Each row of a table: its folders, and their file of queries.
+SETS = {
+    **{name: ([name], "queries.jsonl") for name in ("cosqa", "conala", "staqc")},
+    "go-*": (GO_SETS, "queries.jsonl"),
+    "go-*, names removed": (GO_SETS, NAMELESS),
+}
 
 
 def read(folder: Path, split: str, queries: str = "queries.jsonl") -> Dataset:
@@ -43,11 +50,9 @@ def figures(model, datasets: list[Dataset], *, searching: bool = False) -> dict[
 
 
 def bundled_model(hints: Path, split: str, model) -> None:
-    sets = {name: [read(hints / name, split)] for name in ("cosqa", "conala", "staqc")}
-    sets["go-*"] = [read(hints / name, split) for name in GO_SETS]
-    sets["go-*, names removed"] = [read(hints / name, split, "queries-noname.jsonl") for name in GO_SETS]
     rows = []
-    for name, datasets in sets.items():
+    for name, (folders, queries) in SETS.items():
+        datasets = [read(hints / folder, split, queries) for folder in folders]
         bm25, ours = figures(None, datasets), figures(model, datasets, searching=True)
         pairs = [f"{bm25[metric]:.3f} / {ours[metric]:.3f}" for metric in ("mrr", "recall@1", "recall@10")]
         rows.append([name, *pairs, f"{bm25['pages']:.1f} / {ours['pages']:.1f}", ours["lost"]])

@@ -6,18 +6,13 @@ import numpy as np
 
 import runtime
 from bench.common import print_table, quality_arguments
+from bench.hints_quality import SETS
 from runtime.export import text_ranker
 from runtime.onnx_session import one_thread_session
 from trainer.data.beir import BeirFolder
 from trainer.data.metrics import first_rank
 
 CANDIDATES = 30
-GO_SETS = ["go-containerd", "go-docker", "go-etcd"]
-SETS = {
-    **{name: ([name], "queries.jsonl") for name in ("cosqa", "conala", "staqc")},
-    "go-*": (GO_SETS, "queries.jsonl"),
-    "go-*, names removed": (GO_SETS, "queries-noname.jsonl"),
-}
 
 
 def reciprocal_ranks(folder, split, ranker, session):
