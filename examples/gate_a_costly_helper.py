@@ -2,7 +2,7 @@
 
     riido-train keygen
     riido-train mine ~/src/shop -o shop && riido-train mine ~/src/billing -o billing
-    python examples/gate_a_costly_helper.py shop billing
+    python gate_a_costly_helper.py shop billing
 
 The gate is trained on every folder but the last, and tried on the last.
 """
