@@ -19,6 +19,7 @@ from runtime.repo.survey import Survey, start_survey
 
 EXAMPLE = """riido code "where are retries handled"
 riido code DiskCache.evict ~/src/shop --limit 3 --json
+riido code -- --dry-run
 riido code "parse a date" --path src --path '!**/legacy/**' --language go --content code"""
 
 

@@ -45,7 +45,10 @@ def dispatch(program: str, about: str, example: str, commands: Commands, argv: S
                 module = importlib.import_module(module_name)
                 command = choices.add_parser(name, description=summary, **_with_example(module.EXAMPLE))
                 module.configure(command)
-                arguments = command.parse_intermixed_args(words[1:])
+                # On Python 3.11, intermixed parsing loses the `--` before a query such as `--dry-run`.
+                arguments = (command.parse_args if "--" in words else command.parse_intermixed_args)(
+                    words[1:]
+                )
                 _refuse_stray_key(arguments)
                 return int(module.run(arguments))
         parser.parse_args(words)  # prints the help, the version or the error, and exits
