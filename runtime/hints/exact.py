@@ -16,17 +16,24 @@ MAX_MENTIONS = 300  # of a name, that are looked at in one text
 MESSAGE_WORDS, SENTENCE_WORDS = 3, 6
 # Of a query that looks printed: the runs of words that are looked up, and the texts whose strings are tried.
 MAX_RUNS, MAX_SOURCES = 100, 20
+MAX_SHORT_WORDS = 20  # Such a query may be a message of two words, so each pair is looked up too.
+MAX_CLAUSES_CHARACTERS = 2000
 MAX_QUOTATIONS = MAX_QUOTED = 5  # in a query; the texts that hold one
 QUOTES = "\"'`"
 # How surely a mention of a name defines it. Less is surer.
-DECLARATION, CONSTANT, MENTION = range(3)
+DECLARATION, CONSTANT, KEY, MENTION = range(4)
 
 # `re` compiles these when they are first used, which for most queries is never.
 _NAME = (
     r"(?:(?:class|def|fn|func|function|interface|struct|type) (?=\w*[A-Z_])|[@\\])?"
     r"(?:(?:[\w.-]*+/)*+([\w-]++)\.[a-z]++::)?"  # the file in a test's id
     r"((?:[\w$]++(?:\.|::?|#|->|\\))*+)"
-    r"(#?[\w$]++(?:-++\w++)*+[?!']?)(?:\([^()]*+\)|\[[^][]*+\]|/\d)?"
+    r"([#~]?[\w$]++(?:-++\w++)*+[?!']?)(?:\([^()]*+\)|\[[^][]*+\]|/\d)?"
+)
+# What traces and manuals put around a name's parts: a Go package's address, `(*Server).`, `<T as Read>::`,
+# type arguments, and the `$` of `Class::$field`.
+_DECORATION = (
+    r"^[\w-]++\.\w++/(?:[\w.-]++/)*+|\(\*?(\w++)\)(?=\.)|^<&?([\w:]++)[^()]*>(?=::)|<[\w, ]*+>|(?<=::)\$"
 )
 _KEYWORD = (
     r"\b(?:class|object|module|interface|trait|protocol|record|type|alias|data|newtype|macro_rules!|def\w*"
@@ -39,7 +46,9 @@ _TYPES = rf"(?!{_STATEMENT})\s*(?:[\w.<>\[\],:?]+[ \t*&]+)*"
 _BODY = r"\s*(?:<[^<>()]*>)?\((?:[^()]|\([^()]*\))*+\)[\w\s,.<>\[\]|&:*?]*+(?:\{|=>)"
 _VALUE = r"\s*(?:\[\w*\]\s*)?(?::[^=;()\n]*| [\w.]+ )?:?=(?![=>~])"
 _FUNCTION_VALUE = r"\s*(?:async\s*)?(?:function\b|func\b|lambda\b|(?:\([^()]*\)[^=\n]*|\w+\s*)=>)"
-_STRING = r""""((?:[^"\\\n]|\\.){12,400}+)"|'((?:[^'\\\n]|\\.){12,400}+)'|`([^`\n]{12,400}+)`"""
+_STRING = (
+    r""""((?:[^"\\\n]|\\.){12,400}+)"|'((?:[^'\\\n]|\\.){12,400}+)'|`((?:\$\{[^{}]*+|[^`\n]){12,400}+)`"""
+)
 _PLACEHOLDER = r"%[-+#\d.l]*+[a-zA-Z]|[$#]?\{[^{}]*+\}|\\\([^()]*+\)|\$\w++|\\."
 _QUOTATION = r"""(?<!\w)(["'`])([^\n]{1,400}?)\1(?!\w)"""
 looks_printed = re.compile(r"""[:'"`/=]|\d\d""").search
@@ -81,7 +90,7 @@ def exact_slots(
 
 def parse_name(query: str) -> tuple[list[str], str] | None:
     """If the query is one name, as `DiskCache.evict` is: its qualifiers, and the name itself."""
-    found = re.fullmatch(_NAME, query)
+    found = re.fullmatch(_NAME, re.sub(_DECORATION, r"\1\2", query))
     return found and (re.findall(r"[\w$]+", f"{found[1] or ''} {found[2]}"), found[3])
 
 
@@ -93,7 +102,12 @@ def quotations(query: str, least_words: int) -> list[str]:
 def word_runs(query: str) -> list[str]:
     """Each few words in a row. A message that the query holds has one of them, whatever its blanks."""
     words = re.findall(r"\w+", query)
-    return [" ".join(words[start : start + MESSAGE_WORDS]) for start in range(len(words) - MESSAGE_WORDS + 1)]
+    is_short = len(words) <= MAX_SHORT_WORDS and looks_printed(query)
+    return [
+        " ".join(words[start : start + size])
+        for size in (MESSAGE_WORDS, MESSAGE_WORDS - 1)[: 2 if is_short else 1]
+        for start in range(len(words) - size + 1)
+    ]
 
 
 def sources_of(runs: Iterable[str], engine: Any, mask: bytearray | None) -> set[int]:
@@ -127,18 +141,35 @@ def verbatim(text: str, phrase: str, is_quoted: bool) -> Iterator[tuple[tuple[bo
             is_quoted
             or len(words) >= SENTENCE_WORDS
             or (in_string and (is_same or len(words) > MESSAGE_WORDS))
+            or (is_same and not before.strip() and text.startswith(" {", match.end()))  # a block's head
         ):
             yield (not is_same, not in_string), match.start()
 
 
 def printed_words(text: str, output: str) -> int:
-    """The words of the longest string in `text` that, with its blanks filled in, is part of `output`."""
+    """The words of the longest string in `text` that, with its blanks filled in, is part of `output`.
+
+    A string that fills a clause of the output is less likely there by chance, and counts one word more.
+    """
     most = 0
     for string in re.findall(_STRING, text):
-        pieces = [piece.strip() for piece in re.split(_PLACEHOLDER, "".join(string))]
-        if all(piece in output for piece in pieces):
-            most = max(most, len(re.findall(r"(?<!\S)[^\W\d]{2,}", " ".join(pieces))))
+        pieces = re.split(_PLACEHOLDER, "".join(string))
+        if all(piece.strip() in output for piece in pieces):
+            words = len(re.findall(r"(?<!\S)[^\W\d]{2,}", " ".join(pieces)))
+            most = max(
+                most, words + (words > 1 and _fills_clause("_".join(pieces), output[:MAX_CLAUSES_CHARACTERS]))
+            )
     return most if most >= MESSAGE_WORDS else 0
+
+
+def _fills_clause(template: str, output: str) -> bool:
+    """Whether a message has as many words as a line, or as some parts of it between colons."""
+
+    def clauses(text: str) -> list[int]:
+        return [len(part.split()) for part in re.split(r": |\n", re.sub(_QUOTATION, "_", text))]
+
+    own, all_clauses = clauses(template.removeprefix("_: ").removesuffix(": _")), clauses(output)
+    return any(all_clauses[start : start + len(own)] == own for start in range(len(all_clauses)))
 
 
 def _grade(before: str, name: str, after: str) -> int:
@@ -159,13 +190,15 @@ def _grade(before: str, name: str, after: str) -> int:
     is_local = (
         before[:1].isspace() and not name[:1].isupper() and not re.search(r"\b(?:static|final)\b", before)
     )
-    return CONSTANT if value and not is_local else MENTION
+    if value and not is_local:
+        return CONSTANT
+    return KEY if after.startswith(": ") and not before.strip() else MENTION
 
 
 def _fit(text: str, owner: str | None, name: str) -> tuple[int, int] | None:
     """How well a text defines `owner.name`: 0 as the owner's, 1 if it mentions that, or 2; then a grade."""
     grade, start = min(mentions(text, name), default=(MENTION, 0))
-    if grade == MENTION:
+    if grade >= KEY:
         return None
     near = [
         (kind == DECLARATION and offset < start) or (offset < start and "\n" not in text[offset:start])

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from runtime.hints.exact import (
+    KEY,
     MAX_RUNS,
+    MAX_SOURCES,
     MENTION,
     MESSAGE_WORDS,
     looks_printed,
@@ -53,8 +55,10 @@ def _answers(ranking: Ranking) -> Iterator[list[Spot]]:
             yield _verbatim(ranking, query.bare, True)
         return
     is_prose = re.fullmatch(r"\w[\w\s'?.,-]*", query.bare)
-    yield _verbatim(ranking, query.bare, query.is_quoted or not is_prose)
-    yield _messages(ranking)
+    literal = _verbatim(ranking, query.bare, query.is_quoted or not is_prose)
+    if literal and (query.is_quoted or ranking.is_welcome(literal[0][0])):
+        yield literal
+    yield _messages(ranking) + literal  # A test or a manual may hold the message with its blanks filled in.
     yield _spelt(ranking)
     if is_prose and len(query.bare.split()) < MESSAGE_WORDS:  # a short message that is a whole string
         spots = (spot for quote in "\"'" for spot in _verbatim(ranking, quote + query.bare + quote, True))
@@ -64,7 +68,7 @@ def _answers(ranking: Ranking) -> Iterator[list[Spot]]:
 def _places(ranking: Ranking) -> list[Spot]:
     """The files that the query is the name of, and each line that it points to."""
     whole, found = ranking.query.bare.replace("\\", "/"), []
-    for place in ranking.query.places:
+    for place in sorted(ranking.query.places, key=ranking.is_foreign):
         if place.line or place.path == whole:
             files = _best_first(ranking, ranking.files_at(place))[: 1 if " " in whole else MAX_EXACT]
             # `makefile` may be a word, but `Makefile` is the file.
@@ -91,9 +95,11 @@ def _definitions(ranking: Ranking, qualifiers: list[str], name: str) -> tuple[li
         for symbol in sorted(symbols, key=lambda one: DEFINITION_ORDER.index(one.kind)):
             agreement = _agreement(qualifiers, symbol.container, ranking.path(file))
             order = (turns[agreement], DEFINITION_ORDER.index(symbol.kind), rank)
-            found.append(((agreement, not ranking.is_welcome(file)), order, file, symbol))
+            # `reply.send` is the method of `Reply`, although a test gives a `reply` one too.
+            grade = (max(agreement, INNERMOST), not ranking.is_welcome(file), agreement)
+            found.append((grade, order, file, symbol))
             turns[agreement] += 1
-    surest = min(found)[0] if found else (NOTHING, True)
+    surest = min(found)[0] if found else (NOTHING, True, NOTHING)
     kept = [(file, symbol) for grade, _, file, symbol in sorted(found) if grade == surest]
     spots = [(file, ranking.open(file).open_definition(symbol)) for file, symbol in kept[:MAX_EXACT]]
     if not qualifiers or surest[0] != NOTHING:
@@ -128,7 +134,7 @@ def _mentions(ranking: Ranking, name: str) -> list[Spot]:
     for rank, file in enumerate(_best_first(ranking, holders)[:MAX_READ_FILES]):
         text, is_welcome = ranking.open(file).source.decode(errors="replace"), ranking.is_welcome(file)
         grade, offset = min(mentions(text, name), default=(MENTION, -1))
-        if offset >= 0 and (is_code or (grade < MENTION and is_welcome)):
+        if offset >= 0 and (is_code or (grade < KEY and is_welcome)):
             found.append((not is_welcome, grade, rank, file, 1 + text.count("\n", 0, offset)))
     return [(file, ranking.open(file).passage_at(line)) for *_, file, line in sorted(found)[:MAX_EXACT]]
 
@@ -175,17 +181,17 @@ def _messages(ranking: Ranking) -> list[Spot]:
     rarest = sorted(filter(costs.get, costs), key=costs.__getitem__)[:MAX_RUNS]
     spent = accumulate(costs[run] for run in rarest)
     affordable = [run for run, total in zip(rarest, spent, strict=True) if total <= RUN_BUDGET]
-    slots = sources_of(affordable, ranking.engine.passages, ranking.mask) | set(
-        list(ranking.hits)[:MAX_EXACT]
-    )
-    passages = _by_file(ranking, slots)
+    is_printed = not is_long and looks_printed(query.text)
+    # Tests that expect a message may outnumber its source many times.
+    slots = sources_of(affordable, ranking.engine.passages, ranking.welcome_mask()) if affordable else set()
+    passages = _by_file(ranking, slots.union(list(ranking.hits)[: MAX_SOURCES if is_printed else MAX_EXACT]))
     words = {
         (file, passage): printed_words(ranking.open(file).text(passage), query.text)
         for file in _best_first(ranking, filter(ranking.is_welcome, passages))[:MAX_READ_FILES]
         for passage in passages[file]
     }
     # A question, or a long text, may hold a few words by chance.
-    least = MESSAGE_WORDS + (is_long or not looks_printed(query.text))
+    least = MESSAGE_WORDS + (not is_printed)
     found = sorted((spot for spot in words if words[spot] >= least), key=lambda spot: -words[spot])
     for quotation in quotations(query.text, least - 1):
         spots = _verbatim(ranking, quotation, True)

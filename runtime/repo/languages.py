@@ -77,8 +77,9 @@ _C = {
     "mask": r"""(?mx) (?:\bclass|\bstruct) [ ]+ ( (?:[A-Z][A-Z\d_]+|\w+_api|\w+_export) (?:\([^()\n]*\))? )
             (?= [ ]+ (?!final\b) \w+ \s* (?:final\s*)? [:{] )
         | \) ( (?: \s+ (?: __[A-Za-z]\w\w+ | [A-Z_]+_(?:NOEXCEPT|NOTHROW|ATTR|DEPRECATED|PRINTF)\w* )
-            (?: [ ]? \( (?:[^()]|\([^()]*\))*+ \) )? )++ ) (?= \s* [;{] )
-        | (?:const | namespace[ ]\w+) [ ] ( [A-Z_]+_(?:NOEXCEPT|VISIBILITY) (?:\(\w*\))? ) (?= \s* [;{] )
+            (?: [ ]? \( (?:[^()]|\([^()]*\))*+ \) )? )++ ) (?= \s* (?:[;{=]|override|final) )
+        | (?:const | namespace[ ]\w+) [ ] ( [A-Z_]+_(?:NOEXCEPT|VISIBILITY) (?:\(\w*\))? )
+            (?= \s* (?:[;{=]|override|final) )
         | (?<![,\\]\n) ^ [ \t]*+ ( [A-Z]+_\w*(?:NAMESPACE|EXPORT|DECLS)[A-Z_]*+ (?= [ \t]*$ ) | Q_OBJECT
             | [A-Z]+_[A-Z\d_]++
               (?= [ ]+ (?: template | explicit | ~ | [\w:]++ [ *&]++ [\w:]++ [ ]?[(\w] ) ) )""",

@@ -93,10 +93,11 @@ class ParsedQuery:
 
     @cached_property
     def places(self) -> list[Place]:
-        """In a stack trace, the innermost frame is first."""
+        """In a stack trace, the innermost frame of the first cause is first."""
+        causes_first = "\n".join(reversed(self.bare.split("\nCaused by: ")))
         found = [
             Place(path.replace("\\", "/").rstrip("."), int(line or 0))
-            for path, line in _PLACE.findall(self.bare)
+            for path, line in _PLACE.findall(causes_first)
             if "." in path.rstrip(".") or "/" in path or self.bare.partition(":")[0] == path
         ]
         return list(dict.fromkeys(reversed(found) if _PYTHON_TRACE in self.text else found))[: 5 * MAX_CLUES]

@@ -24,7 +24,8 @@ OTHER_LINES = 0.5  # the weight of an identifier that is not in the query's subj
 _HOLDS, _DECLARES, _DECLARES_WORD, _PATH = map(
     FILE_FEATURES.index, ["holds_identifier", "declares_identifier", "declares_word", "path_in_query"]
 )
-_INSTALLED = re.compile(r"(?:(?:site|dist)-packages|node_modules|lib/python[\d.]+|pkg/mod|go/src|gems)/\w")
+_IS_WELCOME = bytes(kind in (KINDS["source"], KINDS["header"]) for kind in range(256))
+_INSTALLED = re.compile(r"(?:(?:site|dist)-packages|node_modules|lib/python[\d.]+|pkg/mod|go/src|gems)/")
 
 Spot = tuple[int, int]  # a file's slot, and the number of a passage in it
 
@@ -78,7 +79,10 @@ class Ranking:
 
     def is_welcome(self, file: int) -> bool:
         """Whether it is source code, or of a kind that the query asks for."""
-        return self.standing[file] <= KINDS["header"]
+        return bool(_IS_WELCOME[self.standing[file]])
+
+    def welcome_mask(self) -> bytearray:
+        return self.scorer.passage_mask(self.standing.translate(_IS_WELCOME))
 
     def spots(self, exact: list[Spot]) -> Iterator[tuple[Spot, float]]:
         """The exact ones, and other files to fill a page. Then all passages take their turns. Some repeat."""
@@ -102,16 +106,18 @@ class Ranking:
     def files_with(self, token: bytes) -> list[int]:
         return [file for file in self.scorer.files_with(token) if self.standing[file]]
 
+    def is_foreign(self, place: Place) -> bool:
+        """An installed package is another project, unless one of its folders is named like this one."""
+        *outside, inside = _INSTALLED.split(place.path.lower())
+        name = os.path.basename(self._root).lower()
+        return bool(outside) and not any(folder.startswith(name) for folder in inside.split("/")[:-1])
+
     def files_at(self, place: Place) -> list[int]:
         """The files whose paths agree longest with the end of a path, which may be from another machine."""
         if not (namesakes := self.files_with(file_token(place.path))):
             return []
         wanted = [part for part in place.path.lower().split("/") if part.strip(".")][::-1]
-        # An installed package is another project, unless its folder is named like this one.
-        is_foreign = _INSTALLED.search(place.path) and not wanted[1].startswith(
-            os.path.basename(self._root).lower()
-        )
-        agreements = {}
+        is_foreign, agreements = self.is_foreign(place), {}
         for file in namesakes:
             parts = self.path(file).lower().split("/")[::-1]
             pairs = list(zip(parts, wanted, strict=False))

@@ -25,7 +25,7 @@ _CONSTANT = re.compile(rb"(?:[a-z]+ ){0,3}const(?:expr)? [\w ]+[:=]")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 # Most bodies declare nothing, which this tells more quickly than their nodes do.
 _MAY_NEST = re.compile(rb"def |function|fn |=>|class ")
-_VALUE_NAME = re.compile(r"(?!_$)[\w$#'\"][\w$.:'-]*")
+_VALUE_NAME = re.compile(r"(?!_$)[\w$#'\"][\w$.:'-]*[?!=]?")
 _NOT_IN_NAME = re.compile(r"(?<=\w)(?:<.*>|\[.*\])|\.prototype\b|^(?:module\.)?exports\b|^this\.", re.DOTALL)
 _QUALIFIER = re.compile(r"\s*(?:::|[.:\\])\s*(?=[\w$~#])")
 _MAX_CALLBACK_BYTES = 2000

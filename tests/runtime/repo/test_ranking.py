@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -162,6 +163,80 @@ def test_a_printed_message_is_found_however_its_function_ranks(tree, model):
     repository, printed = Repository(tree(files), model), "RuntimeError: Cannot write a.txt after the finish"
     assert repository.search(printed)[0].path == "web.py"
     assert repository.search(f"It broke again today\n```\n{printed}\n```")[0].path == "web.py"
+
+
+@pytest.mark.parametrize(
+    ("source", "printed"),
+    [
+        ('fail(f"invalid mimetype {v!r}")', "ValueError: invalid mimetype 'text / html'"),
+        ('log(" * Running on %s" % host)', " * Running on http://127.0.0.1:5000"),
+        ("log(`Route ${m}:${u} not found`)", "Route GET:/users not found"),
+        ('wrap("open config: %w", err)', "start: open config: no such file or directory"),
+        ('fail("Unsupported Config Type %q", s)', "Unsupported Config Type xml"),
+        ("fail(`You gave ${\n  x\n} where a stream was due.`)", "You gave 'null' where a stream was due."),
+    ],
+)
+def test_a_short_message_is_found_past_its_namesakes_and_its_tests(tree, model, source, printed):
+    words = re.findall("[A-Za-z]+", printed)
+    name = "".join(map(str.title, words))
+    files = {f"lib/{word.lower()}.js": f"function {word}{name}(config) {{}}\n" for word in words}
+    files |= {f"test/t{number}.test.js": f"expect({printed!r})\n" for number in range(30)}
+    root = tree(files | {"lib/z.js": f"function z() {{\n{source}\n}}\n"})
+    assert Repository(root, model).search(printed)[0].path == "lib/z.js"
+
+
+NOTATIONS = {
+    "a/viper.go": "package viper\n\nfunc Find() {\n}\n\nfunc (v *Viper) Find() {\n}\n",
+    "a/io.rs": "struct Pipe;\n\nimpl Show for Pipe {\n  fn show() {}\n}\n\nimpl Tap {\n  fn show() {}\n}\n",
+    "a/pool.h": "class Pool {\n  Pool();\n\n  ~Pool() POOL_NOEXCEPT override;\n};\n",
+    "a/Job.php": "<?php\nclass Job\n{\n    public static $retryDelay = 1;\n}\n",
+    "a/Run.php": "<?php\nfunction retryDelayOfJob() { return Job::$retryDelay; }\n",
+    "a/box.rb": "class Box\n  def key?(k)\n  end\n  alias has_key? key?\nend\n",
+    "a/reply.js": "function Reply() {}\nReply.prototype.send = function () {}\n",
+    "test/reply.test.js": "reply.send = () => {}\n",
+    "a/symbols.js": "module.exports = {\n  kRequest: Symbol('r')\n}\n",
+    "a/request.js": "const { kRequest } = require('./symbols')\n",
+    "a/Outer.java": "class Outer {}\n",
+    "a/Cause.java": "class Cause {}\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("query", "path", "line"),
+    [
+        ("(*Viper).Find", "a/viper.go", 6),
+        ("example.com/spf/viper.(*Viper).Find", "a/viper.go", 6),
+        ("<io::Pipe as io::Show>::show", "a/io.rs", 4),
+        ("Tap<T>::show", "a/io.rs", 8),
+        ("impl Show for Pipe", "a/io.rs", 3),
+        ("Pool::~Pool", "a/pool.h", 4),
+        ("Job::$retryDelay", "a/Job.php", 4),
+        ("Box#has_key?", "a/box.rb", 4),
+        ("reply.send", "a/reply.js", 2),
+        ("kRequest", "a/symbols.js", 2),
+        (
+            "Error: x\n  at f (/app/node_modules/b/a/request.js:1:5)\n  at g (/app/a/reply.js:2:1)",
+            "a/reply.js",
+            2,
+        ),
+        ("Error: x\n\tat O.f(Outer.java:1)\nCaused by: Error\n\tat C.g(Cause.java:1)", "a/Cause.java", 1),
+    ],
+)
+def test_each_languages_own_notation_is_read(tree, model, query, path, line):
+    first = Repository(tree(NOTATIONS), model).search(query)[0]
+    assert first.path == path and first.start_line <= line <= first.end_line
+
+
+def test_a_macro_before_override_declares_nothing(tree, model):
+    assert "override" not in [
+        symbol.name for symbol in Repository(tree(NOTATIONS), model).outline("a/pool.h")
+    ]
+
+
+def test_a_flag_can_be_the_query(repository, run):
+    assert run("riido", "code", "-n", "1", "--", "--dry-run", cwd=repository.root).stdout.startswith(
+        "bin/sync.sh"
+    )
 
 
 def test_unknown_words_never_empty_an_answer_and_alone_find_nothing(repository):
