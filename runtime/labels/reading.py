@@ -14,7 +14,7 @@ from runtime.tables.rows import heading_key
 LABEL = {"label": ("title", "name", "text")}
 OTHER_COLUMNS = {
     "id": ("key",),
-    "aliases": ("alias", "keywords", "synonyms"),
+    "aliases": Every(("alias", "keywords", "synonyms")),
     "context": ("description", "text", "summary"),
     "weight": ("popularity",),
 }
@@ -99,9 +99,13 @@ def _values(cell: object) -> list[Any]:
 
 
 def _aliases(row: Row) -> tuple[str, ...]:
-    aliases = row.cells.get("aliases")
-    if not isinstance(aliases, list):
-        aliases = re.split(LIST_SEPARATOR, row.text("aliases"))
-    elif not all(isinstance(alias, str) for alias in aliases):
-        raise row.refusal(f"aliases is {brief(aliases)}; expected a list of strings")
+    aliases: list[str] = []
+    for heading, cell in row.cells.get("aliases", {}).items():
+        if isinstance(cell, dict) or (
+            isinstance(cell, list) and not all(isinstance(one, str) for one in cell)
+        ):
+            raise row.refusal(f"{heading} is {brief(cell)}; expected a list of strings")
+        aliases += (
+            cell if isinstance(cell, list) else re.split(LIST_SEPARATOR, "" if cell is None else str(cell))
+        )
     return tuple(filter(None, map(str.strip, aliases)))

@@ -114,7 +114,9 @@ class Headings:
         for role, found in places.items():
             names = [headings[place] for place in found]
             if len(names) > (len(set(names)) if role in self._several else 1):
-                raise InputError(f"{where}: two columns are headed {brief(names[0])} or the like; rename one")
+                raise InputError(
+                    f"{where}: the two columns {brief(names[:2])} would both be {role}; keep one"
+                )
 
     def nested_fields(self, record: dict[str, Any]) -> dict[str, Any]:
         """The values that `--column` names by a path, such as `properties.distinct_id`."""

@@ -92,3 +92,10 @@ def test_a_field_that_no_item_has_is_named(search):
         "the field 'contry'"
         in search("cities.csv", CITIES["cities.csv"], "lon", "--where", "contry=CA").stderr
     )
+
+
+@pytest.mark.parametrize("query", ["razor", "자르기"])
+def test_every_column_of_aliases_counts(run, tmp_path, query):
+    (tmp_path / "menu.csv").write_text("label,Korean,Keywords\nSplit,자르기,razor\nCopy,,\n", "utf-8")
+    result = run("riido", "search", "menu.csv", query, "--column", "aliases=Korean", cwd=tmp_path)
+    assert f"Split  (as {query})" in result.stdout
