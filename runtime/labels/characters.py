@@ -50,8 +50,8 @@ def describe(character: str) -> tuple[int, str]:
 
 
 def _describe_sign(sign: str) -> tuple[int, str]:
-    if sign == ".":
-        return roles.CASELESS, sign  # `Letters` keeps it only where it leads a word, as in .NET
+    if sign in (".", ":"):
+        return roles.CASELESS, sign  # `Letters` keeps these only as in .NET, 1.5 and 16:9
     is_rare_sign = len(sign) == 1 and not sign.isascii() and unicodedata.category(sign) in ("Sc", "Sm")
     return (roles.CASELESS, SYMBOL + sign) if sign in NAME_SIGNS or is_rare_sign else (roles.SEPARATOR, "")
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from runtime.lexicon.model import Lexicon
     from runtime.ngram.model import NgramModel
 
-LAYOUT = 1  # of `sections`, and of all that decides what they hold, such as `characters` and `spellings`
+LAYOUT = 2  # of `sections`, and of all that decides what they hold, such as `characters` and `spellings`
 NO_RARITY = -1.0
 HALF_RARE = 10.0  # the negative log probability at which a label's rarity is one half
 MIN_WEIGHT, MAX_WEIGHT = 1e-15, 1e15  # weights beyond these are alike
@@ -30,9 +30,7 @@ class LabelEngine:
     def __init__(self, model: Encoder | None, prior: NgramModel | None, lexicon: Lexicon | None) -> None:
         self.present, self.fields = bytearray(), FieldIndex()
         self.idle_searchers: list[Searcher] = []
-        # A model of one menu has learned that menu's own words, and needs no translations.
-        translate = lexicon.translate if lexicon and model and not model.schema.fits_menu else None
-        self._embeddings = Embeddings(model, translate) if model else None
+        self._embeddings = Embeddings(model, lexicon.translate if lexicon else None) if model else None
         self._index, self._prior = InvertedIndex(), prior
 
     def append(self, records: list[Entry], places: Sequence[int]) -> None:

@@ -50,7 +50,9 @@ def _decode(spelt: bytes, size: int, origins: Pointer[int], out: Pointer[Letter]
         if code == ord(" "):
             # A space that the normaliser put before a capital has that capital's origin.
             ending = Code.ENDS_WORD | (0 if i < size and origins[i] == origin else Code.BEFORE_GAP)
-        elif code == ord(".") and flags != Code.IS_SYMBOL:
+        elif (code == ord(":") or (code == ord(".") and flags != Code.IS_SYMBOL)) and not (
+            i > 1 and is_digit(spelt[i - 2]) and is_digit(spelt[i])
+        ):
             ending = Code.ENDS_WORD | Code.BEFORE_GAP
         elif code == SYMBOL:
             flags, ending = Code.IS_SYMBOL, Code.ENDS_WORD | Code.BEFORE_GAP

@@ -22,16 +22,18 @@ cdef class Meaning:
     cdef const unsigned char* letters
     cdef const unsigned char* likeliest_letters
     cdef Py_ssize_t size, likeliest_size, terms
-    cdef bint is_translated, is_understood
+    cdef bint fits_menu, is_translated, is_understood
 
+    @cython.locals(is_learned=bint)
     cdef int analyse(self, str text, double odds) except -1
-    @cython.locals(word=bytes)
     cdef bint is_well_spelt(self) except -1
     cdef void embed_query(self) noexcept nogil
     cdef int embed_label(self, Vocabulary vocabulary, WordVectors words) except -1
     cdef int length(self) except -1
     cdef Token* token(self, int number) noexcept nogil
     cdef float norm(self) noexcept
+    @cython.locals(word=bytes, known=int)
+    cdef int _count_known(self, bytes words) except -1
     @cython.locals(weight=double, best=double)
     cdef int _take_translations(self, list terms, bint is_verb_final) except -1
     @cython.locals(phrase=bytes)

@@ -24,6 +24,7 @@ Terms = Sequence[tuple[bytes, Sequence[tuple[bytes, float]]]]
 IS_VERB_FINAL = re.compile("[ぁ-ヺ가-힣]").search  # Japanese and Korean
 MAX_READ_WORDS = 512
 LIKELY = 0.5  # a second translation of more weight than this is no alternative, but a second word
+DONT = b"don"  # A lexicon drops the "t".
 UNTRANSLATED = 0.5  # the weight of a foreign word that the lexicon lacks
 
 
@@ -38,11 +39,13 @@ class Meaning:
         self.vector, self.tokens = TextVector(model.label_table), Records(cython.sizeof(Token))
         self.side, self.weights = zeros("b", POLARITY_WIDTH), zeros("f", MAX_READ_WORDS)
         self.tokens.room(MAX_READ_WORDS)
-        self.terms = 0
+        self.terms, self.fits_menu = 0, model.schema.fits_menu
 
     def analyse(self, text: str, odds: float) -> int:
         """:param odds: the log odds that it is not English, before it is read."""
-        terms = self.translate(text, odds) if self.translate is not None else None
+        # A model of one menu has learned that menu's own words, in whatever language they are.
+        is_learned = self.fits_menu and self._count_known(self.normalise(text)) > 0
+        terms = self.translate(text, odds) if self.translate is not None and not is_learned else None
         self.is_translated, self.is_understood = bool(terms), False
         if terms:
             self._take_translations(terms, bool(IS_VERB_FINAL(text)))
@@ -54,10 +57,7 @@ class Meaning:
 
     def is_well_spelt(self) -> bool:
         """Whether it is made of the model's own words."""
-        for word in self.words.split():
-            if self.vector.words.table.find(hash_word(word, len(word))) < 0:
-                return False
-        return self.size > 0 and not self.is_translated
+        return not self.is_translated and self._count_known(self.words) == self.length()
 
     def embed_query(self) -> None:
         self.vector.words.size = count = start = 0
@@ -97,6 +97,12 @@ class Meaning:
         column = cython.cast("signed char*", peak) - codes
         return self.vector.sums[column] / (codes[column] * self.vector.step)
 
+    def _count_known(self, words: bytes) -> int:
+        known = 0
+        for word in words.split():
+            known += self.vector.words.table.find(hash_word(word, len(word))) >= 0
+        return known
+
     def _take_translations(self, terms: Terms, is_verb_final: bool) -> int:
         words: list[bytes] = []
         likeliest = []
@@ -119,6 +125,7 @@ class Meaning:
                 )
                 words.append(word)
             self.token(len(words) - 1).is_last = True
+        likeliest = [b"not" if word == DONT else word for word in likeliest]
         if is_verb_final:  # A word such as "disable" turns round those after it.
             verb = len(likeliest) - 1
             if verb and likeliest[verb - 1] == b"not":
@@ -133,6 +140,8 @@ class Meaning:
         for phrase in best + b" " + second, second + b" " + best:
             if self.vector.words.table.find(hash_word(phrase, len(phrase))) >= 0:
                 return phrase
+        if second == DONT:
+            return b"not " + best
         # Two forms of one word, such as "disable disabled", would cancel.
         return second + b" " + best if weight > LIKELY and second[:4] != best[:4] else best
 

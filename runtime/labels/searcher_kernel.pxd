@@ -13,7 +13,7 @@ from runtime.labels.similarity_kernel cimport Comparer
 from runtime.labels.spans_kernel cimport Highlighter
 from runtime.labels.structs cimport LetterScore, Outcome
 
-cdef int SHORTLIST, MAX_ROWS_EACH, SMALL_MENU, SURE_RETYPING
+cdef int SHORTLIST, MAX_ROWS_EACH, SMALL_MENU, FRAGMENT, SURE_RETYPING
 cdef double CUTOFF_WITHOUT_MODEL, FOREIGN_QUERY, RARE_SHARE, SHARED, OPPOSITE, TRANSLATED_SHARE, TRANSLATED_MARGIN
 cdef object new_tuple
 
@@ -59,6 +59,7 @@ cdef class Searcher:
     cdef int _nominate_by_meaning(self, int count) except -1 nogil
     cdef int _nominate(self, int slot) except -1 nogil
     cdef void _choose(self) noexcept nogil
+    @cython.locals(is_typing=cython.bint)
     cdef void _overrule(self) noexcept nogil
     cdef void _prefer_undoing(self) noexcept nogil
     cdef double _cosine(self, int slot) noexcept nogil

@@ -27,6 +27,7 @@ MAX_ROWS_EACH = 8  # aliases lengthen the shortlist up to this many times
 CUTOFF_WITHOUT_MODEL = 0.5
 SMALL_MENU = 10  # the calibrated cutoff falls with the number of labels, but not below the one for this many
 TYPO_LIMIT: int = MAX_TYPOS  # as Python sees it
+FRAGMENT = 2  # letters
 SURE_RETYPING = 5  # fewer keys of a real foreign word may spell something by chance
 FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
 
@@ -312,7 +313,11 @@ class Searcher:
         if not self.best.size:
             return
         first = self.scorer.by_letters(self.best.slot(0))
-        if first.kind >= Kind.ALIAS:
+        last = self.query.word_count - 1
+        # "me" and "zoom to" are on their way to a label, although the model knows those words.
+        is_typing = last >= 0 and self.query.is_open and self.query.word_length(last) <= FRAGMENT
+        is_typing = is_typing and not self.query.codes[self.query.starts[last]] & Code.UNSPACED
+        if first.kind >= (Kind.PREFIX if is_typing else Kind.ALIAS):
             return
         needed = max(
             -1.0 if first.is_direct else self.cutoff, self._cosine(self.best.slot(0)) + self.overrule_margin

@@ -4,7 +4,7 @@ from runtime.labels.embeddings_kernel cimport Embeddings
 from runtime.labels.meaning_kernel cimport Meaning
 from runtime.labels.structs cimport Row, Run, Similarity, Token
 
-cdef float SHARED_WORD
+cdef float SHARED_WORD, NEARLY_ALL
 
 @cython.final
 cdef class Comparer:

@@ -13,6 +13,7 @@ from cython.cimports.runtime.labels.structs import MAX_TOKENS, Row, Run, Similar
 from runtime.kernels.buffers import zeros
 
 SHARED_WORD = 0.6  # the cosine at which two words count as one, which lets in another form of it
+NEARLY_ALL = 0.9  # of a text's weight, which leaves room for a word such as "as"
 
 
 class Comparer:
@@ -45,11 +46,16 @@ class Comparer:
             result.asked += self.asked_masses[i] * _saturated(max(best, self.in_context[i]))
             total += self.asked_masses[i]
         result.asked, result.shared, total = result.asked / total, result.shared / total, 1e-9
+        shortfall = 0.0
         for j in range(self.own_count):
+            shortfall += self.own_masses[j] * (NEARLY_ALL - (own_shared >> j & 1))
             result.own += sqrt(self.own_masses[j]) * _saturated(self.nearest[j])
             total += sqrt(self.own_masses[j])
         result.own /= total
-        result.remainder = self._remainder(asked_shared, own_shared) if asked_shared else 0
+        if result.shared >= NEARLY_ALL and shortfall <= 0:
+            result.remainder = 1  # or a label with one word amiss would beat the one that has none
+        elif asked_shared:
+            result.remainder = self._remainder(asked_shared, own_shared)
         # An alias that takes no side takes its label's.
         label = self.embeddings.row(self.embeddings.first_rows[row.slot])
         result.agreement = agreement(side, row.polarity) or agreement(side, label.polarity)

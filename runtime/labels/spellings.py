@@ -55,7 +55,8 @@ def file_stem(name: str) -> tuple[int, int]:
     start = path.rfind("/") + 1
     dot = path.rfind(".", start + 1)
     has_extension = dot > 0 and path[dot + 1 :].isalnum() and not path[dot + 1 :].isdigit()
-    is_plain = " " not in path and not path[:1].isupper()  # unlike Import/Export
+    is_title = path[:1].isalpha() and not path[:1].islower()  # as Play/Pause and 재생/정지 are
+    is_plain = " " not in path and not is_title
     if " /" in path or "/ " in path or not (has_extension or is_plain or path.count("/") > 1):
         return 0, len(name)
     return start, dot if has_extension else len(name)

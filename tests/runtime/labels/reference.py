@@ -255,6 +255,11 @@ def by_meaning(model, query, item, name, letters):
     remainder = (
         np.average(cosines[:, : len(own)], weights=masses) if masses.any() and nearest.max() > 0.6 else 0
     )
+    shares = (
+        np.average(nearest > 0.6, weights=asked_weights),
+        np.average(nearest_asked > 0.6, weights=weights[: len(own)]),
+    )
+    remainder = 1 if min(shares) >= 0.9 else remainder
     side = agreement(model, query, name.source) or agreement(model, query, item["label"])
     score = (
         (0.43 + 0.32 * remainder + (0.55 if side < 0 else 0.08) * side) * cosine + 0.35 * asked + 0.22 * owned

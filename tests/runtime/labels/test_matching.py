@@ -211,3 +211,18 @@ def test_digits_of_any_script_are_the_same_number(label):
 def test_aliases_may_be_an_array():
     index = runtime.LabelIndex([{"label": "Members", "aliases": np.array(["People", "Staff"])}], None)
     assert index.search("staff")[0].match == "alias"
+
+
+def test_a_number_keeps_its_point_and_its_order(index_of):
+    ratios = index_of(["Ratio 16:9", {"label": "Ratio 9:16", "weight": 2}])
+    assert [hit.label for hit in ratios.search("16:9")] == ["Ratio 16:9"]
+    speeds = index_of(["Speed 0.5x", "Speed 1.5x", "Speed 5x"])
+    assert [speeds.search(query)[0].label for query in ("5x", "1.5", "1 5")] == [
+        "Speed 5x",
+        *["Speed 1.5x"] * 2,
+    ]
+    assert speeds.search("speed 15x")[0].match == "typo"
+
+
+def test_a_slash_in_a_script_without_case_makes_no_path(index_of):
+    assert index_of(["재생/일시정지"]).search("재생")[0].match == "prefix"

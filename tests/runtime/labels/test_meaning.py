@@ -154,3 +154,35 @@ def test_a_negated_verb_finds_the_label_that_undoes_it_if_there_is_one(model, qu
 
 def test_a_hidden_label_undoes_nothing(model):
     assert runtime.LabelIndex(UNDOINGS, model).search("mute off", allow=["Mute"])[0].label == "Mute"
+
+
+@pytest.mark.parametrize(
+    ("query", "label"),
+    [
+        ("다음 탭", "Next tab"),
+        ("前のタブ", "Previous tab"),
+        ("페이드 아웃", "Fade out"),
+        ("저장 안 함", "Don't save"),
+        ("保存しない", "Don't save"),
+        ("저장", "Save"),
+    ],
+)
+def test_a_translation_word_for_word_beats_a_label_with_one_word_amiss(model, query, label):
+    labels = ["Next tab", "Previous tab", "Fade in", "Fade out", "Save", "Don't save"]
+    assert runtime.LabelIndex(labels, model).search(query)[0].label == label
+
+
+def test_a_menus_model_translates_what_it_has_no_word_of(model):
+    fitted = Encoder(Fields(model.to_map() | {"fits_menu": True}, "encoder"))
+    assert runtime.LabelIndex(MENU, fitted).search("알림")[0].label == "Notifications"
+    assert runtime.LabelIndex(MENU, fitted, lexicon=None).search("알림") == []
+
+
+def test_a_menus_favourite_waits_for_a_word_of_three_letters(model):
+    fitted = Encoder(Fields(model.to_map() | {"fits_menu": True, "overrule_margin": 0.01}, "encoder"))
+    index = runtime.LabelIndex(["Television", "Tvorog recipes", "Automobile", "Carbonara recipes"], fitted)
+    assert [index.search(query)[0].label for query in ("tv", "tv ", "car")] == [
+        "Tvorog recipes",
+        "Television",
+        "Automobile",
+    ]
