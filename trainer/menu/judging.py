@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runtime.encoder.model import Encoder
+from runtime.labels.hit import Hit
 from runtime.labels.index import LabelIndex
 from trainer.job.task import Scores
 from trainer.menu.examples import Example, Menu, plain, query_vectors
@@ -49,14 +50,17 @@ class Firsts(NamedTuple):
 
 
 def firsts(index: LabelIndex, examples: Sequence[Example], cutoff: float | None = None) -> Firsts:
-    found = [index.search(example.text, 1, allow=example.among, cutoff=cutoff) for example in examples]
-    right = [
-        any(int(hit.id) in example.answers for hit in hits)
-        for hits, example in zip(found, examples, strict=True)
-    ]
+    found = [index.search(example.text, 2, allow=example.among, cutoff=cutoff) for example in examples]
+    right = [_leads(hits, example.answers) for hits, example in zip(found, examples, strict=True)]
     scores = [hits[0].score if hits else -1 for hits in found]
     matches = [hits[0].match if hits else "" for hits in found]
     return Firsts(np.array(right, bool), np.array(scores), np.array(matches))
+
+
+def _leads(hits: Sequence[Hit], answers: Sequence[int]) -> bool:
+    """A tie of meanings, as of 16:9 and 9:16, is no win: the app may list its labels in another order."""
+    tied = [hit for hit in hits[1:] if hit.score == hits[0].score and hit.match == "meaning"]
+    return bool(hits) and all(int(hit.id) in answers for hit in (hits[0], *tied))
 
 
 def right_by_cosine(encoder: Encoder, menu: Menu, examples: Sequence[Example]) -> NDArray[np.bool_]:

@@ -179,3 +179,11 @@ def test_evaluate_measures_an_encoder_on_a_menu(tmp_path, capsys):
     assert main(["evaluate", "labels", str(tmp_path / "examples.csv"), "--json"]) == 0
     [systems] = json.loads(capsys.readouterr().out).values()
     assert systems["model"]["meaning top-1"] == 1 and systems["model"]["no-match answered"] == 0
+
+
+def test_a_tie_of_meanings_is_not_counted_as_found(train, tmp_path, capsys):
+    (tmp_path / "labels.txt").write_text("\n".join([*LABELS, "Ratio 16:9", "Ratio 9:16"]))
+    rows = [*ROWS, ("widescreen", "Ratio 16:9"), ("upright video", "Ratio 9:16")]
+    capsys.readouterr()
+    assert train(rows)[0] == 0
+    assert f"{len(ROWS)} of your {len(rows)} searches" in capsys.readouterr().out.splitlines()[0]
