@@ -1,13 +1,14 @@
 """What the lexicon costs English, and what a query in another language costs beside an English one."""
 
 import json
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
 import runtime
 from bench import inputs
-from bench.common import each, print_race, race, rows_of, whole_process
+from bench.common import ALL_CORES, each, print_race, race, rows_of
 
 QUESTIONS = {
     "English": "how a configuration file is read and its errors are reported",
@@ -49,12 +50,12 @@ def test_hints():
     print_race("5,000 functions, µs a query", race(runners), 1e4)
 
 
-def test_start_up(tmp_path):
+def test_start_up():
     request = json.loads((Path(__file__).parents[1] / "examples/request.json").read_bytes())
-    runners = {}
-    for name, question in QUESTIONS.items():
-        (tmp_path / name).write_text(json.dumps(request | {"query": question}))
-        runners[name] = partial(
-            whole_process, f"{Path(sys.executable).with_name('riido-hints')} --model code < {name}", tmp_path
-        )
-    print_race("riido-hints --model code, ms", race(runners, 15), 1e3)
+    command = [Path(sys.executable).with_name("riido-hints"), "--model", "code"]
+    start = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+    runners = {
+        name: partial(start, input=json.dumps(request | {"query": question}).encode())
+        for name, question in QUESTIONS.items()
+    }
+    print_race("riido-hints --model code, ms", race(runners, 15, cores=ALL_CORES), 1e3)
