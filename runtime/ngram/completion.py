@@ -10,6 +10,7 @@ from runtime.ngram.lines_kernel import Lines, most_counted
 from runtime.ngram.reader_kernel import Reader
 from runtime.ngram.search_kernel import EndingSearch
 from runtime.text.folding import composed
+from runtime.text.layouts import finished_syllables
 
 STEPS_PER_RESULT = 30
 SPARE_RESULTS = 5
@@ -52,6 +53,8 @@ class Queries:
         if len(key) > MAX_QUERY_BYTES:
             return []
         matches = self._keys.starting_with(key)
+        if key and not matches and (found := self._finish_syllable(prefix, key, limit)):
+            return found
         # Among equal counts the n-grams decide, so more are looked at than are returned.
         places, counted = most_counted(self._counts, matches.start, matches.stop, 2 * limit)
         reaching_prefix = math.exp(-_nats(reader, key))
@@ -71,6 +74,23 @@ class Queries:
         return [
             Completion(prefix + self._spelt(key, ending), math.log(weights[ending] / (counted + novelty)))
             for ending in best
+        ]
+
+    def _finish_syllable(self, prefix: str, key: str, limit: int) -> list[Completion]:
+        """Logged queries that start with the same keys. Korean input methods send half-typed syllables."""
+        stem, places, total = key[:-1], [], 0.0
+        ranges = (self._keys.starting_with(stem + syllable) for syllable in finished_syllables(key[-1]))
+        for matches in filter(None, ranges):
+            best, counted = most_counted(self._counts, matches.start, matches.stop, limit)
+            places += best
+            total += counted
+        places.sort(key=lambda place: (-self._counts[place], place))
+        return [
+            Completion(
+                composed(prefix)[:-1] + self._spelt(stem, self._keys.line(place)[len(stem) :]),
+                math.log(self._counts[place] / total),
+            )
+            for place in places[:limit]
         ]
 
     def _made_up(self, reader: Reader, key: str, limit: int, floor: float) -> dict[str, float]:

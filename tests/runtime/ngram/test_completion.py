@@ -1,5 +1,6 @@
 import json
 import math
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -16,8 +17,11 @@ LOG = {
     "iphone case": 10,
     "서울 날씨": 12,
     "서울 맛집": 8,
+    "비밀번호 확인": 7,
+    "Galaxy 값 싸게": 7,
     **{f"{verb} {thing} battery": 6 for verb in ("buy", "replace", "test") for thing in THINGS},
 }
+NOT_KOREAN = st.characters(codec="utf-8").filter(lambda letter: "HANGUL" not in unicodedata.name(letter, ""))
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +43,28 @@ def test_popular_queries_come_first(lm):
     assert texts(lm.complete("서", 2)) == ["서울 날씨", "서울 맛집"]
 
 
+@pytest.mark.parametrize(
+    ("query", "screens"),
+    [
+        (
+            "비밀번호 확인",
+            "ㅂ|비|빔|비미|비밀|비밃|비밀버|비밀번|비밀벊|비밀번호 ㅎ|비밀번호 호|비밀번호 화|비밀번호 확ㅇ",
+        ),
+        ("Galaxy 값 싸게", "Galaxy ㄱ|Galaxy 가|Galaxy 갑|Galaxy 값 ㅆ|Galaxy 값 싹|Galaxy 값 싸게"),
+    ],
+)
+def test_korean_is_completed_at_every_key(lm, query, screens):
+    assert {lm.complete(screen)[0].text for screen in screens.split("|")} == {query}
+
+
+def test_a_half_typed_syllable_gives_the_most_searched_first(lm):
+    assert lm.complete("서울 ㅁ") == [("서울 맛집", 0)]
+    assert texts(found := lm.complete("성")) == ["서울 날씨", "서울 맛집"]
+    assert sum(math.exp(score) for _, score in found) == pytest.approx(1)
+    assert texts(lm.complete(unicodedata.normalize("NFD", "서우"), 1)) == ["서울 날씨"]
+    assert not {"서울 날씨", "서울 맛집"} & set(texts(lm.complete("석")))
+
+
 def test_unseen_queries_are_completed(lm):
     assert lm.complete("recycle cam")[0].text == "recycle camera battery"
 
@@ -56,7 +82,7 @@ def test_the_prefix_stays_as_typed_and_the_rest_as_most_often_spelt(lm):
     assert lm.complete(" How  to ")[0].text == " How  to reset password"
 
 
-@given(st.text("abehortw 서울\n", max_size=6) | st.text(max_size=4), st.integers(0, 12))
+@given(st.text("abehortw 서울\n", max_size=6) | st.text(NOT_KOREAN, max_size=4), st.integers(0, 12))
 def test_completions_are_distinct_sorted_valid_and_share_one_unit(lm, prefix, limit):
     found = lm.complete(prefix, limit)
     scores = [completion.log_probability for completion in found]
