@@ -2,20 +2,20 @@
 
 import contextlib
 import functools
+import itertools
 import json
 import os
 import re
 import warnings
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from runtime.repo import git
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
 RULE_FILES = (".gitignore", ".ignore")
 MAX_RULE_FILE_BYTES = 1_000_000
+# To Git a run of stars is `**` if it is a whole name, and else `*`. pathspec would backtrack over each.
+_SPARE_STARS = r"(?m)(\\.)|((?:^!?|(?<=/))\*\*(?=\**+(?:/| *+$))|\*)\**+"
 # Both matchers take time exponential in the wildcards of one name, or in `**`; seven are past any real use.
 _COSTLY_PATTERN = re.compile(r"^(?!#)(?:(?:.*/)?(?:[^*/\n]*+\*++){7}|(?>.*?\*\*){7})", re.MULTILINE)
 
@@ -87,25 +87,32 @@ class RuleFile:
         if os.path.isfile(file):
             with contextlib.suppress(OSError), open(file, "rb") as stream:
                 content = stream.read(MAX_RULE_FILE_BYTES)
-                self._text = "\n".join(content.decode(json.detect_encoding(content), "replace").splitlines())
+                text = re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content), "replace"))
+                self._text = re.sub(_SPARE_STARS, r"\1\2", text)
         self.is_safe &= not _COSTLY_PATTERN.search(self._text)
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """Whether the path is ignored, or None if no pattern speaks of it."""
-        return self._spec.check_file(path.removeprefix(self._prefix) + "/" * is_folder).include
+        """Whether the last pattern that matches this very path ignores it. None if none matches."""
+        name = path.removeprefix(self._prefix).replace(os.sep, "/")
+        for regex, ignores, needs_folder in self._patterns if path.startswith(self._prefix) else ():
+            # pathspec's one named group marks a match of a folder above the path.
+            if (is_folder or not needs_folder) and (found := regex.search(name)) and not found.lastgroup:
+                return ignores
+        return None
 
     @functools.cached_property
-    def _spec(self) -> "GitIgnoreSpec":
+    def _patterns(self) -> list[tuple[re.Pattern[str], bool, bool]]:
+        """From the last. pathspec only translates them, as its own verdicts let no `!*/` undo a `*`."""
         from pathspec import GitIgnoreSpec  # Most trees never need it, and it is slow to import.
 
-        patterns: list[Any] = []
-        for line in self._text.split("\n"):
+        patterns = []
+        for line in itertools.filterfalse(_COSTLY_PATTERN.match, reversed(self._text.split("\n"))):
+            body, needs_folder = re.subn(r"/ *$", "", line)
             # A malformed pattern matches nothing, as in Git.
             with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
-                if not _COSTLY_PATTERN.match(line):
-                    # pathspec would let `a/**` match the folder `a` itself.
-                    patterns += GitIgnoreSpec.from_lines([re.sub(r"/\*\*$", "/**/*", line)]).patterns
-        return GitIgnoreSpec(patterns)
+                parsed: Any = GitIgnoreSpec.from_lines([body]).patterns
+                patterns += [(one.regex, one.include, bool(needs_folder)) for one in parsed if one.regex]
+        return patterns
 
 
 class Rules(NamedTuple):
@@ -161,11 +168,17 @@ def ignored(folders: list[tuple[Rules, dict[str, bool]]]) -> set[str]:
     for (tree, is_safe), asked in questions.items():
         answer = tree.ignored(asked) if asked and is_safe else None
         if answer is None:
-            answer = {
-                path for path, (at, is_folder) in asked.items() if _is_ignored(at.git_files, path, is_folder)
-            }
+            answer = {path for path, (at, is_folder) in asked.items() if _git_ignores(at, path, is_folder)}
         found |= answer & asked.keys()
     return found
+
+
+def _git_ignores(rules: Rules, path: str, is_folder: bool) -> bool:
+    """Git's answer, without Git. A walk enters an ignored folder for the sake of its tracked files alone."""
+    folder = os.path.dirname(path)
+    return _is_ignored(rules.git_files, path, is_folder) or (
+        folder in rules.tree.tracked and _git_ignores(rules, folder, True)
+    )
 
 
 def _is_ignored(files: tuple[RuleFile, ...], path: str, is_folder: bool) -> bool:

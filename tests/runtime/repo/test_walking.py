@@ -28,20 +28,25 @@ def committed(folder):
     return folder
 
 
-def test_ignore_rules_agree_with_git(tree):
+@pytest.mark.parametrize("asks_git", [True, False])
+def test_ignore_rules_agree_with_git(tree, monkeypatch, asks_git):
     names = ["a", "b.log", "build", "x y", ":!a"]
     folders = ["", "src/", "src/out/", "out/", "out/src/", "docs.log/"]
     root = tree({folder + name: "text" for folder in folders for name in names})
     git(root, "init")
     git(root, "add", "out/src/b.log")
-    parts = [*names, "*", "*.log", "**", "src", "out", "?", "[a-c]*", "[", "[[:lower:]]"]
+    parts = [*names, "*", "*.log", "**", "src", "out", "?", "[a-c]*", "***", "o**t"]
+    if asks_git:
+        parts += ["[", "[[:lower:]]"]
+    else:
+        monkeypatch.setattr("runtime.repo.ignoring.WorkTree.ignored", lambda *_: None)
     draw = random.Random(1)
 
     def pattern():
         body = "/".join(draw.choices(parts, k=draw.choice([1, 1, 2, 3])))
         return draw.choice(["", "", "!"]) + draw.choice(["", "", "/"]) + body + draw.choice(["", "", "/"])
 
-    for _ in range(25):
+    for _ in range(40):
         files = [".gitignore", "src/.gitignore", ".git/info/exclude"]
         rules = {file: draw.choice(["\n", "\r\n"]).join(pattern() for _ in range(3)) for file in files}
         tree(rules)
@@ -115,6 +120,23 @@ def test_no_rule_file_stalls_the_walk(tree):
     os.mkfifo(root / "pipe/.gitignore")
     tree({"d/" * depth + ".gitignore": "x" for depth in range(1, walking.MAX_DEPTH + 10)})
     assert listed(root) == ["pipe/a", "stars/" + "a" * 100]
+
+
+@pytest.mark.parametrize(
+    ("rules", "kept"),
+    [
+        ("************* Logs *************\n*.log", ["a/b/c", "a" * 100, "x*y"]),
+        ("a/*********/c\n*************.log", ["a" * 100, "x*y"]),
+        ("*\n!*/\n!*.log", ["a/b/d.log"]),
+        ("*\n!***/\n!***/c", ["a/b/c"]),
+        ("x\\****\na***c", ["a/b/c", "a/b/d.log", "a" * 100]),
+        ("# a page\fx*", ["a/b/c", "a/b/d.log", "a" * 100, "x*y"]),
+    ],
+)
+@pytest.mark.parametrize("file", [".gitignore", ".ignore"])
+def test_stars_are_read_as_git_reads_them(tree, file, rules, kept):
+    root = tree({file: rules} | dict.fromkeys(["a/b/c", "a/b/d.log", "a" * 100, "x*y"], "x"))
+    assert [path for path in listed(root) if path != file] == kept
 
 
 def test_a_walk_can_be_confined(tree):
