@@ -317,7 +317,7 @@ class Searcher:
         # "me" and "zoom to" are on their way to a label, although the model knows those words.
         is_typing = last >= 0 and self.query.is_open and self.query.word_length(last) <= FRAGMENT
         is_typing = is_typing and not self.query.codes[self.query.starts[last]] & Code.UNSPACED
-        if first.kind >= (Kind.PREFIX if is_typing else Kind.ALIAS):
+        if first.kind >= Kind.ALIAS or (is_typing and first.kind >= Kind.PREFIX):
             return
         needed = max(
             -1.0 if first.is_direct else self.cutoff, self._cosine(self.best.slot(0)) + self.overrule_margin
