@@ -83,6 +83,17 @@ def test_a_restrictive_licence_stops_the_recipe(gather):
         gather("MIT AND GPL-2.0-only")
 
 
+def test_the_error_names_just_the_pins_that_are_not_served(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "served-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("served-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: served\nVersion: 1.0\n")
+        wheel.writestr("served-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\n")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    pins = [packages.Package("pypi", name, "1.0") for name in ("served", "withdrawn", "renamed")]
+    with pytest.raises(InputError, match=r"fetch pypi:withdrawn 1\.0, pypi:renamed 1\.0;"):
+        packages.fetch(pins, tmp_path / "cache")
+
+
 def test_debian_copyright_gives_the_licence_of_the_upstream_files():
     text = b"Files: debian/*\nLicense: GPL-2\n\nFiles: *\nCopyright: someone\nLicense: Expat\n"
     assert licences.declared("usr/share/doc/a/copyright", text) == "Expat"

@@ -48,20 +48,20 @@ def pinned(pins: Path = PINS) -> list[Package]:
 def fetch(packages: list[Package], cache: Path) -> dict[Package, Path]:
     """Each package's archive, downloading those that the cache lacks."""
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    archives = {}
-    for registry, (command, separator) in _CLIENTS.items():
-        folder = cache / registry
+    archives, unserved = {}, []
+    for package in packages:
+        folder = cache / package.registry
         folder.mkdir(exist_ok=True)
-        wanted = [package for package in packages if package.registry == registry]
-        missing = [package for package in wanted if not _archive(package, folder)]
-        if missing:
-            pins = [f"{package.name}{separator}{package.version}" for package in missing]
-            subprocess.run([*command, *pins], cwd=folder, check=False)
-        for package in wanted:
-            archive = _archive(package, folder)
-            if archive is None:
-                raise InputError(f"could not fetch {package} {package.version}; pin a version that is served")
+        if not _archive(package, folder):
+            # One at a time: a client gives up on a whole list for one withdrawn version.
+            command, separator = _CLIENTS[package.registry]
+            subprocess.run([*command, f"{package.name}{separator}{package.version}"], cwd=folder, check=False)
+        if archive := _archive(package, folder):
             archives[package] = archive
+        else:
+            unserved.append(f"{package} {package.version}")
+    if unserved:
+        raise InputError(f"could not fetch {', '.join(unserved)}; pin versions that are served")
     return archives
 
 
