@@ -242,6 +242,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=RECIPES, default=list(RECIPES))
     parser.add_argument("--cache", type=Path, default=cache_folder("sources"))
     arguments = parser.parse_args()
+    arguments.output.mkdir(parents=True, exist_ok=True)
     sources, teacher = Sources(arguments.data / "text" / "translations", arguments.cache), Teacher()
     entries = sources.entries(arguments.data / "labels")
     corpus = prepare([entry for entry in entries if not is_held_out(entry)], teacher)
