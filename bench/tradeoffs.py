@@ -12,6 +12,7 @@ from trainer.data.beir import BeirFolder
 from trainer.data.metrics import first_rank
 
 TIMED_QUERIES = 200
+MARKERS = "os^Dv"
 
 
 def code_searches(documents):
@@ -55,17 +56,15 @@ def draw(axes, folder, split, build):
     for name, (search, read) in searches.items():
         quality = fmean(1 / first_rank(read(search(query.text)), query.relevant) for query in queries)
         microseconds = seconds[name] / len(timed) * 1e6
-        axes.scatter(microseconds, quality, color="#0b6e4f" if name.startswith("riido") else "#777")
-        axes.annotate(
-            name,
-            (microseconds, quality),
-            xytext=(0, -14 if len(rows) % 2 else 7),
-            textcoords="offset points",
-            ha="center",
-        )
+        colour = "#0b6e4f" if name.startswith("riido") else "#777"
+        axes.scatter(microseconds, quality, s=60, color=colour, marker=MARKERS[len(rows)], label=name)
         rows.append((name, quality, round(microseconds)))
     axes.set(xscale="log", xlabel="microseconds a query", ylabel="MRR@10", title=f"{folder.name}, {split}")
     axes.margins(0.18)
+    axes.set_xlim(left=min(10, axes.get_xlim()[0]), right=max(1000, axes.get_xlim()[1]))
+    axes.tick_params(which="minor", labelbottom=False)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.legend(fontsize="small")
     print_table([folder.name, "MRR@10", "µs a query"], rows)
 
 
