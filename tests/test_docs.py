@@ -48,6 +48,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
             assert result.returncode == 0, code + result.stderr.decode()
 
 
+def test_the_readme_shows_what_its_search_of_this_project_finds():
+    [(command, shown)] = re.findall(r"(?m)^\$ (riido code .*)\n(.*)", (ROOT / "README.md").read_text("utf-8"))
+    found = subprocess.check_output(["bash", "-c", SHELL_SET_UP + command], cwd=ROOT, text=True, timeout=300)
+    assert found.splitlines()[0] == shown
+
+
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_somewhere(page):
     for path, anchor in LINK.findall(
