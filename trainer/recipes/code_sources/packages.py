@@ -41,6 +41,7 @@ class Package(NamedTuple):
 
 
 def pinned(pins: Path = PINS) -> list[Package]:
+    """In the file's order. Recipes read them so, and another order trains another model."""
     tables = tomllib.loads(pins.read_text())
     return [Package(registry, *pin) for registry, table in tables.items() for pin in table.items()]
 
