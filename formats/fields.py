@@ -105,6 +105,13 @@ class Fields:
         self._children.append(Fields(self.take(key, dict), f"{self._name}.{key}"))
         return self._children[-1]
 
+    def named_numbers(self, key: str) -> dict[str, float]:
+        """An optional map of coefficients, by the name of their feature."""
+        if key not in self:
+            return {}
+        numbers = self.map(key)
+        return {name: numbers.number(name, -1e6, 1e6) for name in numbers.keys()}  # noqa: SIM118
+
     def tensor(self, key: str, dtypes: str | Collection[str], shape: Sequence[int | None]) -> Tensor:
         """A tensor of one of `dtypes`. None in `shape` stands for any size."""
         fields = self.map(key)

@@ -27,7 +27,7 @@ class RankerSchema:
         self.weights = fields.tensor("weights", PRECISIONS, [len(self.features)])
         self.scale = fields.number("scale", 0.0, 1e6)
         self.floor = fields.number("floor", -1.0, 1.0)
-        self.files, self.graph = _named_numbers(fields, "files"), _named_numbers(fields, "graph")
+        self.files, self.graph = fields.named_numbers("files"), fields.named_numbers("graph")
         self.encoder = fields.map("encoder") if "encoder" in fields else None
 
     def coefficients(self) -> dict[str, float]:
@@ -45,10 +45,3 @@ class RankerSchema:
             "floor": self.floor,
             **{key: numbers for key, numbers in [("files", self.files), ("graph", self.graph)] if numbers},
         }
-
-
-def _named_numbers(fields: Fields, key: str) -> dict[str, float]:
-    if key not in fields:
-        return {}
-    numbers = fields.map(key)
-    return {name: numbers.number(name, -1e6, 1e6) for name in numbers.keys()}  # noqa: SIM118

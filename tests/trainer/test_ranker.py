@@ -12,10 +12,8 @@ import runtime
 from runtime.hints.ranker import FEATURES
 from trainer.cli import main
 from trainer.data.dataset import Dataset, Document, Query
-from trainer.ranker.examples import Examples
 from trainer.ranker.judging import affordable, judge, model_system
-from trainer.ranker.loss import Loss
-from trainer.ranker.plan import RankerPlan
+from trainer.ranker.listwise import Listing, Loss, Stack
 
 VERBS = ["read", "write", "send", "parse", "close", "merge", "sort", "count"]
 NOUNS = ["config", "invoice", "socket", "header", "image", "token", "report", "queue"]
@@ -140,10 +138,8 @@ def test_evaluate_sets_a_model_beside_the_controls(capsys):
 def test_the_gradient_is_the_losss():
     draw = np.random.default_rng(0)
     rows, relevant = draw.normal(size=(12, len(FEATURES))), np.arange(12) % 3 == 0
-    examples = Examples(
-        rows, relevant, np.array([0, 5]), np.full(2, 0.5), rows, relevant, np.full(12, 1 / 12)
-    )
-    loss = Loss(examples, RankerPlan(), draw.normal(size=len(FEATURES)), pull=1)
+    stack = Stack([Listing(rows[:5], relevant[:5]), Listing(rows[5:], relevant[5:], 2)], len(FEATURES))
+    loss = Loss(stack, draw.normal(size=len(FEATURES)), 1, pairs=stack, pair_weight=0.25)
     point = draw.normal(size=len(FEATURES) + 2)
     assert check_grad(lambda x: loss(x)[0], lambda x: loss(x)[1], point) < 1e-4
 

@@ -2,11 +2,9 @@
 
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from formats.errors import InputError
 from runtime.hints.ranker import FEATURES, Ranker
@@ -14,38 +12,25 @@ from runtime.hints.ranking_kernel import RankerEngine
 from runtime.hints.search import Pipeline
 from trainer.data.dataset import Dataset, Query
 from trainer.job.progress import progress
-
-Floats = NDArray[np.float64]
-Judged = tuple[Floats, NDArray[np.bool_]]  # feature rows, and which of them are relevant
+from trainer.ranker.listwise import Listing, Stack
 
 # Of a data set. That is plenty for so few coefficients, and each costs a search of the whole catalog.
 MAX_QUERIES = 5000
 
 
-@dataclass(frozen=True)
-class Examples:
-    """Lists of candidates for one query each, and pairs that were judged one by one.
+class Examples(NamedTuple):
+    """Each query's candidates, and the pairs that were judged one by one.
 
     A data set's lists share its weight, whatever their number, and so do its pairs.
     """
 
-    rows: Floats  # every list's rows, list after list
-    relevant: NDArray[np.bool_]
-    list_starts: NDArray[np.intp]
-    list_weights: Floats
-    pair_rows: Floats
-    pair_relevant: NDArray[np.bool_]
-    pair_weights: Floats
-
-    @classmethod
-    def of_lists(cls, lists: Sequence[Judged], shares: Floats) -> "Examples":
-        rows, relevant = map(np.concatenate, zip(*lists, strict=True))
-        return cls(rows, relevant, _starts(lists), shares, rows[:0], relevant[:0], shares[:0])
+    lists: Stack
+    pairs: Stack
 
 
 def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranker, depth: int) -> Examples:
     """Each training query's answers among the `depth` documents that `finder` would confuse them with."""
-    lists, pairs, list_weights, pair_weights = [], [], [], []
+    lists, pairs = [], []
     for dataset, weight in zip(datasets, weights, strict=True):
         catalog = _Catalog(dataset, finder)
         answered = evenly([query for query in dataset.train if query.relevant], MAX_QUERIES)
@@ -54,21 +39,17 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
         found = [
             catalog.judged(query, rivals) for query, rivals in rivalries if set(query.relevant) & set(rivals)
         ]
-        lists += found
-        list_weights += [weight / max(len(found), 1)] * len(found)
+        lists += [one._replace(weight=weight / len(found)) for one in found]
         if any(query.irrelevant for query in dataset.train):
             judged = [catalog.judged(query) for query in evenly(dataset.train, MAX_QUERIES)]
-            pairs += judged
-            count = sum(len(relevant) for _, relevant in judged)
-            pair_weights += [weight / count] * count
+            count = sum(len(one.rows) for one in judged)
+            pairs += [one._replace(weight=weight * len(one.rows) / count) for one in judged if len(one.rows)]
     if not lists:
         raise InputError(
             f"no training answer is among the {depth} documents most like its query; check the data, or "
             "train an encoder on it first and pass that with --encoder"
         )
-    return Examples(
-        *_stacked(lists), _starts(lists), _shares(list_weights), *_stacked(pairs), _shares(pair_weights)
-    )
+    return Examples(Stack(lists, len(FEATURES)), Stack(pairs, len(FEATURES)))
 
 
 def evenly(queries: list[Query], most: int) -> list[Query]:
@@ -88,23 +69,10 @@ class _Catalog:
             return query.menu or self._ids
         return [self._ids[slot] for slot in self._pipeline.order(query.text, depth)]
 
-    def judged(self, query: Query, rivals: Sequence[str] = ()) -> Judged:
+    def judged(self, query: Query, rivals: Sequence[str] = ()) -> Listing:
         """The rows of the query's judged documents, then of its other rivals, and which are relevant."""
         documents = list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals]))
         engine = cast(RankerEngine, self._pipeline.helper)
         features = engine.features(query.text, array("i", map(self._slots.__getitem__, documents)))
         relevant = np.arange(len(documents)) < len(query.relevant)
-        return np.asarray(features, np.float64).reshape(-1, len(FEATURES)), relevant
-
-
-def _starts(lists: Sequence[Judged]) -> NDArray[np.intp]:
-    return np.cumsum([0, *(len(rows) for rows, _ in lists)])[:-1]
-
-
-def _stacked(parts: list[Judged]) -> Judged:
-    rows = np.concatenate([np.empty((0, len(FEATURES))), *(rows for rows, _ in parts)])
-    return rows, np.concatenate([np.empty(0, bool), *(relevant for _, relevant in parts)])
-
-
-def _shares(weights: list[float]) -> Floats:
-    return np.array(weights, np.float64) / (sum(weights) or 1)
+        return Listing(np.asarray(features, np.float64).reshape(-1, len(FEATURES)), relevant)

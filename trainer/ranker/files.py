@@ -19,21 +19,13 @@ from trainer.job.checks import BUNDLED
 from trainer.job.plan import digest_of
 from trainer.job.progress import progress
 from trainer.job.task import Body, Candidate, Fitted, Scores, Task
-from trainer.ranker.examples import Examples, Floats
-from trainer.ranker.loss import Loss
-from trainer.ranker.plan import HistoryPlan, RankerPlan
+from trainer.ranker.listwise import Listing, fit
+from trainer.ranker.plan import HistoryPlan
 from trainer.ranker.questions import Question, ndcg, ranks_of
 
 HISTORY = "history.jsonl"
 BM25 = "BM25 of files"
 MAX_COMMITS = 3000  # of each split, the newest
-
-
-class Listing(NamedTuple):
-    """The features of a question's candidate files, with one right answer in the first row."""
-
-    rows: Floats
-    weight: float
 
 
 def listings(repository: Repository, questions: Iterable[Question], weight: float = 1.0) -> list[Listing]:
@@ -45,27 +37,19 @@ def listings(repository: Repository, questions: Iterable[Question], weight: floa
             -1, len(FILE_FEATURES)
         )
         is_right = np.isin(paths, [target.path for target in question.targets])
-        found += [
-            Listing(np.vstack([row, rows[~is_right]]), weight / is_right.sum()) for row in rows[is_right]
-        ]
+        for row in rows[is_right]:
+            among = np.vstack([row, rows[~is_right]])
+            found.append(Listing(among, np.arange(len(among)) == 0, weight / is_right.sum()))
     return found
 
 
 def fit_files(
-    found: Sequence[Listing], prior: Mapping[str, float], pull: float
+    found: Sequence[Listing], prior: Mapping[str, float], penalty: float
 ) -> tuple[dict[str, float], list[float]]:
     """Coefficients by feature, and the loss after each step."""
     if not found:
         raise InputError("no search finds a file that its commit changed; mine the history again")
-    weights = np.array([one.weight for one in found])
-    lists = [(one.rows, np.arange(len(one.rows)) == 0) for one in found]
-    examples = Examples.of_lists(lists, weights / weights.sum())
-    start = np.array([prior.get(name, 0.0) for name in FILE_FEATURES])
-    loss = Loss(examples, RankerPlan(objective="listwise"), start, pull, forgiveness=0.01)
-    fitted, curve = loss.minimise(ftol=1e-7)
-    return {
-        name: round(float(value), 4) for name, value in zip(FILE_FEATURES, fitted, strict=False) if value
-    }, curve
+    return fit(found, FILE_FEATURES, prior, penalty, forgiveness=0.01)
 
 
 class History(NamedTuple):
@@ -159,8 +143,8 @@ class FileRankerTask(Task):
         ):
             commits = history.splits["train"]
             found += listings(repository, progress(commits, "Features"), share / len(commits))
-        fit = partial(_fitted, self.start.to_map(), found, file_coefficients(self.start))
-        return [Candidate(f"files, pull {pull:g}", partial(fit, pull)) for pull in self.plan.pulls]
+        fitting = partial(_fitted, self.start.to_map(), found, file_coefficients(self.start))
+        return [Candidate(f"files, pull {one:g}", partial(fitting, one)) for one in self.plan.pulls]
 
     def judge(self, model: Ranker, split: str) -> Scores:
         return self._judge.scores(model, split)
@@ -178,6 +162,6 @@ class FileRankerTask(Task):
         return {history.name: history.digest("test") for history in self._histories}
 
 
-def _fitted(body: Body, found: list[Listing], prior: dict[str, float], pull: float) -> Fitted:
-    coefficients, curve = fit_files(found, prior, pull)
+def _fitted(body: Body, found: list[Listing], prior: dict[str, float], penalty: float) -> Fitted:
+    coefficients, curve = fit_files(found, prior, penalty)
     return Fitted(body | {"files": coefficients}, curve)

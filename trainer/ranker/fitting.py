@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from formats.tensor import Tensor
 from runtime.hints.ranker import FEATURES
 from trainer.job.task import Body, Fitted
-from trainer.ranker.examples import Examples, Floats
-from trainer.ranker.loss import Loss
+from trainer.ranker.examples import Examples
+from trainer.ranker.listwise import Floats, Loss, Stack
 from trainer.ranker.plan import Mode, RankerPlan
 
 # The floor may cost this share of the right answers that would be in the top ten.
@@ -29,10 +29,17 @@ class Problem:
     encoder: Body | None
 
 
-def fit(problem: Problem, mode: Mode, pull: float, rate: float, seed: int) -> Fitted:
-    loss = Loss(problem.examples, problem.plan, problem.prior, pull)
-    bounds = [(None, None) if used else (0, 0) for used in (*problem.used, True, True)]
-    parameters, curve = loss.minimise(bounds, maxiter=problem.plan.steps, ftol=1e-7)
+def fit(problem: Problem, mode: Mode, penalty: float, rate: float, seed: int) -> Fitted:
+    plan, (lists, pairs) = problem.plan, problem.examples
+    loss = Loss(
+        lists,
+        problem.prior,
+        penalty,
+        list_weight=plan.objective != "pairs",
+        pairs=pairs,
+        pair_weight=plan.pair_weight * (plan.objective != "listwise"),
+    )
+    parameters, curve = loss.minimise([(None, None) if used else (0, 0) for used in problem.used], plan.steps)
     if mode == "fp32":
         codes, scale = parameters[:-2].astype(np.float32).astype(np.float64), 1.0
     elif mode == "int8":
@@ -42,7 +49,7 @@ def fit(problem: Problem, mode: Mode, pull: float, rate: float, seed: int) -> Fi
         codes, scale = ternary(parameters[:-2])
     else:
         codes, scale, curve = _straight_through(loss, parameters, problem, rate, seed)
-    floor = _floor(problem.examples, codes * scale)
+    floor = _floor(lists, codes * scale)
     return Fitted(
         ranker_body(codes, scale, mode.partition("_")[0], floor, problem.used, problem.encoder), curve
     )
@@ -87,9 +94,9 @@ def _straight_through(
     return codes, scale, [value for value, _, _ in tried]
 
 
-def _floor(examples: Examples, coefficients: Floats) -> float:
-    scores, cosines = examples.rows @ coefficients, examples.rows[:, FEATURES.index("cosine")]
-    lists = np.split(np.arange(len(scores)), examples.list_starts[1:])
-    top_tens = np.concatenate([rows[np.argsort(-scores[rows], kind="stable")[:10]] for rows in lists])
-    found = cosines[top_tens[examples.relevant[top_tens]]]
+def _floor(lists: Stack, coefficients: Floats) -> float:
+    scores, cosines = lists.rows @ coefficients, lists.rows[:, FEATURES.index("cosine")]
+    listings = np.split(np.arange(len(scores)), lists.starts[1:])
+    top_tens = np.concatenate([rows[np.argsort(-scores[rows], kind="stable")[:10]] for rows in listings])
+    found = cosines[top_tens[lists.relevant[top_tens]]]
     return min(float(np.quantile(found, FLOOR_LOSS, method="lower")), MAX_FLOOR) if len(found) else 0.0

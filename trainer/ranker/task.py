@@ -71,21 +71,23 @@ class RankerTask(Task):
         )
         problem = Problem(examples, self.plan, self._used, self._prior, self._encoder)
         candidates = []
-        for mode, pull in product(self.plan.modes, self.plan.pulls):
-            name = f"{mode}, pull {pull:g}"
+        for mode, penalty in product(self.plan.modes, self.plan.pulls):
+            name = f"{mode}, pull {penalty:g}"
             if mode != "ternary_ste":  # fitted by L-BFGS, which needs no rate and no seed
-                candidates.append(Candidate(name, partial(fit, problem, mode, pull, 0.0, 0)))
+                candidates.append(Candidate(name, partial(fit, problem, mode, penalty, 0.0, 0)))
                 continue
             for rate, seed in product(self.plan.rates, self.plan.seeds):
                 candidates.append(
-                    Candidate(f"{name}, rate {rate:g}", partial(fit, problem, mode, pull, rate, seed), seed)
+                    Candidate(
+                        f"{name}, rate {rate:g}", partial(fit, problem, mode, penalty, rate, seed), seed
+                    )
                 )
         return candidates
 
     def finish(self, chosen: Candidate, model: Ranker, executor: Executor) -> Body:
         if chosen.name == START:
             return model.to_map()
-        graph = fit_graph(self._datasets, self.graph_weights or self._shares, model, self.plan)
+        graph = fit_graph(self._datasets, self.graph_weights or self._shares, model)
         return model.to_map() | {key: one for key, one in [("files", self._files), ("graph", graph)] if one}
 
     def judge(self, model: Ranker, split: str) -> Scores:

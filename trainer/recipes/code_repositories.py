@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from runtime.model import Model
 from runtime.repo.repository import Repository
-from trainer.ranker.files import Listing, fit_files, listings
+from trainer.ranker.files import fit_files, listings
+from trainer.ranker.listwise import Listing
 from trainer.ranker.questions import Question
 
 # Definitions and strings are found by rule, and translations repeat the questions.
 FITTED = ("architecture", "semantic", "symbol", "commit", "report")
-PULL = 2.0
+PENALTY = 2.0
 
 
 class QuestionSet(NamedTuple):
@@ -46,4 +47,4 @@ def listings_of(sets: Iterable[QuestionSet], model: Model) -> dict[str, list[Lis
 
 
 def fit_sets(found: Mapping[str, list[Listing]]) -> dict[str, float]:
-    return fit_files([listing for some in found.values() for listing in some], {}, PULL)[0]
+    return fit_files([listing for some in found.values() for listing in some], {}, PENALTY)[0]
