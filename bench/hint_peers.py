@@ -78,7 +78,7 @@ def minilm_tokens() -> Callable[[str], np.ndarray]:
     """From a text, cut at 256 tokens, to their vectors: the float32 transformer on one thread."""
     from huggingface_hub import hf_hub_download
 
-    from runtime.onnx_session import one_thread_session
+    from runtime.onnx.session import one_thread_session
 
     session, tokenizer = one_thread_session(hf_hub_download(TEACHER, "onnx/model.onnx")), _tokenizer()
     tokenizer.enable_truncation(256)

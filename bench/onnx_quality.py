@@ -8,7 +8,7 @@ import runtime
 from bench.common import print_table, quality_arguments
 from bench.hints_quality import SETS
 from runtime.export import text_ranker
-from runtime.onnx_session import one_thread_session
+from runtime.onnx.session import one_thread_session
 from trainer.data.beir import BeirFolder
 from trainer.data.metrics import first_rank
 

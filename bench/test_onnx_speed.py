@@ -10,7 +10,7 @@ import runtime
 from bench.common import each, print_table, race, versioned, whole_process
 from bench.hint_peers import minilm_tokens
 from runtime.export.text_ranker import inputs
-from runtime.onnx_session import one_thread_session
+from runtime.onnx.session import one_thread_session
 from trainer.data.beir import BeirFolder
 
 TEXTS = {"query": ["invite a coworker"], "1,000 labels": [f"notification settings {n}" for n in range(1000)]}

@@ -125,4 +125,6 @@ def _boost(text: str) -> tuple[str, float]:
 def _pinned_source(arguments: argparse.Namespace) -> str:
     """`--sha256` is that of the first file that is not bundled."""
     sources = filter(None, (arguments.model, arguments.prior, arguments.lexicon))
-    return next((each for each in sources if not is_none(each) and each not in models.NAMES), arguments.model)
+    return str(
+        next((each for each in sources if not is_none(each) and each not in models.NAMES), arguments.model)
+    )

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """The vectors of a catalog's items, and the search for those nearest to a query."""
 

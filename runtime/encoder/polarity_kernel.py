@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Which side of a pair of opposites a text takes. Meaning cannot tell, as opposites have like meanings."""
 
 from __future__ import annotations

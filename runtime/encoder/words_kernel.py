@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """One word's vector, read from the packed tables, and a growable list of such vectors."""
 

@@ -8,7 +8,7 @@ from formats.encoder import UNIT_WEIGHT, EncoderSchema
 from formats.tensor import TERNARY_BYTES, TRITS_PER_BYTE, Tensor, ternary_row_bytes, ternary_weights
 from runtime.encoder.model import Encoder
 from runtime.export.words import Words, bucket, grams, split_words
-from runtime.onnx_graph import Graph, Value, last_at_most
+from runtime.onnx.graph import Graph, Value, last_at_most
 
 _TINY = 1e-30
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from formats.gate import LEAF
 from runtime.gate.model import Gate
-from runtime.onnx_graph import Graph
+from runtime.onnx.graph import Graph
 
 
 def build(gate: Gate) -> Graph:

@@ -8,7 +8,7 @@ from formats import ngram
 from formats.errors import InputError
 from formats.ngram import BYTE_CLASSES, GROUP_ROWS, LEVELS, ORDER, UNIFORM_SHARE, WORD_CLASSES
 from runtime.ngram.model import NgramModel, factor_values
-from runtime.onnx_graph import Graph, Value, last_at_most
+from runtime.onnx.graph import Graph, Value, last_at_most
 
 BYTES = 256
 _BLOCK = 256

@@ -3,7 +3,7 @@
 import numpy as np
 
 from runtime.hints.ranker import Ranker
-from runtime.onnx_graph import Graph
+from runtime.onnx.graph import Graph
 
 
 def build(ranker: Ranker) -> Graph:

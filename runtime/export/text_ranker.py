@@ -13,7 +13,7 @@ from runtime.encoder.model import Encoder
 from runtime.export.encoder import Embedding, embed, sketch, unit
 from runtime.export.words import SPACE, Words, split_words
 from runtime.hints.ranker import Ranker
-from runtime.onnx_graph import Graph, Value
+from runtime.onnx.graph import Graph, Value
 
 QUERY_WORDS = 32
 OPENING_WORDS = 40

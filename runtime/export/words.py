@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from runtime.encoder.text_kernel import MAX_TEXT_WORDS
-from runtime.onnx_graph import Value
+from runtime.onnx.graph import Value
 from runtime.text.hashing_kernel import MAX_WORD_BYTES, MIX_MULTIPLIERS, WORD_MULTIPLIER
 
 SPACE = ord(" ")

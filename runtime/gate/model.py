@@ -49,7 +49,7 @@ class Gate(Model):
         tree, node = self.schema, 0
         while (feature := tree.feature[node]) != LEAF:
             node = tree.left[node] if features[self._columns[feature]] <= tree.cut[node] else tree.right[node]
-        return tree.value[node]
+        return float(tree.value[node])
 
     def calls(self, features: Sequence[float]) -> bool:
         return self.predict(features) >= self.threshold

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """BM25 in 64-bit floats, term by term, with the statistics of the moment: k1 = 1.2, b = 0.75."""
 

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Gives a batch of new documents their vectors, and their new words their meanings."""
 
 import cython

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """The features of one query and one document. docs/hints.md says what each one measures."""
 

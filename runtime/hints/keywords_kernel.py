@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any, allow-subclassing-any
 """The engine without a model: the protocol's BM25 over one kind of token."""
 
 from __future__ import annotations

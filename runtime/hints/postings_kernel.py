@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """The inverted index: for each term, the slots that hold it and how often."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """A query, read once into the form that the features need."""
 
 from __future__ import annotations

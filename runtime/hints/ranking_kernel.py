@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """The engine with a ranker: its documents, and a pool of scratch for searching them."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any, allow-subclassing-any
 """One search with a ranker: candidates by words, by name and by meaning, scored by the coefficients."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """What both engines' scratch does with a batch: read the queries, release the GIL once, and find each."""
 
 from __future__ import annotations

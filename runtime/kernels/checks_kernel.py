@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """What kernels follow without bounds checks: stored indexes, once checked, and masks."""
 
 from collections.abc import Sequence

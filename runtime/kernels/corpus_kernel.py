@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Documents as runs of word ids."""
 
 from __future__ import annotations

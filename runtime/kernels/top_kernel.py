@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """The best few of many scored slots. Of equal scores, the one with the earlier place wins."""
 
 from runtime.kernels.buffers import zeros

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Words, as bytes, numbered densely in the order of their first appearance."""
 
 from __future__ import annotations

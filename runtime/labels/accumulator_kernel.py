@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """Term-at-a-time matching: credits each visible name with the expansions that it holds, best first.
 

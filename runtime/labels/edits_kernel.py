@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """Weighted edit distance: the cheapest edits that turn a term into what was typed. Likely typos cost less."""
 

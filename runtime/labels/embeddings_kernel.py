@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """What each label and each alias means: one vector for all of it, and one for each word."""
 
 from __future__ import annotations

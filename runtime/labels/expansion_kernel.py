@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """Query expansion: the terms that each piece of a query may stand for, from the best reading to the worst."""
 

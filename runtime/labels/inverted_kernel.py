@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """The inverted index: every label and alias (a name), with the terms that it and its context hold.
 
 A term is a word, or a phrase, which runs from one word on through the next few and so matches a query that

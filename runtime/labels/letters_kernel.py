@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Text to folded letters that know their accent, their word's end and their place in the original."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """The order in which a query's readings are found and credited: the best first, the rest if needed."""
 

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """One text as the model reads it, through the lexicon if it is not English."""
 
 from __future__ import annotations

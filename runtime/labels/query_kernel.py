@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """A query's words, and the pieces to look up: the whole, each word and each pair run together."""
 
 from __future__ import annotations

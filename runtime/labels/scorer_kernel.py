@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """A label's kind of match and its score.
 

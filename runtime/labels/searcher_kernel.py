@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """One search from query to hits, with the scratch that it needs. Each thread uses its own searcher."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """A query beside one label or alias: as wholes, word by word, and by the side that each takes."""
 

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """Terms with their postings, and a filter that finds the terms that look like a piece of a query.
 

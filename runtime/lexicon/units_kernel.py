@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Splitting text into a language's units: the cheapest path over its bytes, by the Viterbi algorithm.
 
 In an unspaced script, a unit may lie anywhere. In a spaced one it is a whole word or phrase, or else a stem,

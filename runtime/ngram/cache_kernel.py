@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Counts of the text read so far: an exact trie, with the successors of each context in a linked list."""
 
 import cython

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """A log's queries, searched where they lie in one buffer."""
 
 from collections.abc import Sequence

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """Hierarchical Dirichlet mixing: each context's posterior is the prior of the next longer one.
 

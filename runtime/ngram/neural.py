@@ -8,8 +8,8 @@ from formats.errors import missing_extra
 from formats.ngram import HEADS, LAYERS, WIDTH, WINDOW, NeuralBase
 
 try:
-    from runtime.onnx_graph import Graph, Value
-    from runtime.onnx_session import one_thread_session
+    from runtime.onnx.graph import Graph, Value
+    from runtime.onnx.session import one_thread_session
 except ModuleNotFoundError as error:
     raise missing_extra("onnx", error) from None
 
@@ -36,10 +36,10 @@ class Network:
 
     def next_probabilities(self, context: bytes) -> NDArray[np.float64]:
         distribution = self._run(_windows(context)[-1:])[len(context) % STRIDE].astype(np.float64)
-        return distribution / distribution.sum()
+        return np.asarray(distribution / distribution.sum())
 
     def _run(self, windows: NDArray[np.uint8]) -> Floats:
-        return self._session.run(None, {"windows": windows.astype(np.int64)})[0].reshape(-1, 256)
+        return np.asarray(self._session.run(None, {"windows": windows.astype(np.int64)})[0].reshape(-1, 256))
 
 
 def _windows(text: bytes) -> NDArray[np.uint8]:

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Reads a text byte by byte, predicting each before it is counted. A reader belongs to one thread."""
 
 from typing import Any

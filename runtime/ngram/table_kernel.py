@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """The trained counts: a trie in flat arrays, read forwards with one cursor for each order."""
 

@@ -177,7 +177,7 @@ class Graph:
             producer_version=runtime.__version__,
         )
         helper.set_model_props(model, {f"riido.{key}": text for key, text in (identity | self.notes).items()})
-        return model.SerializeToString()
+        return bytes(model.SerializeToString())
 
     def _new_value(self) -> Value:
         self._count += 1
@@ -189,7 +189,7 @@ def last_at_most(table: Value, keys: Value, first: Any, last: Any, longest: int)
 
     It is `first` if there is none. `longest` bounds the length of a range.
     """
-    place = keys * 0 + first
+    place: Value = keys * 0 + first
     for bit in reversed(range((longest - 1).bit_length())):
         probe = (place + (1 << bit)).at_most(last)
         place = (table[probe].to(np.int64) <= keys).where(probe, place)

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """The likeliest files for a query, and their features, in the order of `ranker.FILE_FEATURES`."""
 
 from __future__ import annotations

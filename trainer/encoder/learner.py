@@ -157,10 +157,12 @@ def spelling_matrix(words: list[bytes], grams: int) -> Any:
 def _through_norm(gradient: Floats, units: Floats, norms: Floats) -> Floats:
     """The gradient for vectors, given that for their unit vectors. A zero vector gets none."""
     along = np.einsum("ij,ij->i", gradient, units)[:, None]
-    return (gradient - along * units) * ((norms > 1e-8) / norms)
+    return np.asarray((gradient - along * units) * ((norms > 1e-8) / norms))
 
 
 def _of_entries(forward: Forward, of_sums: Floats, entries: Ints) -> Floats:
     """The gradient for the logarithms of some entries of the mixing matrix."""
     words = forward.word_vectors[forward.mixing.indices[entries]]
-    return np.einsum("ij,ij->i", of_sums[forward.bags.owners[entries]], words) * forward.mixing.data[entries]
+    return np.asarray(
+        np.einsum("ij,ij->i", of_sums[forward.bags.owners[entries]], words) * forward.mixing.data[entries]
+    )

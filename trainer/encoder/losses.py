@@ -14,7 +14,7 @@ def softmax(cosines: Floats, temperature: float) -> Floats:
     shares *= 1 / temperature
     np.exp(np.maximum(shares, -50, out=shares), out=shares)  # smaller values are slow to multiply
     shares /= shares.sum(axis=1, keepdims=True)
-    return shares
+    return np.asarray(shares)
 
 
 def contrastive_loss(

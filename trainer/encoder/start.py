@@ -22,7 +22,7 @@ def principal_axes(covariance: NDArray[np.floating], width: int, generator: np.r
     """Rotated at random: columns of equal spread lose the least to rounding, and to a search by signs."""
     axes = np.linalg.eigh(covariance)[1][:, -width:]
     rotation = np.linalg.qr(generator.standard_normal((width, width)))[0]
-    return (axes @ rotation[: axes.shape[1]]).astype(np.float32)
+    return np.asarray(axes @ rotation[: axes.shape[1]], np.float32)
 
 
 class Projection:
@@ -90,7 +90,7 @@ def fit_grams(student: Student, words: list[bytes], vectors: Floats) -> None:
 
     # Ridge regression, with all columns as one unknown, so that an iteration is two sparse products.
     def normal(flat: Floats) -> Floats:
-        return (spelling.T @ (spelling @ flat.reshape(-1, width))).ravel() + GRAM_RIDGE * flat
+        return np.asarray((spelling.T @ (spelling @ flat.reshape(-1, width))).ravel() + GRAM_RIDGE * flat)
 
     system = LinearOperator((size, size), normal, dtype=np.float32)
     scaling = diags_array(np.repeat(1 / (spelling.sum(axis=0) + GRAM_RIDGE), width))

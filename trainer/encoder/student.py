@@ -117,7 +117,7 @@ class Student:
 
 def row_norms(rows: Floats) -> Floats:
     """As a column. A zero row gets a tiny norm, so that it can be divided by."""
-    return np.sqrt(np.einsum("ij,ij->i", rows, rows) + np.float32(1e-20))[:, None]
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", rows, rows) + np.float32(1e-20))[:, None])
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -125,7 +125,7 @@ def unit_rows(rows: Floats) -> Floats:
 
 
 def _rows(codes: Tensor, scales: Tensor) -> Floats:
-    return codes.to_array() * scales.to_array()[:, None].astype(np.float32)
+    return np.asarray(codes.to_array() * scales.to_array()[:, None].astype(np.float32))
 
 
 def _log_weights(stored: bytes) -> Floats:

@@ -57,7 +57,7 @@ class Teacher:
             import onnx
             import tokenizers
 
-            from runtime.onnx_session import one_thread_session
+            from runtime.onnx.session import one_thread_session
         except ImportError as error:
             raise missing_extra("teacher", error) from None
         self.source = os.path.abspath(source) if os.path.isdir(source) else source
@@ -122,7 +122,7 @@ class Teacher:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run([self._output], {name: inputs[name] for name in self._inputs})[0][0]
         vector = _POOLINGS[self._pooling](output) if output.ndim == 2 else output
-        return (vector / (np.linalg.norm(vector) or 1)).astype(np.float16)
+        return np.asarray(vector / (np.linalg.norm(vector) or 1), np.float16)
 
 
 def _encode_on_worker(source: str, digest: str, texts: Sequence[str]) -> list[bytes]:

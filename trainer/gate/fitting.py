@@ -136,4 +136,4 @@ class Tree:
 
     def _predict(self, columns: Singles, cuts: Singles) -> Singles:
         self._nodes.threshold[:] = cuts
-        return self._values[self._nodes.apply(columns)]
+        return np.asarray(self._values[self._nodes.apply(columns)])

@@ -74,4 +74,4 @@ def _gain_by_calls(keenness: Floats, gains: Floats) -> list[float]:
     shares, totals = (
         np.append(0, np.cumsum(part)) / len(gains) for part in (sizes, np.bincount(levels, gains))
     )
-    return np.interp(np.linspace(0, 1, CURVE_POINTS), shares, totals).tolist()
+    return list(np.interp(np.linspace(0, 1, CURVE_POINTS), shares, totals).tolist())

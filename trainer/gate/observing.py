@@ -83,7 +83,7 @@ class Observer:
         return rows
 
     def _remembering(self, query: str, texts: list[str]) -> list[float]:
-        return self._step((query, texts), lambda: checked_scores(self.source(query, texts), len(texts)))
+        return list(self._step((query, texts), lambda: checked_scores(self.source(query, texts), len(texts))))
 
     def _step(self, key: object, compute: Any) -> Any:
         """A callable may cost money, so each answer is a step, for as long as its code is the same."""

@@ -33,7 +33,7 @@ class Axis:
 
     def percent(self, value: float) -> float:
         """How far along the axis a value lies."""
-        return round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
+        return float(round(100 * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2))
 
 
 @dataclass(frozen=True)

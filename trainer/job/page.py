@@ -75,4 +75,4 @@ def _by_progress(losses: Sequence[float]) -> list[Point]:
 
 def _label(candidate: Mapping[str, Any], summary: Mapping[str, Any]) -> str:
     has_twins = candidate["name"] in summary["seed_spread"]
-    return candidate["name"] + (f", seed {candidate['seed']}" if has_twins else "")
+    return str(candidate["name"] + (f", seed {candidate['seed']}" if has_twins else ""))

@@ -12,4 +12,5 @@ Item = TypeVar("Item")
 def progress(items: Iterable[Item], title: str, total: int | None = None) -> Iterable[Item]:
     if multiprocessing.parent_process():  # a worker's bars would garble its parent's
         return items
-    return tqdm(items, desc=title, total=total, leave=False, disable=None)
+    shown: Iterable[Item] = tqdm(items, desc=title, total=total, leave=False, disable=None)
+    return shown

@@ -141,4 +141,4 @@ def _number(value: float | None) -> str:
 
 
 def _plain(values: Any) -> list[float]:
-    return np.asarray(values, float).round(6).tolist()
+    return list(np.asarray(values, float).round(6).tolist())

@@ -135,4 +135,4 @@ class Task(ABC):
 
     def finish(self, chosen: Candidate, model: Any, executor: Executor) -> Body:
         """What ships, where the chosen candidate is fitted again on the validation rows too."""
-        return model.to_map()
+        return dict(model.to_map())

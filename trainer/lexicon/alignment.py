@@ -80,7 +80,7 @@ class _Direction:
 
     def guess(self) -> Chances:
         weights = (1 + self._prior)[self._cells]
-        return weights / (1 + np.bincount(self._tokens, weights))[self._tokens]
+        return np.asarray(weights / (1 + np.bincount(self._tokens, weights))[self._tokens])
 
     def refit(self, counts: Chances) -> Chances:
         counts = counts + self._prior
@@ -89,9 +89,9 @@ class _Direction:
         totals = np.bincount(self._tokens, weights) + none
         self._unlinked = np.bincount(self._ids, none / totals) + 1e-3
         self._unlinked /= self._unlinked.sum() + NULL_DAMPING
-        return weights / totals[self._tokens]
+        return np.asarray(weights / totals[self._tokens])
 
 
 def _cognates(foreign: Side, english: Side, foreign_words: Numbers, english_words: Numbers) -> Chances:
     ours, theirs = (np.array(side.words, f"S{COGNATE_LETTERS}") for side in (foreign, english))
-    return (ours[foreign_words] == theirs[english_words]).astype(np.float64)
+    return np.asarray(ours[foreign_words] == theirs[english_words], np.float64)

@@ -121,4 +121,4 @@ def profile_of(texts: Iterable[bytes]) -> bytes:
     counts = np.ones(PROFILE_BUCKETS)
     for word, count in Counter(word for text in texts for word in text.split()).items():
         np.add.at(counts, gram_buckets(word, PROFILE_BUCKETS), count)
-    return np.round(COST_STEPS * np.log(counts.sum() / counts)).clip(0, 255).astype(np.uint8).tobytes()
+    return bytes(np.round(COST_STEPS * np.log(counts.sum() / counts)).clip(0, 255).astype(np.uint8).tobytes())

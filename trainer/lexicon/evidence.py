@@ -98,7 +98,7 @@ class AlignedText:
             is_joined &= (owners[firsts + step] < 0) | (owners[firsts + step] == owners[firsts])
             kinds = np.unique(kinds * len(self._foreign.words) + ids[firsts + step], return_inverse=True)[1]
         shares = np.bincount(kinds, is_joined) / np.bincount(kinds)
-        return firsts[shares[kinds] >= 0.5]
+        return np.asarray(firsts[shares[kinds] >= 0.5])
 
     def _spelling(self, first: int, length: int) -> bytes:
         last = self._tokens[first + length - 1]

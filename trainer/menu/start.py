@@ -104,7 +104,7 @@ def _typos(
         word.isascii() and len(word) >= MIN_LETTERS and bool(labelled & deletions(word)) for word in words
     ]
     english = source.rows_of(bags.hashes) >= 0 if source else uses > 2
-    return np.array(near, bool) & ~english & ~in_label
+    return np.asarray(np.array(near, bool) & ~english & ~in_label)
 
 
 def _centres(menu: Menu, examples: Sequence[Example], general: Encoder) -> Floats:

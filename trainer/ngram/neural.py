@@ -32,12 +32,11 @@ def train_base(corpus: Corpus, held_out: Sequence[range], steps: int, seed: int)
     schedule = optax.warmup_cosine_decay_schedule(0, PEAK_RATE, steps // 20, steps + 1)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, b2=0.99))
 
-    @jax.jit
     def step(weights: Any, state: Any, windows: Any) -> tuple[Any, Any]:
         updates, state = optimiser.update(jax.grad(_loss)(weights, windows), state, weights)
         return optax.apply_updates(weights, updates), state
 
-    state = optimiser.init(weights)
+    step, state = jax.jit(step), optimiser.init(weights)
     text = np.memmap(corpus.file, np.uint8, "r")
     for starts in progress(_window_starts(corpus.size, held_out, steps, rng), "Training the neural base"):
         weights, state = step(weights, state, text[starts[:, None] + np.arange(WINDOW + 1)].astype(np.int32))
@@ -86,4 +85,4 @@ def _window_starts(
     if not room.any():
         raise InputError(f"the text has {size} bytes, too few for a neural base; leave out --neural")
     gaps = rng.choice(len(room), (steps, BATCH_WINDOWS), p=room / room.sum())
-    return gap_starts[gaps] + rng.integers(room[gaps])
+    return np.asarray(gap_starts[gaps] + rng.integers(room[gaps]))

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """Builds the trie in one pass over sorted records, dropping the least frequent contexts as it fills."""
 

@@ -140,7 +140,7 @@ class CodeEncoderTask(EncoderTask):
         for language in np.unique(languages):
             places = np.flatnonzero(languages == language)
             chosen[places[: min(len(places) // 2, self.plan.taught)]] = True
-        return order[chosen]
+        return np.asarray(order[chosen])
 
     def _for_teacher(self, taught: Ints) -> tuple[list[str], NDArray[np.int64]]:
         """What the teacher reads, and for each view the text whose vector it should get."""

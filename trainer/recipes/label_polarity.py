@@ -143,7 +143,7 @@ def _sides(graph: Graph, relations: Relations) -> Floats:
         rows /= row_norms(rows) + np.median(row_norms(rows[polar])) / 2
     # Columns of equal spread lose the least to rounding.
     rotation = np.linalg.qr(np.random.default_rng(0).standard_normal((POLARITY_WIDTH, POLARITY_WIDTH)))[0]
-    return (rows @ rotation).astype(np.float32)
+    return np.asarray(rows @ rotation, np.float32)
 
 
 def _axes(vectors: Floats, antonyms: Any, synonyms: Any) -> Floats:

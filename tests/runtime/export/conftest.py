@@ -2,7 +2,7 @@ import onnx
 import pytest
 
 import runtime
-from runtime.onnx_session import one_thread_session
+from runtime.onnx.session import one_thread_session
 
 
 @pytest.fixture(scope="session")

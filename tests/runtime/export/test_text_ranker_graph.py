@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import runtime
 from runtime.export.text_ranker import FEATURES, NAME_SIGNS, build_features, inputs
-from runtime.onnx_session import one_thread_session
+from runtime.onnx.session import one_thread_session
 from tests.runtime.encoder.test_encoder import KNOWN, random_body
 from tests.runtime.export.test_ranker_graph import ranker_of
 
