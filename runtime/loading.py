@@ -10,7 +10,7 @@ from formats import container
 from formats.errors import FormatError, InputError, TrustError, brief
 from formats.files import FilePath, read_capped
 from runtime import models
-from runtime.model import Model
+from runtime.model import Model, check_digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,10 +84,8 @@ class ModelFile:
     def _verify(self, public_key: KeySources, sha256: str | None, unverified: bool) -> str:
         """Why the file is trusted."""
         for pin in (sha256, models.digest_of(self.name) if self.bundled else None):
-            if pin is not None and self.digest != str(pin).strip().lower():
-                raise TrustError(
-                    f"its SHA-256 is {self.digest}; expected {brief(pin)}. It is altered or another file"
-                )
+            if pin is not None:
+                check_digest(self.digest, pin)
         if self.bundled:
             return "bundled"
         if public_key is None and (sha256 is not None or unverified):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from formats import container
-from formats.errors import FormatError
+from formats.errors import FormatError, TrustError, brief
 from runtime.text import analysers
 
 TYPE_CHECKING = False
@@ -81,6 +81,11 @@ class Model:
         file = container.pack(self.kind, self.feature_version, self.to_map(), level=1)
         facts = ("digest", "size", "source", "trust", "provenance", "evaluation")
         return _unpickled, (type(self), file, {name: getattr(self, name) for name in facts})
+
+
+def check_digest(digest: str, pin: str) -> None:
+    if digest != str(pin).strip().lower():
+        raise TrustError(f"its SHA-256 is {digest}; expected {brief(pin)}. It is altered or another file")
 
 
 def _unpickled(kind: type[Model], file: bytes, facts: dict[str, object]) -> Model:

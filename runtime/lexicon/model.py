@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import hashlib
 from functools import lru_cache, partial
 
-from formats.errors import FormatError, InputError, brief
+from formats import container
+from formats.errors import FormatError, InputError, TrustError, brief
+from formats.files import read_capped
 from formats.lexicon import COST_STEPS, FULL_WEIGHT, JARGON, LexiconSchema, Table
 from runtime import models
 from runtime.lexicon.cues_kernel import Cues, has_accents, profile_cost, scripts_of, without_ascii
-from runtime.model import Model
+from runtime.model import Model, check_digest
 from runtime.text import folding, roles
 from runtime.text.normaliser_kernel import Normaliser
 
@@ -114,14 +117,7 @@ class Lexicon(Model):
     def table(self, name: str) -> Table:
         """A language's table. The bundled lexicon keeps each in a file of its own, pinned by its digest."""
         table = self.schema.tables[name]
-        if isinstance(table, str):
-            from runtime.loading import load
-
-            part = load(models.path_of(f"lexicon-{name}"), sha256=table)
-            table = part.schema.tables.get(name, "") if isinstance(part, Lexicon) else ""
-        if isinstance(table, str):
-            raise FormatError(f"the bundled file lexicon-{name} has no table; install riido-hints again")
-        return table
+        return _bundled_table(name, table) if isinstance(table, str) else table
 
     def to_map(self) -> dict[str, object]:
         return self.schema.to_map()
@@ -129,6 +125,19 @@ class Lexicon(Model):
     def describe(self) -> dict[str, object]:
         units = {name: self.table(name).size for name in self.schema.tables}
         return {"units": units, "cues": self.schema.cues.shape[0]}
+
+
+def _bundled_table(name: str, pin: str) -> Table:
+    path = models.path_of(f"lexicon-{name}")
+    file = read_capped(path, container.MAX_FILE_BYTES)
+    try:
+        check_digest(hashlib.sha256(file).hexdigest(), pin)
+    except TrustError as error:
+        raise TrustError(f"{path}: {error}") from None
+    table = Lexicon.from_envelope(container.unpack(file)).schema.tables.get(name, "")
+    if isinstance(table, str):
+        raise FormatError(f"the bundled file lexicon-{name} has no table; install riido-hints again")
+    return table
 
 
 def _has_unit(pieces: Pieces) -> bool:
