@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 import msgpack
 import xxhash
 
+from formats.errors import InputError
 from runtime.hints.ranker import FILE_KINDS
-from runtime.repo import walking
+from runtime.repo import parsing, walking
 from runtime.repo.kinds import kind_of
 from runtime.repo.languages import language_of
 from runtime.repo.passages import WINDOW_LINES, split
 from runtime.repo.survey import UNSETTLED
 
-FIELDS = ("path", "stamp", "digest", "size", "kind", "language", "passages", "layout")
+FIELDS = ("path", "stamp", "digest", "size", "kind", "language", "passages", "layout", "failure")
 KINDS = {name: number for number, name in enumerate(FILE_KINDS, 1)}
 BARE_HEAD_LINES = 2  # A heading, or a type's first line, says too little alone.
 # Files that are named for their role, and so go by the name of their folder.
@@ -48,7 +49,10 @@ class Symbol(NamedTuple):
 
 
 class Entry:
-    """A file's passages and symbols, packed as `layout`. `digest` says whether its text is still the same."""
+    """A file's passages and symbols, packed as `layout`. `digest` says whether its text is still the same.
+
+    :ivar failure: why the file was not read, or not wholly parsed; or empty.
+    """
 
     __slots__ = FIELDS
 
@@ -62,9 +66,11 @@ class Entry:
         language: str,
         passages: int,
         layout: bytes,
+        failure: str,
     ) -> None:
         self.path, self.stamp, self.digest, self.size = path, stamp, digest, size
         self.kind, self.language, self.passages, self.layout = kind, language, passages, layout
+        self.failure = failure
 
     @property
     def name(self) -> str:
@@ -72,21 +78,27 @@ class Entry:
         *folders, name = os.path.splitext(self.path)[0].split("/")
         return folders[-1] if folders and name in _INDEX_NAMES else name
 
+    @property
+    def is_provisional(self) -> bool:
+        """Whether its failure says nothing about its content, so that the next search must try again."""
+        return self.failure.startswith((walking.UNREADABLE, parsing.KILLED))
+
     def describes(self, source: bytes) -> bool:
         return self.digest == xxhash.xxh3_64_intdigest(source)
 
 
 def read_entry(root: str, path: str) -> Entry:
-    source = walking.read_source(root, path)
+    source, unread = walking.read(root, path)
     kind = kind_of(path, source)
     # Generated files are large and rarely the answer, so they are not worth parsing.
-    passages, declarations, _ = split(path, source, parse=kind != "generated")
+    passages, declarations, unparsed = split(path, source, parse=kind != "generated")
     names = [declarations[one.declaration].name if one.declaration >= 0 else "" for one in passages]
     ranges = [(one.start, one.end, name) for one, name in zip(passages, names, strict=True)]
     symbols = msgpack.packb([one[: len(Symbol._fields)] for one in declarations if one.name])
     digest, layout = xxhash.xxh3_64_intdigest(source), msgpack.packb((ranges, symbols))
     language = getattr(language_of(path, source), "name", "")
-    return Entry(path, UNSETTLED, digest, len(source), KINDS[kind], language, len(passages), layout)
+    failure = unread or unparsed
+    return Entry(path, UNSETTLED, digest, len(source), KINDS[kind], language, len(passages), layout, failure)
 
 
 class SourceFile:
@@ -110,11 +122,15 @@ class SourceFile:
     @cached_property
     def source(self) -> bytes:
         """Empty if the file was edited a moment ago. The next search then reads it again."""
+        if not self.entry.size:
+            return b""
         # Most files are indexed just as they are saved, which spares decoding them and the search for keys.
         with contextlib.suppress(OSError), open(f"{self._root}/{self.entry.path}", "rb", 0) as file:
             if self.entry.describes(source := file.read(self.entry.size + 1)):
                 return source
-        source = walking.read_source(self._root, self.entry.path)
+        source, failure = walking.read(self._root, self.entry.path)
+        if failure.startswith(walking.UNREADABLE):
+            raise InputError(f"{self.entry.path}: {failure}; try again")
         if self.entry.describes(source):
             return source
         self.entry.stamp, self.entry.digest = UNSETTLED, 0

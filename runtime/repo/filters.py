@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from formats.errors import InputError, brief
+from runtime.repo import walking
 from runtime.repo.entries import KINDS, Entry
 from runtime.repo.languages import LANGUAGES, language_named
 
@@ -55,10 +56,16 @@ def _texts(given: Texts, name: str) -> list[str]:
 
 
 def _relative(root: str, pattern: str) -> str:
-    """`./src` and the absolute path of that folder both become `/src`."""
-    negation = "!" * pattern.startswith("!")
-    pattern = pattern.removeprefix("!").replace(os.sep, "/") + "/"
-    return negation + re.sub(rf"^(?:{re.escape(root.replace(os.sep, '/'))}|\.)/", "/", pattern)[:-1]
+    """`./src` and any absolute path of that folder, also one through a link, become `/src`."""
+    negation, pattern = "!" * pattern.startswith("!"), pattern.removeprefix("!")
+    names = os.path.expanduser(pattern).replace(os.sep, "/").split("/")
+    if names[0] == "." or os.path.isabs(os.path.expanduser(pattern)):
+        for count in range(1, len(names) + 1):
+            if (folder := walking.path_below(root, "/".join(names[:count]) + "/")) is not None:
+                return negation + "/".join(["", *filter(None, [folder, *names[count:]])])
+        if os.path.splitdrive(pattern)[0]:
+            raise InputError(f"the path {brief(pattern)} is outside {root}; give one inside that folder")
+    return negation + pattern.replace(os.sep, "/")
 
 
 def _language(name: str) -> str:

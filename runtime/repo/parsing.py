@@ -15,30 +15,55 @@ import weakref
 from typing import IO, Any
 
 from formats.errors import RiidoError, missing_extra
+from formats.files import reason
 from runtime.repo.declarations import Declaration
 
 # Ordinary source takes about a tenth of these.
 BASE_SECONDS = 0.5
 SECONDS_A_BYTE = 3e-6
-MAX_MEMORY_BYTES = 500_000_000
+BASE_MEMORY_BYTES = 500_000_000
+MEMORY_A_BYTE = 100  # A syntax tree takes about half of this.
+KILLED = "the parser was killed by another process"
 
 _START = "import sys; sys.path += sys.argv[1:]; from runtime.repo.parsing import serve; serve()"
+# How the system or a user ends a process. A crash or one of our limits ends it otherwise.
+_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 _idle = threading.local()
 
 
 def parse(path: str, source: bytes) -> tuple[list[Declaration], str]:
     """A file's declarations in order, each before those inside it, and why some may be missing."""
-    # A helper is put back only after a whole answer, so that an interrupted one is never asked again.
-    helper = vars(_idle).pop("helper", None)
-    if helper is None or not helper.is_ready():
-        helper = _Helper()
     try:
-        found, error_line = helper.ask(path, source)
-    except (EOFError, OSError):
-        return [], "the parser crashed, or passed its limit of time or memory"
-    _idle.helper = helper
+        found, error_line = _ask(path, source)
+    except _HelperEndedError as ended:
+        return [], ended.failure
     failure = f"line {error_line} has syntax that the parser does not know" if error_line else ""
     return list(map(Declaration._make, found)), failure
+
+
+def _ask(path: str, source: bytes, *, may_retry: bool = True) -> Any:
+    # A helper is put back only after a whole answer, so that an interrupted one is never asked again.
+    helper = vars(_idle).pop("helper", None)
+    try:
+        if helper is None or not helper.is_ready():
+            helper = _Helper()
+        answer = helper.ask(path, source)
+    except _HelperEndedError as ended:
+        # The file is to blame only if it ends a fresh helper too.
+        if may_retry and ended.signal != "SIGPROF":
+            return _ask(path, source, may_retry=False)
+        raise
+    except OSError as error:
+        raise RiidoError(f"could not start a parser: {reason(error)}") from None
+    _idle.helper = helper
+    return answer
+
+
+class _HelperEndedError(Exception):
+    def __init__(self, status: int) -> None:
+        self.signal = next((one.name for one in signal.Signals if one == -status), "")
+        is_killed = self.signal in _OUTSIDE_SIGNALS
+        self.failure = KILLED if is_killed else "the parser crashed, or passed its limit of time or memory"
 
 
 class _Helper:
@@ -59,7 +84,9 @@ class _Helper:
         weakref.finalize(self, _end, self._process, self._parent)
         try:
             self._answer()
-        except EOFError:
+        except _HelperEndedError as ended:
+            if ended.failure == KILLED:
+                raise
             raise RiidoError(
                 f"could not start a parser with {sys.executable}; reinstall riido-hints"
             ) from None
@@ -69,12 +96,16 @@ class _Helper:
 
     def ask(self, path: str, source: bytes) -> Any:
         assert self._process.stdin
-        _send(self._process.stdin, (path, source))
+        with contextlib.suppress(OSError):  # If it has ended, the missing answer says so.
+            _send(self._process.stdin, (path, source))
         return self._answer()
 
     def _answer(self) -> Any:
         assert self._process.stdout
-        answer = _receive(self._process.stdout)
+        try:
+            answer = _receive(self._process.stdout)
+        except EOFError:
+            raise _HelperEndedError(self._process.wait()) from None
         if isinstance(answer, str):
             raise missing_extra("repo", ImportError(answer))
         return answer
@@ -102,24 +133,28 @@ def _receive(pipe: IO[bytes]) -> Any:
 
 def serve() -> None:
     """The helper's life: answer each file with its declarations, until the parent closes the pipe."""
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     try:
         from runtime.repo.syntax import declarations_in
 
         _send(sys.stdout.buffer, None)
         while True:
             path, source = _receive(sys.stdin.buffer)
+            _limit_memory(BASE_MEMORY_BYTES + MEMORY_A_BYTE * len(source))
             _end_after(BASE_SECONDS + SECONDS_A_BYTE * len(source))
             found, error_line = declarations_in(path, source)
             faulthandler.cancel_dump_traceback_later()
             _send(sys.stdout.buffer, (list(map(tuple, found)), error_line))
     except ImportError as error:
         _send(sys.stdout.buffer, str(error))
+
+
+def _limit_memory(size: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_DATA, (size, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
 
 def _end_after(seconds: float) -> None:

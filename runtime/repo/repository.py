@@ -2,7 +2,6 @@
 
 import math
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from numbers import Integral
@@ -17,6 +16,7 @@ from runtime.repo import walking
 from runtime.repo.entries import KINDS, Match, SourceFile, Symbol
 from runtime.repo.exact import exact_spots
 from runtime.repo.filters import Filter, Texts
+from runtime.repo.locking import ForkSafeLock
 from runtime.repo.queries import ParsedQuery
 from runtime.repo.ranking import Ranking, Spot
 from runtime.repo.survey import Survey
@@ -49,7 +49,7 @@ class Repository:
         self.file_coefficients = file_coefficients(loaded)
         self.lexicon = lexicon_for(loaded, lexicon)
         self._tracker = Tracker(self.root, loaded, self.lexicon, early_survey)
-        self._lock = threading.Lock()
+        self._lock = ForkSafeLock()
 
     def search(
         self,
@@ -69,7 +69,7 @@ class Repository:
         if not query.strip():
             raise InputError("the query is blank; describe the code to find")
         wanted = Filter.checked(self.root, paths, languages, content)
-        with self._lock:
+        with self._lock():
             ranking = self._ranking(query, wanted)
             spots = ranking.spots(exact_spots(ranking))
             return list(islice(_matches(spots, ranking.open, set()), min(limit, MAX_RESULTS)))
@@ -89,7 +89,7 @@ class Repository:
         if not isinstance(line, Integral):
             raise InputError(f"line is {brief(line)}; expected a whole number from 1")
         wanted = Filter.checked(self.root, paths, languages, content)
-        with self._lock:
+        with self._lock():
             self._tracker.refresh()
             file = self._open(slot := self._slot(path))
             passage = file.passage_at(line) if file.ranges else -1
@@ -100,13 +100,23 @@ class Repository:
 
     def outline(self, path: FilePath) -> list[Symbol]:
         """What a file declares, in order: its types, functions and constants, or its headings."""
-        with self._lock:
+        with self._lock():
             self._tracker.refresh()
             return self._open(self._slot(path)).symbols
 
+    def skipped(self) -> list[tuple[str, str]]:
+        """Each text file that is too large, or could not be read or wholly parsed, and the reason.
+
+        What is ignored or secret is not named. A file that only its parser failed on is still searched.
+        """
+        with self._lock():
+            self._tracker.refresh()
+            entries = self._tracker.index.files.contents().values()
+            return sorted((entry.path, entry.failure) for entry in entries if entry.failure)
+
     def file_features(self, query: str) -> tuple[list[str], "memoryview[float]"]:
         """For the trainer: the files that a search chooses among, and their features, row after row."""
-        with self._lock:
+        with self._lock():
             ranking = self._ranking(query, Filter((), (), None))
             return [ranking.path(file) for _, file, _ in ranking.candidates], ranking.scorer.features()
 
@@ -128,14 +138,16 @@ class Repository:
 
     def _slot(self, path: FilePath) -> int:
         # Only listed files are ever opened, which keeps a caller inside the folder and away from secrets.
-        if isinstance(path, str | os.PathLike):
-            listed = os.path.relpath(os.path.join(self.root, os.path.expanduser(path)), self.root)
-            if (slot := self._tracker.index.files.slot_of.get(listed.replace(os.sep, "/"))) is not None:
-                return slot
-        raise InputError(
-            f"{brief(path)} is not a searched file: it is missing, empty, too large, ignored or secret. "
-            "Give a path as search results show it"
-        )
+        files = self._tracker.index.files
+        listed = walking.path_below(self.root, path) if isinstance(path, str | os.PathLike) else None
+        if listed is None or (slot := files.slot_of.get(listed)) is None:
+            raise InputError(
+                f"{brief(path)} is not a searched file: it is missing, outside the folder, empty, ignored "
+                "or secret. Give a path as search results show it"
+            )
+        if (entry := files.records[slot]).failure and not entry.size:
+            raise InputError(f"{brief(path)} is not a searched file: {entry.failure}")
+        return slot
 
 
 def file_coefficients(model: Model) -> dict[str, float]:

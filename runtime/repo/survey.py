@@ -24,7 +24,8 @@ def survey(root: str, watch: walking.Watch | None = None, only: list[str] | None
     for path, status in walking.walk(root, watch, only):
         facts = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         stamps[path] = hash(facts) if status.st_ctime_ns < settled_before else UNSETTLED
-        size += status.st_size
+        if status.st_size <= walking.MAX_FILE_BYTES or status.st_size <= walking.max_bytes(path):
+            size += status.st_size
         if len(stamps) > MAX_FILES or size > MAX_TREE_BYTES:
             raise InputError(
                 f"{root} holds over {MAX_FILES:,} files or {MAX_TREE_BYTES:,} bytes; "

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from runtime.repo.watching import Watcher
 
 # Raise the number whenever the texts of passages or the saved form change.
-CACHE_LAYOUT = f"5, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
+CACHE_LAYOUT = f"6, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
 UNUSED_SECONDS = 30 * 24 * 3600
 # Until it is saved, each new process repeats an update. Saving takes time in proportion to the tree, so it
 # waits until the changed files pass this share of the tree or this size. A warm search waits for both.
@@ -57,6 +57,7 @@ class Tracker:
         self._watcher: Watcher | None = None
         self._may_watch = sys.platform == "linux" and early_survey is None
         self._unsaved: dict[str, int] = {}  # by path: the work that a new process would repeat, in bytes
+        self._provisional: set[str] = set()  # files whose failure may pass without a change to them
         self._tree_bytes, self._is_ready_for_edits = 0, False
         key = ascii(
             [root, model.digest, lexicon and lexicon.digest, model.analyser.key, CACHE_LAYOUT]
@@ -85,6 +86,8 @@ class Tracker:
         elif watcher and paths:
             self._follow(paths, watcher)
             self._save_beyond(max)
+        elif self._provisional:
+            self._update({}, [])
         self._may_watch = watcher is not None and watcher.is_complete
         self._watcher = watcher if self._may_watch else None
 
@@ -109,7 +112,7 @@ class Tracker:
 
     def _follow(self, paths: set[str], watcher: Watcher) -> None:
         """Only a file that is listed already is spared the question of whether it is ignored."""
-        edited = {path for path in paths if path in self.index and self._has_usual_size(path)}
+        edited = {path for path in paths if path in self.index and self._has_content(path)}
         others = paths - edited
         present = [path for path in others if os.path.lexists(os.path.join(self._root, path))]
         stamps = survey(self._root, watcher.watch, present)[0] if present else {}
@@ -118,15 +121,18 @@ class Tracker:
         gone = {path for path in [*others, *inside] if path in self.index and path not in stamps}
         self._update(stamps | dict.fromkeys(edited - gone, UNSETTLED), list(gone))
 
-    def _has_usual_size(self, path: str) -> bool:
+    def _has_content(self, path: str) -> bool:
         with contextlib.suppress(OSError):
             status = os.lstat(os.path.join(self._root, path))
-            return stat.S_ISREG(status.st_mode) and 0 < status.st_size <= walking.MAX_FILE_BYTES
+            return stat.S_ISREG(status.st_mode) and status.st_size > 0
         return False
 
     def _update(self, stamps: dict[str, int], gone: list[str]) -> None:
+        stamps = dict.fromkeys(self._provisional.difference(gone), UNSETTLED) | stamps
         changed = [path for path, stamp in stamps.items() if not self._is_current(path, stamp)]
         fresh = self._parse(sorted(changed))
+        self._provisional = {entry.path for entry in fresh if entry.is_provisional}
+        fresh = [entry for entry in fresh if not self._fails_as_before(entry)]
         for entry in fresh:
             entry.stamp = stamps[entry.path]
         self._unsaved |= {
@@ -136,10 +142,17 @@ class Tracker:
             self.index.remove(gone)
             self.index.add(fresh)
 
+    def _fails_as_before(self, entry: Entry) -> bool:
+        old = self.index.get(entry.path) if entry.is_provisional else None
+        return old is not None and (old.digest, old.failure) == (entry.digest, entry.failure)
+
     def _is_current(self, path: str, stamp: int) -> bool:
         entry = self.index.get(path)
+        if entry and entry.failure and entry.is_provisional:
+            return False
         if entry and (stamp == UNSETTLED or stamp != entry.stamp):
-            if not entry.describes(walking.read_source(self._root, path)):
+            source, failure = walking.read(self._root, path)
+            if not entry.describes(source) or (not source and failure != entry.failure):
                 return False
             entry.stamp = stamp
             if stamp != UNSETTLED:

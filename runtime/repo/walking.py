@@ -1,21 +1,24 @@
 """Lists and reads the files of a source tree that are worth searching and safe to copy."""
 
 import codecs
+import errno
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from formats.errors import InputError
-from formats.files import FilePath, checked_path
+from formats.files import FilePath, checked_path, reason
 from runtime.repo import git, ignoring, secrets
 from runtime.repo.languages import language_of
 from runtime.repo.sections import notebook_text
 
 MAX_FILE_BYTES = 1_000_000
+MAX_SOURCE_BYTES = 10_000_000  # for code and manuals, where a large file is seldom a dump
 MAX_NOTEBOOK_BYTES = 50_000_000  # Most of one is outputs, which are dropped.
 MAX_DEPTH = 100
 RULE_FILES = ignoring.RULE_FILES
+UNREADABLE = "it could not be read"
 
 Watch = Callable[[str, bool], object]
 
@@ -27,6 +30,10 @@ _SKIPPED_NAMES = secrets.FOLDERS | {
     "node_modules",
     ".ipynb_checkpoints",
 }
+# These say nothing about the file, and would strike every other one too.
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_SAMPLE_BYTES = 8192  # of a file that is too large, to tell whether it is text
+_EMPTY_NOTEBOOK = re.compile(rb'"cells":\s*\[\s*\]')
 _MAX_INDENT_BYTES = 200
 _MAX_STRAY_NULS = 16  # Source may hold a few in its strings. Video that ends in `.ts` holds thousands.
 _NAME_SURROGATE = 0x20000000  # Set in the tag of a Windows reparse point that leads elsewhere.
@@ -46,6 +53,17 @@ def resolve_root(folder: FilePath) -> str:
     if not os.path.isdir(path):
         raise InputError(f"{os.fspath(folder)!r} is not a folder; name the top of a source tree")
     return os.path.realpath(path)
+
+
+def path_below(root: str, path: FilePath) -> str | None:
+    """A user's path as a walk spells it, whatever links lead there. None if it is outside the root."""
+    try:
+        real = os.path.join(os.path.realpath(os.path.join(root, os.path.expanduser(path))), "")
+    except (OSError, ValueError):
+        return None
+    prefix = os.path.join(root, "")
+    is_inside = os.path.normcase(real).startswith(os.path.normcase(prefix))
+    return real[len(prefix) : -1].replace(os.sep, "/") if is_inside else None
 
 
 def walk(
@@ -97,7 +115,7 @@ def walk(
                 if entry.is_dir():
                     is_whole = folder.is_whole or path in (only or ())
                     level.append(_Folder(entry.path, f"{path}/", folder.rules, is_whole))
-                elif 0 < status.st_size <= _max_bytes(path) and not secrets.has_secret_path(path):
+                elif status.st_size and not secrets.has_secret_path(path):
                     yield path, status
 
 
@@ -131,29 +149,53 @@ def _is_foreign(folder: _Folder, names: Collection[str], root: str) -> bool:
 
 
 def read_source(root: str, path: str) -> bytes:
-    """A listed file's text in UTF-8 with plain line ends; empty if it is binary, holds a key or has gone."""
+    """The text that `read` gives, for a caller that passes over what cannot be read."""
+    return read(root, path)[0]
+
+
+def read(root: str, path: str) -> tuple[bytes, str]:
+    """A listed file's text in UTF-8 with plain line ends, or else the failure that kept it from being read.
+
+    Both are empty if the file is binary, holds a key or has gone.
+    """
     try:
         with open(os.path.join(root, path), "rb") as stream:
-            content = stream.read(min(os.fstat(stream.fileno()).st_size, _max_bytes(path)))
-    except OSError:
-        return b""
+            size, limit = os.fstat(stream.fileno()).st_size, max_bytes(path)
+            content = stream.read(size if size <= limit else _SAMPLE_BYTES)
+    except (FileNotFoundError, NotADirectoryError):
+        return b"", ""
+    except OSError as error:
+        if error.errno in _SHORTAGES:
+            raise InputError(f"cannot read {path}: {reason(error)}") from None
+        return b"", f"{UNREADABLE}: {reason(error)}"
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", errors="replace").encode()
+    if size > limit:
+        return b"", "" if b"\0" in content else f"it is too large: the limit is {limit:,} bytes"
     if _is_notebook(path):
-        content = notebook_text(content)[:MAX_FILE_BYTES]
+        text = notebook_text(content)
+        if len(text) > MAX_SOURCE_BYTES:
+            return b"", f"it is too large: the limit is {MAX_SOURCE_BYTES:,} bytes of cells"
+        if not text and not _EMPTY_NOTEBOOK.search(content):
+            return b"", "it could not be parsed as a notebook"
+        content = text
     if b"\0" in content and language_of(path, content) and content.count(b"\0") <= _MAX_STRAY_NULS:
         content = content.replace(b"\0", b" ")
     if b"\0" in content or secrets.holds_private_key(content):
-        return b""
-    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        return b"", ""
+    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n"), ""
 
 
 def _is_notebook(path: str) -> bool:
     return path[-6:].lower() == ".ipynb"
 
 
-def _max_bytes(path: str) -> int:
-    return MAX_NOTEBOOK_BYTES if _is_notebook(path) else MAX_FILE_BYTES
+def max_bytes(path: str) -> int:
+    """The size up to which such a file is read."""
+    if _is_notebook(path):
+        return MAX_NOTEBOOK_BYTES
+    language = language_of(path)
+    return MAX_SOURCE_BYTES if language and language.content in ("source", "docs") else MAX_FILE_BYTES
 
 
 def indent_before(source: bytes, position: int) -> bytes | None:

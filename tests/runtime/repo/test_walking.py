@@ -209,8 +209,8 @@ def test_code_that_handles_keys_is_read(tree):
     assert walking.read_source(tree({"A.java": source}), "A.java") == source
 
 
-def test_links_pipes_environments_and_large_files_are_not_listed(tree, tmp_path):
-    root = tree({"a.py": "x", "big.py": "x" * 1_000_001, "env/pyvenv.cfg": "x", "env/lib/b.py": "x"})
+def test_links_pipes_and_environments_are_not_listed(tree, tmp_path):
+    root = tree({"a.py": "x", "env/pyvenv.cfg": "x", "env/lib/b.py": "x"})
     (tmp_path / "outside.py").write_text("x")
     (root / "file.py").symlink_to(tmp_path / "outside.py")
     (root / "folder").symlink_to(tmp_path)

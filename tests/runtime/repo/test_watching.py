@@ -109,6 +109,6 @@ def test_an_interrupted_search_loses_no_edit(tree, model, walks, monkeypatch):
     found(repository)
     tree({"a.py": "giraffe = 1"})
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(walking, "read_source", lambda *_: 1 / 0)
+        patch.setattr(walking, "read", lambda *_: 1 / 0)
         found(repository)
     assert found(repository)
