@@ -22,7 +22,7 @@ POLARITY_STEP = 1 / 512
 _FACTORS = ("word_step", "gram_norm", "unknown_document_weight", "unknown_query_weight")
 _CUTOFFS = ("cutoff", "cutoff_growth")
 # Optional fields, each with the value that its absence stands for.
-_DEFAULTS = {"fits_menu": False, "meaning_gain": 1.0, "overrule_margin": 0.0}
+_DEFAULTS = {"fits_menu": False, "meaning_gain": 1.0, "overrule_margin": 0.0, "suggestions": {}}
 _TENSORS = (
     "hashes",
     "words",
@@ -67,6 +67,7 @@ class EncoderSchema:
     :ivar fits_menu: its whole texts were fitted to one menu, so a search should trust their cosines alone.
     :ivar overrule_margin: the lead in cosine that puts a label before a better match of letters; 0 is never.
     :ivar meaning_gain: what label search, which matches letters by itself, multiplies every meaning by.
+    :ivar suggestions: the coefficients of a label suggestion's features; empty for the bundled ones.
     """
 
     def __init__(self, fields: Fields) -> None:
@@ -95,6 +96,7 @@ class EncoderSchema:
         )
         self.short_cutoffs = _short_cutoffs(fields) if "short_cutoffs" in fields else None
         self.polarity = PolaritySchema(fields.map("polarity"), size) if "polarity" in fields else None
+        self.suggestions = fields.named_numbers("suggestions")
         self.width = self.meaning_width + self.sketch_width
         if not 0 < self.width <= MAX_WIDTH or self.width % WIDTH_STEP:
             raise fields.refusal(
@@ -107,7 +109,7 @@ class EncoderSchema:
     def nbytes(self) -> int:
         """Every learned byte: tables, vocabulary, scales, weights, and four for each number."""
         tensors = [*self._tensors().values(), *(vars(self.polarity).values() if self.polarity else ())]
-        numbers = len(_FACTORS + _CUTOFFS) + (self.meaning_gain != 1)
+        numbers = len(_FACTORS + _CUTOFFS) + (self.meaning_gain != 1) + len(self.suggestions)
         return sum(len(tensor.data) for tensor in tensors) + 4 * numbers
 
     def to_map(self) -> dict[str, object]:

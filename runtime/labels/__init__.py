@@ -3,14 +3,17 @@
 Indexing: `letters` folds a text, `inverted` posts its `terms`, and `embeddings` keeps its `meaning`.
 Searching: `searcher` runs the rest in turn. `query` cuts the text into pieces. `matcher` has `expansion` find
 the terms that each may stand for (`edits` prices the typos) and `accumulator` credit the names that hold
-them; `abbreviation` reads the query as a whole. `scorer` joins that with `similarity`, and `spans` marks the
-winners. `structs.pxd` declares the records that they pass along.
+them; `abbreviation` reads the query as a whole. `scorer` gives a direct match its band, and any other label
+the sum of its `features` (`similarity` measures meaning) times the `coefficients`. `spans` marks the winners.
+`structs.pxd` declares the records that they pass along.
 
 To add:
+- a feature of a suggestion: its field in `features.pxd`, and its value in `features_kernel.py`. Then
+  refit with `trainer.recipes.label_coefficients`.
 - another form of a character: `characters.py`. Another spelling of a word or a query: `spellings.py`.
   Raise `engine.LAYOUT` with either, if names are read differently.
 - another way to shorten a name: a move in `Abbreviation._advance`.
-- another kind of match: a search in `expansion_kernel.Expander` that marks its finds with a new `Flaw`
+- another kind of match: a search in `expansion_kernel.Expander` that marks its finds with a new `MatchFlag`
   (`structs.pxd`; any above CLEAN is inexact). `matcher_kernel._suits_context` says whether contexts may have
   it. In `scorer_kernel`, `_kind` turns it into a `Kind`, and `_is_doubtful` and `_needs_support` say how far
   to trust it. A new `Kind` goes at the same place in `hit.MATCHES`, and in the table of docs/labels.md.

@@ -1,7 +1,7 @@
 cimport cython
 
 from runtime.kernels.growth_kernel cimport Records
-from runtime.labels.query_kernel cimport Query
+from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.structs cimport Accumulator, Step
 
 cdef int MAX_STEPS, MAX_LETTERS, PLACE_BITS, PLACE, NEVER, MIN_CONTRACTED, MIN_CLIPPED, SMALL_WORD
@@ -10,7 +10,7 @@ cdef unsigned long long ONE
 
 @cython.final
 cdef class Abbreviation:
-    cdef Query query
+    cdef LabelQuery query
     cdef Records steps
     cdef int[::1] table
     cdef unsigned long long signature

@@ -9,8 +9,16 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.runtime.kernels.growth_kernel import Records
-from cython.cimports.runtime.labels.query_kernel import Query
-from cython.cimports.runtime.labels.structs import CLASSES, Accumulator, Code, Flaw, Step, is_digit, is_vowel
+from cython.cimports.runtime.labels.query_kernel import LabelQuery
+from cython.cimports.runtime.labels.structs import (
+    CLASSES,
+    Accumulator,
+    Code,
+    MatchFlag,
+    Step,
+    is_digit,
+    is_vowel,
+)
 
 from runtime.kernels.buffers import Pointer, zeros
 
@@ -35,7 +43,7 @@ ONE = 1
 
 
 class Abbreviation:
-    def __init__(self, query: Query) -> None:
+    def __init__(self, query: LabelQuery) -> None:
         self.query, self.steps, self.table = (
             query,
             Records(cython.sizeof(Step)),
@@ -151,20 +159,20 @@ class Abbreviation:
     def _describe(self, codes: Pointer[int], cost: int) -> Accumulator:
         steps, size = self.step(0), self.steps.size
         rough = part = last_part = vowels = 0
-        flaws = Flaw.ABBREVIATED | (Flaw.INITIALS if cost < LATE_START else 0)
+        flags = MatchFlag.ABBREVIATED | (MatchFlag.INITIALS if cost < LATE_START else 0)
         for number in range(size):
             place, word = steps[number].place, steps[number].word
             is_start = place == 0 or codes[place - 1] & Code.ENDS_WORD != 0
             follows = number > 0 and place == steps[number - 1].place + 1
             is_new_word = number == 0 or word != steps[number - 1].word
             if not is_start:
-                flaws &= ~Flaw.INITIALS
-                flaws |= 0 if follows or steps[number].left_out else Flaw.CONTRACTED
+                flags &= ~MatchFlag.INITIALS
+                flags |= 0 if follows or steps[number].left_out else MatchFlag.CONTRACTED
             if not (is_new_word or follows):
                 rough |= ONE << word
             if (number + 1 == size or steps[number + 1].word != word) and not codes[place] & Code.ENDS_WORD:
                 rough |= ONE << word
-                flaws |= Flaw.FAR_FETCHED if is_digit(codes[place]) else 0
+                flags |= MatchFlag.FAR_FETCHED if is_digit(codes[place]) else 0
             if is_start:
                 part, last_part = 0, 0 if is_new_word else part
             part, vowels = part + 1, vowels | is_vowel(steps[number].code)
@@ -172,12 +180,12 @@ class Abbreviation:
         is_plural = last.code & Code.CHARACTER == ord("s") and codes[last.place] & Code.ENDS_WORD != 0
         if is_plural and size == part > MIN_CLIPPED and steps[size - 2].place == steps[0].place + size - 2:
             cost = 0  # "prefs" is as good as "pref"
-        if not flaws & Flaw.INITIALS:
+        if not flags & MatchFlag.INITIALS:
             cost += ((BASE + LOOSE if cost else BASE) if vowels else BASE_WITHOUT_VOWELS) + (
                 STRAY_LETTER if part == 1 and last_part > SMALL_WORD else 0
             )
-            flaws |= Flaw.REAL_WORD if rough and not rough & ~self.query.real_words else 0
-        return Accumulator(self.query.all_words, rough, 0, 0, 0, size, 0, cost, flaws, 0, 0, 0)
+            flags |= MatchFlag.REAL_WORD if rough and not rough & ~self.query.real_words else 0
+        return Accumulator(self.query.all_words, rough, 0, 0, 0, size, 0, cost, flags, 0, 0, 0)
 
 
 def _may_cut(code: int, is_initial: bool) -> bool:

@@ -5,7 +5,7 @@ from runtime.kernels.top_kernel cimport TopK
 from runtime.labels.abbreviation_kernel cimport Abbreviation
 from runtime.labels.expansion_kernel cimport Expander
 from runtime.labels.inverted_kernel cimport InvertedIndex
-from runtime.labels.query_kernel cimport Query
+from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.structs cimport Accumulator, Claim, Expansion, Name, Posting
 
 cdef int GLUED, SEARCH_STEPS
@@ -16,7 +16,7 @@ cdef Accumulator BLANK
 @cython.final
 cdef class Accumulators:
     cdef InvertedIndex index
-    cdef Query query
+    cdef LabelQuery query
     cdef Expander expander
     cdef Abbreviation abbreviation
     cdef const unsigned char* visible

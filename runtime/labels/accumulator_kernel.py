@@ -15,17 +15,17 @@ from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.labels.abbreviation_kernel import Abbreviation
 from cython.cimports.runtime.labels.expansion_kernel import Expander
 from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
-from cython.cimports.runtime.labels.query_kernel import Query
+from cython.cimports.runtime.labels.query_kernel import LabelQuery
 from cython.cimports.runtime.labels.structs import (
     MAX_WORDS,
     Accumulator,
     Claim,
     Expansion,
     Field,
-    Flaw,
+    Location,
+    MatchFlag,
     Name,
     Posting,
-    Spot,
     Stage,
 )
 
@@ -49,7 +49,7 @@ class Accumulators:
     `frequencies[i]` names have word `i`, `frequent` words very many. Hidden labels count for none of these.
     """
 
-    def __init__(self, index: InvertedIndex, query: Query) -> None:
+    def __init__(self, index: InvertedIndex, query: LabelQuery) -> None:
         self.index, self.query = index, query
         self.expander, self.abbreviation, self.completions = (
             Expander(index, query),
@@ -99,7 +99,7 @@ class Accumulators:
     def mark(self, name: int, is_matched: Pointer[int]) -> None:
         """Set a byte for each of the name's letters that the query accounts for."""
         record, number = self.index.name(name), self.of(name).last_claim
-        if self.of(name).flaws & Flaw.ABBREVIATED:
+        if self.of(name).flags & MatchFlag.ABBREVIATED:
             self.abbreviation.align(self.index.codes_of(record), record.letters - record.head)
             for i in range(self.abbreviation.steps.size):
                 is_matched[record.head + self.abbreviation.step(i).place] = True
@@ -116,16 +116,16 @@ class Accumulators:
             expansion.posting_counts[field],
             expansion.piece.words,
         )
-        names, held, holders = self.index.name(0), self.of(0), 0
-        if not expansion.flaws and not asked & ~self.frequent:
+        names, held, frequency = self.index.name(0), self.of(0), 0
+        if not expansion.flags and not asked & ~self.frequent:
             self.known |= asked
         if asked & ~self.frequent or count < SEARCH_STEPS * self.touched_count:
             for i in range(count):
                 name = postings[i].name
                 if held[name].found or (stage == Stage.MAJOR and self.visible[names[name].slot]):
-                    holders += self._credit_name(names + name, number, expansion, postings[i], field)
+                    frequency += self._credit_name(names + name, number, expansion, postings[i], field)
                 elif asked & ~self.frequent:
-                    holders += self.visible[names[name].slot]
+                    frequency += self.visible[names[name].slot]
         else:
             for j in range(self.touched_count):
                 name = self.touched[j]
@@ -135,7 +135,7 @@ class Accumulators:
                     i += 1
         asked &= ~self.frequent
         while asked:
-            self.frequencies[lowest_one(asked)] += holders
+            self.frequencies[lowest_one(asked)] += frequency
             asked &= asked - 1
         return 0
 
@@ -147,13 +147,13 @@ class Accumulators:
         self.completions.reset(wanted, -INFINITY)
         for number in range(self.expander.expansions.size):
             expansion = expansions + number
-            for i in range(0 if expansion.flaws > Flaw.UNFINISHED else expansion.posting_counts[0]):
+            for i in range(0 if expansion.flags > MatchFlag.UNFINISHED else expansion.posting_counts[0]):
                 posting = expansion.postings[0] + i
-                name, is_start = names + posting.name, posting.spot & Spot.IS_HEAD != 0
+                name, is_start = names + posting.name, posting.location & Location.IS_HEAD != 0
                 if self.query.has_folder:
-                    is_start = posting.spot >> Spot.OFFSET_SHIFT == 0
+                    is_start = posting.location >> Location.OFFSET_SHIFT == 0
                 if is_start and self.visible[name.slot]:
-                    letters = expansion.length if posting.spot & Spot.IS_HEAD else 0
+                    letters = expansion.length if posting.location & Location.IS_HEAD else 0
                     merit = -(expansion.cost + self.obscurity(name, letters))
                     if merit >= self.completions.floor or name.letters == expansion.length:
                         self._credit_name(name, number, expansion, posting[0], Field.IN_NAME)
@@ -167,13 +167,13 @@ class Accumulators:
         """If that is a better reading of the whole query than the name has so far."""
         name, held = self.index.name(number), self.of(number)
         is_complete = not (held.found ^ self.query.all_words or held.in_context)
-        if not self.visible[name.slot] or (is_complete and held.flaws <= Flaw.CLEAN):
+        if not self.visible[name.slot] or (is_complete and held.flags <= MatchFlag.CLEAN):
             return
         found = self.abbreviation.align(self.index.codes_of(name), name.letters - name.head)
         is_no_better = found.cost >= held.cost or (
-            found.flaws & Flaw.CONTRACTED and not held.flaws & Flaw.REAL_WORD
+            found.flags & MatchFlag.CONTRACTED and not held.flags & MatchFlag.REAL_WORD
         )
-        if found.found and not (is_complete and is_no_better and not held.flaws & Flaw.FAR_FETCHED):
+        if found.found and not (is_complete and is_no_better and not held.flags & MatchFlag.FAR_FETCHED):
             if not held.found:
                 self.touched[self.touched_count] = number
                 self.touched_count += 1
@@ -194,11 +194,11 @@ class Accumulators:
         if not found:
             self.touched[self.touched_count] = posting.name
             self.touched_count += 1
-        if not expansion.flaws:
+        if not expansion.flags:
             self.known |= asked
         if (
             found != held.found == self.query.all_words
-            and held.flaws <= Flaw.CLEAN
+            and held.flags <= MatchFlag.CLEAN
             and not (held.in_context or self.query.is_cut)
         ):
             self.complete += not name.is_other
@@ -210,18 +210,18 @@ class Accumulators:
     ) -> None:
         """Give the expansion the letters of the name at the posting, unless a better one has them."""
         claims, piece, before = cython.cast("Claim*", self.claims.data), expansion.piece, held[0]
-        offset = (posting.spot >> Spot.OFFSET_SHIFT) + expansion.skipped
+        offset = (posting.location >> Location.OFFSET_SHIFT) + expansion.skipped
         due = piece.offset + (0 if self.query.has_folder else name.head)
-        is_part = posting.spot & (
-            Spot.GLUED_BEFORE | (Spot.GLUED_AFTER if expansion.flaws == Flaw.MISSPELT else 0)
+        is_part = posting.location & (
+            Location.GLUED_BEFORE | (Location.GLUED_AFTER if expansion.flags == MatchFlag.MISSPELT else 0)
         )
         cost, drift = expansion.cost + (GLUED if is_part else 0), abs(offset - due)
-        if piece.words == self.query.all_words and not drift and expansion.flaws <= Flaw.UNFINISHED:
+        if piece.words == self.query.all_words and not drift and expansion.flags <= MatchFlag.UNFINISHED:
             before = BLANK  # Nothing beats being the name's start.
         elif (
             before.found == self.query.all_words
             and not before.drift
-            and before.flaws <= Flaw.UNFINISHED
+            and before.flags <= MatchFlag.UNFINISHED
             and not before.in_context
         ):
             return
@@ -236,7 +236,7 @@ class Accumulators:
                     saving or nearer or last.offset - offset
                 ) > 0 and before.in_context == last.before.in_context:
                     before = last.before
-        taking = ((ONE << min(expansion.words, MAX_WORDS)) - 1) << (posting.spot & Spot.WORD)
+        taking = ((ONE << min(expansion.words, MAX_WORDS)) - 1) << (posting.location & Location.WORD)
         if not piece.words & ~before.found or (taking and not taking & ~before.taken):
             return
 
@@ -257,9 +257,9 @@ class Accumulators:
 
 
 def _enter(held: Accumulator, expansion: Expansion, cost: int) -> None:
-    held.rough |= expansion.piece.words & ~held.found if expansion.flaws else 0
+    held.rough |= expansion.piece.words & ~held.found if expansion.flags else 0
     held.found |= expansion.piece.words
-    held.flaws |= expansion.flaws
+    held.flags |= expansion.flags
     held.cost += cost
 
 

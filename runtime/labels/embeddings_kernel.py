@@ -16,11 +16,14 @@ from cython.cimports.runtime.labels.meaning_kernel import Meaning
 from cython.cimports.runtime.labels.structs import MAX_TOKENS, Row, Run, Token
 
 from formats.errors import FormatError
-from formats.saved_index import Sections
 from runtime.encoder.model import Encoder
 from runtime.kernels.buffers import Pointer, zeros
-from runtime.labels.entries_kernel import Entry
+from runtime.labels.entries_kernel import LabelEntry
 from runtime.labels.spellings import file_stem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.saved_index import Sections
 
 # A context weighs as its words do, so it speaks for a name such as "Krita", up to this many times the label.
 MAX_CONTEXT_WEIGHT = 2.5
@@ -72,7 +75,7 @@ class Embeddings:
             | {"tokens.size": array("i", [self.tokens.size])}
         )
 
-    def restore(self, saved: Sections, entries: list[Entry]) -> None:
+    def restore(self, saved: Sections, entries: list[LabelEntry]) -> None:
         """In place of adding these, which take the first places."""
         self.size, self.first_rows = len(entries), zeros("i", len(entries) + 1)
         for slot in range(self.size):

@@ -7,10 +7,10 @@ from math import log
 from typing import TYPE_CHECKING, Any
 
 from runtime.labels.embeddings_kernel import Embeddings
-from runtime.labels.entries_kernel import Entry
+from runtime.labels.entries_kernel import LabelEntry
 from runtime.labels.fields_kernel import FieldIndex
 from runtime.labels.inverted_kernel import InvertedIndex
-from runtime.labels.searcher_kernel import Searcher
+from runtime.labels.searcher_kernel import LabelSearcher
 
 if TYPE_CHECKING:
     from formats.saved_index import Sections
@@ -29,11 +29,11 @@ class LabelEngine:
 
     def __init__(self, model: Encoder | None, prior: NgramModel | None, lexicon: Lexicon | None) -> None:
         self.present, self.fields = bytearray(), FieldIndex()
-        self.idle_searchers: list[Searcher] = []
+        self.idle_searchers: list[LabelSearcher] = []
         self._embeddings = Embeddings(model, lexicon.translate if lexicon else None) if model else None
         self._index, self._prior = InvertedIndex(), prior
 
-    def append(self, records: list[Entry], places: Sequence[int]) -> None:
+    def append(self, records: list[LabelEntry], places: Sequence[int]) -> None:
         if self._embeddings:
             for slot, (label, aliases, context, _, _) in enumerate(records, len(self.present)):
                 self._embeddings.add(label, aliases, context, places[slot])
@@ -45,7 +45,7 @@ class LabelEngine:
     def sections(self) -> dict[str, Any]:
         return self._index.sections() | (self._embeddings.sections() if self._embeddings else {})
 
-    def restore(self, saved: Sections, records: list[Entry], places: Sequence[int]) -> None:
+    def restore(self, saved: Sections, records: list[LabelEntry], places: Sequence[int]) -> None:
         """Names are read again, which is as quick as checking saved ones."""
         self._index.is_posting = False
         self._add_names(records, places)
@@ -53,14 +53,14 @@ class LabelEngine:
         if self._embeddings:
             self._embeddings.restore(saved, records)
 
-    def take_searcher(self) -> Searcher:
+    def take_searcher(self) -> LabelSearcher:
         """One that no other thread is using. Return it to `idle_searchers`."""
         try:
             return self.idle_searchers.pop()
         except IndexError:
-            return Searcher(self._index, self._embeddings)
+            return LabelSearcher(self._index, self._embeddings)
 
-    def _add_names(self, records: list[Entry], places: Sequence[int]) -> None:
+    def _add_names(self, records: list[LabelEntry], places: Sequence[int]) -> None:
         add, prior = self._index.add, self._prior
         for slot, (label, aliases, context, weight, fields) in enumerate(records, len(self.present)):
             rarity = _rarity(prior, label) if prior else NO_RARITY

@@ -10,7 +10,7 @@ from formats.errors import InputError, brief
 Item = str | Mapping[str, Any]
 Value = str | float
 Fields = tuple[tuple[str, Value], ...]  # a pair for each value
-Entry = tuple[str, tuple[str, ...], str, float, Fields]  # label, aliases, context, weight, fields
+LabelEntry = tuple[str, tuple[str, ...], str, float, Fields]  # label, aliases, context, weight, fields
 Where = Mapping[str, Value | Collection[Value]]
 Conditions = tuple[tuple[str, tuple[Value, ...]], ...]
 
@@ -19,13 +19,13 @@ KEYS = frozenset(("id", "label", "aliases", "context", "weight", "fields"))
 PLAIN_VALUES = frozenset((str, int, float, bool))
 
 
-def entries_by_id(items: Iterable[Item] | Item) -> dict[str, Entry]:
+def entries_by_id(items: Iterable[Item] | Item) -> dict[str, LabelEntry]:
     """Of items with one id, the last is kept at the place of the first."""
     if isinstance(items, str) or isinstance(items, Mapping):  # noqa: SIM101 (Cython would lose an interrupt)
         return dict([_checked_item(items, {})])
     if isinstance(items, bytes) or not isinstance(items, Iterable):
         raise InputError(f"the items are {brief(items)}; expected a list of strings or dicts")
-    entries: dict[str, Entry] = {}
+    entries: dict[str, LabelEntry] = {}
     shared: dict[Fields, Fields] = {}
     for position, item in enumerate(items):
         try:
@@ -36,7 +36,7 @@ def entries_by_id(items: Iterable[Item] | Item) -> dict[str, Entry]:
     return entries
 
 
-def columns_of(entries: list[Entry]) -> list[Any]:
+def columns_of(entries: list[LabelEntry]) -> list[Any]:
     """For saving: a list for each part of an entry. Most items have no aliases, and share their fields."""
     numbers: dict[Fields, int] = {}
     labels, aliases, contexts, weights, fields = zip(*entries, strict=True) if entries else [()] * 5
@@ -44,7 +44,7 @@ def columns_of(entries: list[Entry]) -> list[Any]:
     return [labels, [each or None for each in aliases], contexts, weights, numbered, list(numbers)]
 
 
-def entries_of(columns: list[Any]) -> list[Entry]:
+def entries_of(columns: list[Any]) -> list[LabelEntry]:
     labels, aliases, contexts, weights, numbered, distinct = columns
     fields = [
         tuple([(_checked_text(name, "field"), _values(name, [value])[0]) for name, value in pairs])
@@ -72,7 +72,7 @@ def checked_boosts(boost: Mapping[str, float]) -> dict[str, float]:
     return {_checked_text(key, "boosted id"): _checked_factor(by, "boost") for key, by in boost.items()}
 
 
-def _checked_item(item: Any, shared: dict[Fields, Fields]) -> tuple[str, Entry]:
+def _checked_item(item: Any, shared: dict[Fields, Fields]) -> tuple[str, LabelEntry]:
     if isinstance(item, str):
         label = _checked_text(item, "label")
         return label, (label, (), "", 1.0, ())
@@ -99,7 +99,7 @@ def _checked_item(item: Any, shared: dict[Fields, Fields]) -> tuple[str, Entry]:
     return _checked_text(item.get("id", entry[0]), "id"), entry
 
 
-def _checked_entry(label: Any, aliases: Any, context: Any, weight: Any, pairs: Fields) -> Entry:
+def _checked_entry(label: Any, aliases: Any, context: Any, weight: Any, pairs: Fields) -> LabelEntry:
     if aliases is None or (isinstance(aliases, str) and not aliases):
         aliases = ()
     elif type(aliases) is not list and (isinstance(aliases, str) or not isinstance(aliases, Iterable)):

@@ -3,7 +3,7 @@ cimport cython
 from runtime.kernels.growth_kernel cimport Records
 from runtime.labels.edits_kernel cimport EditDistance
 from runtime.labels.inverted_kernel cimport InvertedIndex
-from runtime.labels.query_kernel cimport Query
+from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.structs cimport Expansion, Piece, Term
 from runtime.labels.terms_kernel cimport TermDictionary, TermFilter
 
@@ -14,7 +14,7 @@ cdef int MIN_INFIX, MIN_ID, MIN_JOINED
 @cython.final
 cdef class Expander:
     cdef InvertedIndex index
-    cdef Query query
+    cdef LabelQuery query
     cdef TermFilter filter
     cdef EditDistance distance
     cdef Records expansions
@@ -27,7 +27,7 @@ cdef class Expander:
     @cython.locals(is_whole=cython.bint)
     cdef int find_fuzzy(self, Piece* piece, bint is_known) except -1 nogil
     cdef int find_lost(self, Piece* piece) except -1 nogil
-    @cython.locals(is_phrase=cython.bint, is_joined=cython.bint, flaws=int)
+    @cython.locals(is_phrase=cython.bint, is_joined=cython.bint, flags=int)
     cdef int _find_letters(self, TermDictionary terms, Piece* piece, int skipped) except -1 nogil
     @cython.locals(is_known=cython.bint, is_real=cython.bint, is_phrase=cython.bint, may_stop_short=cython.bint, is_like_start=cython.bint)
     cdef int _find_typos(self, TermDictionary terms, Piece* piece, int presence) except -1 nogil

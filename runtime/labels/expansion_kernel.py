@@ -9,14 +9,14 @@ from cython.cimports.runtime.kernels.bits import count_ones
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.labels.edits_kernel import EditDistance, band_for
 from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
-from cython.cimports.runtime.labels.query_kernel import Query
+from cython.cimports.runtime.labels.query_kernel import LabelQuery
 from cython.cimports.runtime.labels.structs import (
     GRID_DEPTH,
     LEVELS,
     MAX_TYPOS,
     Code,
     Expansion,
-    Flaw,
+    MatchFlag,
     Piece,
     Presence,
     Term,
@@ -53,7 +53,7 @@ class Expander:
     The first LEVELS hold the exact ones, and as many more the fuzzy ones.
     """
 
-    def __init__(self, index: InvertedIndex, query: Query) -> None:
+    def __init__(self, index: InvertedIndex, query: LabelQuery) -> None:
         self.index, self.query, self.filter, self.distance = index, query, TermFilter(), EditDistance()
         self.expansions, self.typos = Records(cython.sizeof(Expansion)), MAX_TYPOS
         self.firsts, self.lasts = zeros("i", 2 * LEVELS), zeros("i", 2 * LEVELS)
@@ -116,21 +116,21 @@ class Expander:
             cost = (BLEMISH if differing & Code.ACCENT else 0) + (
                 BLEMISH if differing & Code.BEFORE_GAP else 0
             )
-            level, flaws = 0, Flaw.INSIDE if skipped else 0
+            level, flags = 0, MatchFlag.INSIDE if skipped else 0
             if not is_finished:
                 if is_joined and differing & Code.BEFORE_GAP and piece.length < MIN_JOINED:
                     continue
                 # Of two unfinished words that could claim the same word of a name, the longer goes first.
                 level = 4 - min(piece.length, 3)
-                flaws |= Flaw.UNFINISHED | (Flaw.NUMBER_BEGUN if is_number else 0)
+                flags |= MatchFlag.UNFINISHED | (MatchFlag.NUMBER_BEGUN if is_number else 0)
                 # One letter past a missing space may as well be a stray one: "editt" is not "Edit Template".
                 if is_phrase and codes[last - 1] & ~piece.codes[last - 1] & Code.BEFORE_GAP:
-                    cost, flaws = cost + STRAY_LETTER, flaws | Flaw.MISSPELT
+                    cost, flags = cost + STRAY_LETTER, flags | MatchFlag.MISSPELT
                 cost += SHORTENING if skipped or not piece.is_open else 0
             cost += INFIX_COST if skipped else 0
             level += cost + (LEVELS if skipped else 0)
             expansion = self._add(terms, term, piece, piece.length, level)
-            expansion.skipped, expansion.cost, expansion.flaws = skipped, cost, flaws
+            expansion.skipped, expansion.cost, expansion.flags = skipped, cost, flags
         return 0
 
     def _find_typos(self, terms: TermDictionary, piece: Piece, presence: int) -> int:
@@ -173,16 +173,19 @@ class Expander:
             cost = found.cost + (BLEMISH if is_phrase and term.gap_after_head else 0)
             is_finished = codes[found.length - 1] & Code.ENDS_WORD
             expansion = self._add(terms, term, piece, found.length, LEVELS + cost)
-            expansion.cost, expansion.flaws = cost, Flaw.MISSPELT | (0 if is_finished else Flaw.UNFINISHED)
-            expansion.flaws |= (Flaw.REAL_WORD if is_real else 0) | (
-                Flaw.FAR_FETCHED if cost > DOUBTS[size] else 0
+            expansion.cost, expansion.flags = (
+                cost,
+                MatchFlag.MISSPELT | (0 if is_finished else MatchFlag.UNFINISHED),
+            )
+            expansion.flags |= (MatchFlag.REAL_WORD if is_real else 0) | (
+                MatchFlag.FAR_FETCHED if cost > DOUBTS[size] else 0
             )
             if found.edits > self.typos < MAX_TYPOS:  # Two cheap edits may hide a reading with one dear one.
                 most = self.typos * TOLL + limit
                 if not self.distance.align(
                     codes, found.length, most, 0 if is_finished else most, TOLL
                 ).length:
-                    expansion.flaws |= Flaw.FORBIDDEN
+                    expansion.flags |= MatchFlag.FORBIDDEN
         return 0
 
     def _add(self, terms: TermDictionary, term: Term, piece: Piece, length: int, level: int) -> Expansion:

@@ -10,13 +10,13 @@ from runtime.slots import Mask
 
 class FieldIndex:
     def __init__(self) -> None:
-        self.holders: dict[object, array[int]] = {}
+        self.slots: dict[object, array[int]] = {}
 
     def add(self, slot: int, fields: Fields) -> int:
         for pair in fields:
-            slots = self.holders.get(pair)
+            slots = self.slots.get(pair)
             if slots is None:
-                slots = self.holders[pair] = array("i")
+                slots = self.slots[pair] = array("i")
             slots.append(slot)
         return 0
 
@@ -25,8 +25,8 @@ class FieldIndex:
         mask = bytes_ = Mask(visible)
         for name, values in conditions:
             for value in values:
-                if (name, value) in self.holders:
-                    slots = self.holders[name, value]
+                if (name, value) in self.slots:
+                    slots = self.slots[name, value]
                     for i in range(len(slots)):
                         bytes_[slots[i]] |= 2
             for i in range(len(bytes_)):

@@ -27,6 +27,7 @@ class LabelExplanation(NamedTuple):
         (unfinished, misspelt or inside a word), "context" or "nowhere".
     :ivar cosine: how near the model finds the two meanings; None without a model.
     :ivar shown: whether a search with this cutoff, and no limit, returns the label.
+    :ivar features: what was measured of a suggestion, by name. A direct match has none.
     """
 
     score: float
@@ -37,3 +38,4 @@ class LabelExplanation(NamedTuple):
     cosine: float | None
     cutoff: float
     shown: bool
+    features: dict[str, float]

@@ -1,20 +1,22 @@
 """`LabelIndex`: search as you type over menus, settings and launchers."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from formats.errors import FormatError, InputError, brief
 from formats.files import FilePath
-from formats.saved_index import Sections
 from runtime.catalog import Catalog, check_search, id_collection
 from runtime.labels.engine import LAYOUT, LabelEngine, popularity
 from runtime.labels.entries_kernel import (
     MAX_CHARACTERS,
     Conditions,
-    Entry,
     Item,
+    LabelEntry,
     Where,
     checked_boosts,
     columns_of,
@@ -23,18 +25,21 @@ from runtime.labels.entries_kernel import (
     entries_of,
 )
 from runtime.labels.hit import Hit, LabelExplanation
-from runtime.labels.searcher_kernel import TYPO_LIMIT, Searcher
+from runtime.labels.searcher_kernel import TYPO_LIMIT, LabelSearcher
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.slots import Mask, Slots
 from runtime.text.analysers import NEWEST
 
-LabelSlots = Slots[Entry, LabelEngine]
+if TYPE_CHECKING:
+    from formats.saved_index import Sections
+
+LabelSlots = Slots[LabelEntry, LabelEngine]
 View = tuple[Collection[str] | None, Conditions, dict[str, float]]  # `allow`, `where` and `boost`, checked
 EVERYTHING: View = (None, (), {})
 
 
-class LabelIndex(Catalog[Entry, LabelEngine]):
+class LabelIndex(Catalog[LabelEntry, LabelEngine]):
     """Labels by id, searchable from any number of threads. Of equal scores, the earlier label wins.
 
     :param items: strings, each its own id, or dicts of `label` and optionally `id`, `aliases`, `context`,
@@ -58,7 +63,6 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         if encoder is None and lexicon == DEFAULT_LEXICON:
             lexicon = None  # it only serves meaning
         models = {"prior": resolve(prior, ["ngram"], "prior"), "lexicon": lexicon_for(encoder, lexicon)}
-        self._layout = f"{LAYOUT}, {(encoder.analyser if encoder else NEWEST).key}"
         super().__init__({"model": encoder, **models})
         self.add(items)
 
@@ -128,13 +132,30 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
             slots.engine.idle_searchers.append(searcher)
         return explanation
 
+    def measure(self, query: str, *, allow: Iterable[str] | None = None) -> dict[str, dict[str, float]]:
+        """For fitting: the features of each label that a search scores, shown or not, as in `explain`."""
+        query, view = check_search(query, 0, MAX_CHARACTERS), _view(allow, None, None)
+        with self._lock:
+            slots = self._current()
+            searcher = _start(slots, 10, view)
+            searcher.run(query, None, TYPO_LIMIT)
+            measured = {slots.ids[slot]: searcher.measure(slot) for slot in searcher.scored()}
+            slots.engine.idle_searchers.append(searcher)
+        return measured
+
+    @cached_property
+    def _layout(self) -> str:  # type: ignore[override]
+        """Made when it is needed, since it imports the stemmer."""
+        encoder = self._models["model"]
+        return f"{LAYOUT}, {(encoder.analyser if encoder else NEWEST).key}"
+
     def _new_engine(self) -> LabelEngine:
         return LabelEngine(**self._models)
 
-    def _pack(self, records: list[Entry]) -> dict[str, Any]:
+    def _pack(self, records: list[LabelEntry]) -> dict[str, Any]:
         return {"columns": json.dumps(columns_of(records), separators=(",", ":")).encode()}
 
-    def _unpack(self, saved: Sections) -> list[Entry]:
+    def _unpack(self, saved: Sections) -> list[LabelEntry]:
         try:
             columns = bytes(saved.take("columns", "B"))
         except FormatError:
@@ -151,7 +172,7 @@ class LabelIndex(Catalog[Entry, LabelEngine]):
         return super()._unpickle(entries, arguments)
 
 
-def _first_entries(saved: Sections) -> list[Entry]:
+def _first_entries(saved: Sections) -> list[LabelEntry]:
     """As the first release saved them."""
     records = map(json.loads, saved.take_texts("records"))
     items = [
@@ -177,7 +198,7 @@ def _view(allow: Iterable[str] | None, where: Where | None, boost: Mapping[str, 
     )
 
 
-def _start(slots: LabelSlots, limit: int, view: View) -> Searcher:
+def _start(slots: LabelSlots, limit: int, view: View) -> LabelSearcher:
     allowed, conditions, boosts = view
     mask = _filtered(slots, allowed, conditions) if conditions else slots.mask(allowed)
     visible, count = (slots.engine.present, len(slots.slot_of)) if mask is None else (mask, mask.size)

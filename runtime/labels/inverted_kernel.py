@@ -18,16 +18,19 @@ from cython.cimports.runtime.labels.structs import (
     Field,
     Label,
     Letter,
+    Location,
     Name,
     Posting,
-    Spot,
     is_digit,
 )
 from cython.cimports.runtime.labels.terms_kernel import TermDictionary
 
-from formats.saved_index import Sections
 from runtime.kernels.buffers import Pointer, zeros
 from runtime.labels.spellings import file_stem, respelt
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.saved_index import Sections
 
 NAME_PHRASE_WORDS = 8
 CONTEXT_PHRASE_WORDS = 3
@@ -134,13 +137,18 @@ class InvertedIndex:
                         or (is_folder and length >= file_name)
                     ):
                         break
-            spot = offset << Spot.OFFSET_SHIFT | word | Spot.IS_HEAD * is_head | Spot.GLUED_BEFORE * is_glued
+            location = (
+                offset << Location.OFFSET_SHIFT
+                | word
+                | Location.IS_HEAD * is_head
+                | Location.GLUED_BEFORE * is_glued
+            )
             is_glued = not codes[head - 1] & (Code.BEFORE_GAP | Code.UNSPACED)
             # A term's last letter always has a gap, so that what follows does not make it another term.
             codes[length - 1] |= Code.BEFORE_GAP
             if words > 1:
-                self.phrases.post(codes, length, field, Posting(number, spot))
+                self.phrases.post(codes, length, field, Posting(number, location))
             codes[head - 1] |= Code.BEFORE_GAP
-            self.words.post(codes, head, field, Posting(number, spot | Spot.GLUED_AFTER * is_glued))
+            self.words.post(codes, head, field, Posting(number, location | Location.GLUED_AFTER * is_glued))
             word, offset = min(word + 1, MAX_WORDS), offset + head
         return 0

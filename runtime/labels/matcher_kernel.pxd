@@ -3,7 +3,7 @@ cimport cython
 from runtime.labels.accumulator_kernel cimport Accumulators
 from runtime.labels.expansion_kernel cimport Expander
 from runtime.labels.inverted_kernel cimport InvertedIndex
-from runtime.labels.query_kernel cimport Query
+from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.structs cimport Expansion
 
 cdef int FREQUENT, MIN_CONTEXT_PREFIX, MIN_SURE_TYPO, LIKELY_TYPO
@@ -14,7 +14,7 @@ cdef class Matcher:
     cdef Accumulators found
     cdef Expander expander
     cdef InvertedIndex index
-    cdef Query query
+    cdef LabelQuery query
 
     cdef int match_exact(self, int wanted, int visible_count) except -1 nogil
     cdef int match_fuzzy(self, int typos, bint may_contract) except -1 nogil

@@ -7,7 +7,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.runtime.kernels.bits import lowest_one
 from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
-from cython.cimports.runtime.labels.structs import LEVELS, Expansion, Field, Flaw, Stage
+from cython.cimports.runtime.labels.structs import LEVELS, Expansion, Field, MatchFlag, Stage
 
 FREQUENT = 1000  # visible postings, past which a word only adds to the names that a rarer word has found
 MIN_CONTEXT_PREFIX = 3
@@ -108,7 +108,7 @@ class Matcher:
             each = held + self.found.touched[i]
             if (
                 each.found == self.query.all_words
-                and each.flaws == Flaw.MISSPELT
+                and each.flags == MatchFlag.MISSPELT
                 and each.cost <= LIKELY_TYPO
                 and not each.in_context
             ):
@@ -139,7 +139,7 @@ class Matcher:
             while number >= 0:
                 expansion = expansions + number
                 if expansion.posting_counts[field] and (in_name or _suits_context(expansion)):
-                    is_minor = expansion.piece.is_short and (expansion.flaws != 0 or not in_name)
+                    is_minor = expansion.piece.is_short and (expansion.flags != 0 or not in_name)
                     is_minor |= not expansion.piece.words & ~self.found.frequent
                     if is_minor == (stage == Stage.MINOR):
                         self.found.credit(number, expansion, field, stage)
@@ -149,6 +149,6 @@ class Matcher:
 
 def _suits_context(expansion: Expansion) -> bool:
     """Contexts have so many words that a loose match would be found in most."""
-    if expansion.flaws & Flaw.UNFINISHED:
-        return expansion.flaws <= Flaw.CLEAN and expansion.length >= MIN_CONTEXT_PREFIX
-    return not expansion.flaws & (Flaw.FAR_FETCHED | Flaw.REAL_WORD | Flaw.INSIDE)
+    if expansion.flags & MatchFlag.UNFINISHED:
+        return expansion.flags <= MatchFlag.CLEAN and expansion.length >= MIN_CONTEXT_PREFIX
+    return not expansion.flags & (MatchFlag.FAR_FETCHED | MatchFlag.REAL_WORD | MatchFlag.INSIDE)

@@ -8,7 +8,7 @@ cdef int SHORT_WORD
 cdef unsigned long long ONE
 
 @cython.final
-cdef class Query:
+cdef class LabelQuery:
     cdef Records letters, pieces
     cdef unsigned int[::1] codes
     cdef int[::1] starts

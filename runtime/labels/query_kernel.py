@@ -24,7 +24,7 @@ SHORT_WORD = 3
 ONE = 1
 
 
-class Query:
+class LabelQuery:
     """Word `i` is `codes[starts[i]:starts[i + 1]]`. Words past MAX_WORDS are left out, and set `is_cut`."""
 
     def __init__(self) -> None:

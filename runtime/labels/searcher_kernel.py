@@ -9,17 +9,19 @@ from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
 from cython.cimports.runtime.labels.embeddings_kernel import Embeddings
+from cython.cimports.runtime.labels.features_kernel import FeatureReader
 from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
 from cython.cimports.runtime.labels.matcher_kernel import Matcher
 from cython.cimports.runtime.labels.meaning_kernel import Meaning
-from cython.cimports.runtime.labels.query_kernel import Query
-from cython.cimports.runtime.labels.scorer_kernel import Scorer
+from cython.cimports.runtime.labels.query_kernel import LabelQuery
+from cython.cimports.runtime.labels.scorer_kernel import Scorer, bounded
 from cython.cimports.runtime.labels.similarity_kernel import Comparer
 from cython.cimports.runtime.labels.spans_kernel import Highlighter
 from cython.cimports.runtime.labels.structs import MAX_TYPOS, Code, Kind, LetterScore, Outcome
 
 from runtime.kernels.buffers import zeros
-from runtime.labels.entries_kernel import Entry
+from runtime.labels.coefficients import coefficients_of
+from runtime.labels.entries_kernel import LabelEntry
 from runtime.labels.hit import MATCHES, Hit, LabelExplanation
 from runtime.labels.spellings import MAY_BE_RESPELT, retypings
 
@@ -32,17 +34,14 @@ FRAGMENT = 2  # letters
 SURE_RETYPING = 5  # fewer keys of a real foreign word may spell something by chance
 FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
 
-# Fitted on the dev splits of the label sets.
 RARE_SHARE = 0.4  # of a query's letters that a rare word must be to show a label, without a model
 SHARED = 0.42  # with one, the share of the query's meaning that the label must have word for word
-OPPOSITE = -0.35  # the agreement below which a label is the reverse of the query, and is not suggested
-TRANSLATED_SHARE = 0.9  # what a translated name keeps of its score, for a query that was not translated
 TRANSLATED_MARGIN = 0.03  # on the cutoff of a translated query, whose several readings meet more by chance
 
 new_tuple = tuple.__new__  # quicker than a named tuple's own constructor
 
 
-class Searcher:
+class LabelSearcher:
     """`start`, then either `top`, or `run` and `hits` or `explain`.
 
     `is_calibrated`: the cutoff is the default one. `is_answered`: by letters, so nothing is suggested.
@@ -51,26 +50,25 @@ class Searcher:
 
     def __init__(self, index: InvertedIndex, embeddings: Embeddings) -> None:
         # Without a model, `embeddings` and `meaning` are None.
-        self.index, self.embeddings, self.query = index, embeddings, Query()
+        self.index, self.embeddings, self.query = index, embeddings, LabelQuery()
         self.meaning: Meaning = None
+        self.comparer: Comparer = None
         self.found = Accumulators(index, self.query)
-        self.matcher, self.scorer, self.highlighter = (
-            Matcher(self.found),
-            Scorer(self.found),
-            Highlighter(self.found),
-        )
+        self.matcher, self.highlighter = Matcher(self.found), Highlighter(self.found)
         self.by_letters, self.best, self.nominees = TopK(), TopK(), Records(4)
         self.near_rows, self.near_cosines, self.visible_rows = Records(4), Records(4), Records(1)
         self.is_nominated, self.aliases, self.boosts = zeros("B", 1), zeros("i", 1), zeros("d", 1)  # by slot
         self.boosted: dict[int, float] = {}
-        if embeddings is not None:
-            model = self.embeddings.model
+        model = None if embeddings is None else self.embeddings.model
+        if model is not None:
             self.meaning = Meaning(model, self.embeddings.translate)
             self.comparer, self.cuts_cosines = (
                 Comparer(embeddings, self.meaning),
                 not model.schema.short_cutoffs,
             )
             self.fits_menu, self.overrule_margin = model.schema.fits_menu, model.schema.overrule_margin
+        self.features = FeatureReader(self.found, self.comparer)
+        self.scorer = Scorer(self.features, coefficients_of(model))
 
     def start(self, limit: int, visible: bytearray, visible_count: int, boosts: dict[int, float]) -> int:
         """`visible` has a byte a slot. `boosts` adds to popularity, by slot."""
@@ -102,7 +100,7 @@ class Searcher:
         with cython.nogil:
             if not is_full:
                 self.matcher.match_fuzzy(typos, typos == MAX_TYPOS)
-            self.scorer.prepare(self.visible_count)
+            self.features.prepare(self.visible_count)
             # An unfinished or misspelt query that has found its label means nothing else.
             self.is_answered = is_full or (self.is_calibrated and not is_well_spelt)
             if self.is_answered:
@@ -131,7 +129,7 @@ class Searcher:
                 self._prefer_undoing()
         return 0
 
-    def top(self, ids: list[str], entries: list[Entry]) -> list[Hit]:
+    def top(self, ids: list[str], entries: list[LabelEntry]) -> list[Hit]:
         labels = self.index.label(0)
         with cython.nogil:
             self.best.reset(self.limit, -INFINITY)
@@ -147,7 +145,7 @@ class Searcher:
             hits.append(Hit(ids[slot], entries[slot][0], 1 / (1 + exp(-self.best.scores[i])), "top", ()))
         return hits
 
-    def hits(self, ids: list[str], entries: list[Entry]) -> list[Hit]:
+    def hits(self, ids: list[str], entries: list[LabelEntry]) -> list[Hit]:
         hits = []
         for i in range(self.best.size):
             slot, score = self.best.slot(i), min(self.best.scores[i], 1.0)
@@ -169,7 +167,7 @@ class Searcher:
             )
         return hits
 
-    def explain(self, slot: int, entry: Entry) -> LabelExplanation:
+    def explain(self, slot: int, entry: LabelEntry) -> LabelExplanation:
         """After a run with room for every label."""
         letters, query = self.scorer.by_letters(slot), self.query
         held, words, cosine = self.found.of(letters.name), [], None
@@ -207,7 +205,26 @@ class Searcher:
             cosine=cosine,
             cutoff=self._default_cutoff() if self.is_calibrated and self.meaning is not None else self.cutoff,
             shown=bool(is_match and outcome.is_shown),
+            features=self.measure(slot),
         )
+
+    def measure(self, slot: int) -> dict[str, float]:
+        """The features that a suggestion was scored by. A direct match has none."""
+        letters = self.scorer.by_letters(slot)
+        if letters.is_direct or letters.is_forbidden:
+            return {}
+        self._outcome(slot, letters)
+        features: dict[str, float] = cython.cast(object, self.letter_features)
+        if self.meaning is not None and not self.is_answered:
+            features |= cython.cast(object, self.meaning_features)
+        return features
+
+    def scored(self) -> list[int]:
+        return [cython.cast("int*", self.nominees.data)[i] for i in range(self.nominees.size)]
+
+    def matches(self) -> list[dict[str, int]]:
+        """Each name's accumulator, which the tests hold to a naive reading of the name."""
+        return [self.found.of(name)[0] for name in range(self.index.names.size)]
 
     def _match_exactly(self, text: str) -> int:
         self.query.read(text)
@@ -258,8 +275,6 @@ class Searcher:
                 slot = names[name].slot
                 letters = self.scorer.by_letters(slot)
                 has_direct |= letters.is_direct or (letters.is_certain and letters.kind == Kind.INFIX)
-                if not letters.is_direct:
-                    letters.score = self.scorer.suggestion_score(slot, letters, letters.score)
                 if letters.score >= self.by_letters.floor:
                     self.by_letters.offer(letters.score, letters.order, slot)
         return has_direct
@@ -353,33 +368,38 @@ class Searcher:
         outcome = Outcome(letters.score, self.index.name(letters.name).alias, letters.is_direct)
         if letters.is_direct or letters.is_forbidden:
             return outcome
-        strength, rare = letters.score, self.scorer.rare_share(letters.name, self.meaning is None)
-        shares_word, is_opposite, is_near = rare >= RARE_SHARE, False, True
+        held = self.found.of(letters.name)
+        self.letter_features = self.features.of_letters(cython.address(letters))
+        rare, features = (
+            held.found & self.features.rare_words & ~held.in_context,
+            cython.address(self.letter_features),
+        )
+        is_evident, is_near = (
+            self.meaning is None and self.features.share(rare & ~held.rough) >= RARE_SHARE,
+            True,
+        )
         if self.meaning is not None and not self.is_answered:
-            first, strength = self.embeddings.first_rows[slot], -INFINITY
+            first, best = self.embeddings.first_rows[slot], -INFINITY
             for row in range(first, self.embeddings.first_rows[slot + 1]):
-                similar = self.comparer.compare(row)
-                score = similar.cosine
+                meaning = self.features.of_meaning(row, features)
+                total = meaning.cosine
                 # A model that was fitted to the menu knows better than a word that happens to be shared.
                 if letters.kind > Kind.PARTIAL or not self.fits_menu:
-                    score = self.scorer.blend(letters.score, similar)
-                if self.embeddings.row(row).is_translated and not self.meaning.is_translated:
-                    score *= TRANSLATED_SHARE
-                if score > strength:
-                    strength, is_opposite = score, similar.agreement < OPPOSITE
-                    shares_word = rare > 0 and similar.shared >= SHARED and not self.fits_menu
-                    is_near = (
-                        similar.cosine >= self.cutoff or letters.kind > Kind.PARTIAL or not self.cuts_cosines
-                    )
+                    total = self.scorer.by_meaning(features, cython.address(meaning))
+                if total > best:
+                    best, self.meaning_features = total, meaning
                     outcome.alias = row - first if letters.kind == Kind.MEANING else outcome.alias
-            letters.is_certain &= not is_opposite
-        outcome.score = self.scorer.suggestion_score(slot, letters, strength)
+            outcome.score, meaning = bounded(best), self.meaning_features
+            is_evident = rare != 0 and meaning.shared >= SHARED and not self.fits_menu
+            is_near = meaning.cosine >= self.cutoff or letters.kind > Kind.PARTIAL or not self.cuts_cosines
+            if meaning.is_reverse:
+                letters.is_certain = is_evident = is_near = False
         if letters.is_certain or self.is_answered:
             outcome.is_shown = letters.is_certain
         elif not self.is_calibrated:
             outcome.is_shown = outcome.score >= self.cutoff
         else:
-            outcome.is_shown = ((outcome.score >= self.cutoff and is_near) or shares_word) and not (
-                is_opposite or self.scorer.has_other_number(letters.name)
-            )
+            outcome.is_shown = (
+                (outcome.score >= self.cutoff and is_near) or is_evident
+            ) and not features.other_number
         return outcome

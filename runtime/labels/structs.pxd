@@ -29,10 +29,10 @@ cdef enum Stage:                # which expansions a pass credits, and to which 
 cdef enum Presence:             # the visible labels have a word as typed, do not, or have nothing like it either
     KNOWN, UNKNOWN, LOST
 
-cdef enum Flaw:                 # how a match falls short
+cdef enum MatchFlag:                 # how a match falls short
     UNFINISHED = 1
     NUMBER_BEGUN = 2            # "1" for 12
-    CLEAN = 3                   # the most flaws of a match that has the very letters typed
+    CLEAN = 3                   # the most flags of a match that has the very letters typed
     MISSPELT = 4
     FAR_FETCHED = 8
     REAL_WORD = 16              # what was typed is a word by itself, so it may be meant
@@ -61,7 +61,7 @@ cdef struct Name:               # a label or one alias, as written or respelt
     int alias                   # 0 for the label itself
     unsigned char is_respelt, is_other, has_digits  # "other" than the label as written
 
-cdef enum Spot:                 # where a term stands in a name
+cdef enum Location:                 # where a term stands in a name
     WORD = 0x3F                 # the words before it, at most MAX_WORDS
     GLUED_BEFORE = 0x40         # as "Pal" is in "PayPal"
     GLUED_AFTER = 0x80
@@ -70,7 +70,7 @@ cdef enum Spot:                 # where a term stands in a name
 
 cdef struct Posting:
     int name
-    unsigned int spot
+    unsigned int location
 
 cdef struct Run:
     int start, size
@@ -100,7 +100,7 @@ cdef struct Expansion:          # a piece of the query, read as (part of) a term
     int posting_counts[2]
     int skipped, length         # letters of the term before the match, and in it
     int words                   # of the term that it touches
-    int cost, flaws
+    int cost, flags
     int following               # the next expansion of the same level
 
 cdef struct Step:               # one letter of a query that is read as an abbreviation
@@ -113,7 +113,7 @@ cdef struct Accumulator:        # what one search has found in one name; masks a
     unsigned int found, rough, in_context  # rough is unfinished, misspelt or inside a word
     unsigned int taken          # the name's own words that are claimed
     int last_claim
-    short letters, folder_letters, cost, flaws
+    short letters, folder_letters, cost, flags
     short shift                 # from the query to the name, of the last claim
     unsigned char drift         # how far the farthest claim lies from its place in the query
     unsigned char is_scattered  # the claims have different shifts
@@ -123,7 +123,7 @@ cdef struct Claim:              # letters of a name that an expansion accounts f
     Accumulator before
 
 cdef struct LetterScore:        # what the letters say of one label
-    double score                # a direct match's final score, or else the evidence to blend with meaning
+    double score                # final for a direct match, and for a suggestion unless meaning is read
     int kind, name
     int order                   # among equal scores
     bint is_direct

@@ -27,8 +27,11 @@ from cython.cimports.runtime.labels.structs import (
 )
 
 from formats.errors import FormatError
-from formats.saved_index import Sections
 from runtime.kernels.buffers import Pointer, zeros
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from formats.saved_index import Sections
 
 ONE = 1
 

@@ -99,7 +99,7 @@ class Reading:
     piece: Piece
     level: int
     cost: int
-    flaws: set
+    flags: set
     length: int
     offset: int = 0
     taken: set = field(default_factory=set)
@@ -110,7 +110,7 @@ class Reading:
 
     @property
     def is_start(self):
-        return not self.drift and self.flaws <= {"unfinished"}
+        return not self.drift and self.flags <= {"unfinished"}
 
 
 def pieces_of(query, is_open, real_words):
@@ -138,35 +138,35 @@ def as_typed(piece, term, skipped=0):
     if term.letters[skipped:stop] != typed or (is_phrase and stop <= term.ends[0]):
         return None
     cost = int(any(gap < len(typed) for gap in piece.text.gaps ^ {gap - skipped for gap in term.gaps}))
-    flaws, is_number = set() if is_finished else {"unfinished"}, typed[-1].isdigit()
+    flags, is_number = set() if is_finished else {"unfinished"}, typed[-1].isdigit()
     if skipped and is_number and not (is_finished and len(term.letters) >= 6):
         return None
     if not is_finished:
-        flaws |= {"number begun"} if is_number else set()
+        flags |= {"number begun"} if is_number else set()
         if (is_number and not piece.is_open) or (len(piece.words) > 1 and cost and len(typed) < 4):
             return None
         if is_phrase and len(typed) - 1 in term.gaps - piece.text.gaps:
-            cost, flaws = cost + 8, flaws | {"typo"}
+            cost, flags = cost + 8, flags | {"typo"}
         cost += 2 if skipped or not piece.is_open else 0
     if skipped:
-        cost, flaws = cost + 16, flaws | {"infix"}
+        cost, flags = cost + 16, flags | {"infix"}
     return Reading(
-        piece, cost + (0 if is_finished else 4 - min(len(typed), 3)), cost, flaws, len(typed), skipped
+        piece, cost + (0 if is_finished else 4 - min(len(typed), 3)), cost, flags, len(typed), skipped
     )
 
 
-def misspelt(piece, term, standing):
+def misspelt(piece, term, presence):
     typed, is_phrase = piece.text.letters, len(term.words) > 1
     size, head_gap = min(len(typed), 10), is_phrase and term.ends[0] in term.gaps
-    limit, open_limit = LIMITS[size], OPEN_LIMITS[size] if piece.is_open and standing == "unknown" else 0
+    limit, open_limit = LIMITS[size], OPEN_LIMITS[size] if piece.is_open and presence == "unknown" else 0
     misses = 1 if size < 6 or is_phrase else 2 if size < 9 else 3
-    if standing == "known" or len(piece.words) > 1:
-        most = 7 if standing == "known" else 13
+    if presence == "known" or len(piece.words) > 1:
+        most = 7 if presence == "known" else 13
         limit, open_limit, misses = min(limit, most), min(open_limit, most), 1
-    if standing == "lost":
+    if presence == "lost":
         limit, misses = LAST_LIMITS[size], min(misses + 1, 3)
     band, reach = 3 if limit < 35 else 5, 1 if limit <= 13 or size < (7 if is_phrase else 5) else 2
-    head = typed[:8] if standing == "lost" else typed
+    head = typed[:8] if presence == "lost" else typed
     missed = sum(
         letter not in term.letters[max(0, i - reach) : i + reach + 1] for i, letter in enumerate(head)
     )
@@ -192,9 +192,9 @@ def misspelt(piece, term, standing):
     if longer.endswith(shorter) and len(longer) > len(shorter) + 1 and longer[0] != shorter[0]:
         return None
     cost += head_gap
-    flaws = {"typo"} | (set() if -length in term.ends else {"unfinished"})
-    flaws |= {"real word"} if standing == "known" or piece.is_real else set()
-    return Reading(piece, cost, cost, flaws | ({"far-fetched"} if cost > DOUBTS[size] else set()), -length)
+    flags = {"typo"} | (set() if -length in term.ends else {"unfinished"})
+    flags |= {"real word"} if presence == "known" or piece.is_real else set()
+    return Reading(piece, cost, cost, flags | ({"far-fetched"} if cost > DOUBTS[size] else set()), -length)
 
 
 @cache
@@ -241,7 +241,7 @@ def readings_in(text, pieces, read, known, is_context=False):
                 reading.offset += start
                 reading.taken = {i for i in range(number, len(text.words)) if text.start(i) < stop}
                 is_glued = start and start not in text.gaps
-                is_glued |= reading.flaws == {"typo"} and len(reading.taken) == 1 and stop not in text.gaps
+                is_glued |= reading.flags == {"typo"} and len(reading.taken) == 1 and stop not in text.gaps
                 reading.cost += 2 * (is_glued and not is_context)
                 found.append(reading)
     return sorted(found, key=lambda reading: reading.level)
@@ -278,7 +278,7 @@ def abbreviation_cost(query, text, places):
 
 
 def abbreviated(query, text, real_words):
-    """The cost, the flaws and the shortened words of the best way to find the query's letters in order."""
+    """The cost, the flags and the shortened words of the best way to find the query's letters in order."""
     options = [
         (abbreviation_cost(query, text, places), places[::-1])
         for places in placements(query.letters, text.letters)
@@ -286,17 +286,17 @@ def abbreviated(query, text, real_words):
     cost, places = min(options, default=(math.inf, ()))
     if len(query.letters) < 2 or cost > 2 * len(query.letters) + 2:
         return None
-    places, starts, flaws, rough = places[::-1], {0, *text.ends}, {"abbreviated"}, set()
+    places, starts, flags, rough = places[::-1], {0, *text.ends}, {"abbreviated"}, set()
     for word, end in enumerate(query.ends):
         part = places[query.start(word) : end]
         if part[-1] + 1 not in starts or part[-1] - part[0] >= len(part):
             rough.add(word)
         if part[-1] + 1 not in starts and text.letters[part[-1]].isdigit():
-            flaws.add("far-fetched")
+            flags.add("far-fetched")
     if cost < 4 and starts >= set(places):
-        return cost, flaws | {"initials"}, rough
+        return cost, flags | {"initials"}, rough
     if any(place not in starts and place > before + 1 for before, place in pairwise(places)):
-        flaws.add("contracted")
+        flags.add("contracted")
     last_word = [i for i in range(query.start(len(query.words) - 1), len(places)) if places[i] in starts]
     is_stray = len(last_word) > 1 and last_word[-1] == len(places) - 1 > last_word[-2] + 3
     is_start_of_word = (
@@ -305,4 +305,4 @@ def abbreviated(query, text, real_words):
     if is_start_of_word and query.letters.endswith("s") and places[-1] + 1 in starts:
         cost = 0
     cost += ((14 if cost else 10) if VOWELS & set(query.letters) else 5) + 4 * is_stray
-    return cost, flaws | ({"real word"} if rough and rough <= real_words else set()), rough
+    return cost, flags | ({"real word"} if rough and rough <= real_words else set()), rough

@@ -1,4 +1,4 @@
-"""The term filter, the edit distance and whole scores, through the index, against plain scans."""
+"""The term filter, the edit distance and whole matches, through the index, against plain scans."""
 
 import random
 import re
@@ -7,6 +7,8 @@ import pytest
 
 import runtime
 from runtime import LabelIndex
+from runtime.labels.coefficients import coefficients_of
+from runtime.labels.index import EVERYTHING, _start
 from tests.runtime.labels import reference
 
 
@@ -100,16 +102,61 @@ def mistyped(chance, label):
     return typed if chance.random() < 0.2 else typed.strip()
 
 
-@pytest.mark.parametrize(("name", "tolerance"), [(None, 1e-6), ("labels", 0.02)])
-def test_every_score_is_the_references(name, tolerance):
-    chance, model = random.Random(2), name and runtime.load(name)
-    for _ in range(3 if model else 12):
-        items = random_menu(chance, 12)
+# `MatchFlag`, from its lowest bit.
+FLAGS = [
+    "unfinished",
+    "number begun",
+    "typo",
+    "far-fetched",
+    "real word",
+    "infix",
+    "abbreviated",
+    "initials",
+    "contracted",
+]
+
+
+def matches_in(index, query):
+    def members(mask, names=range(32)):
+        return {name for bit, name in enumerate(names) if mask >> bit & 1}
+
+    searcher = _start(index._current(), 100, EVERYTHING)
+    searcher.run(query, 0, 3)
+    return [
+        reference.Found(
+            *(members(held[mask]) for mask in ("found", "rough", "in_context")),
+            members(held["flags"], FLAGS),
+            *(held[number] for number in ("cost", "letters", "drift", "is_scattered")),
+        )
+        for held in searcher.matches()
+    ]
+
+
+@pytest.fixture(params=[None, "labels"])
+def searches(request):
+    chance, model = random.Random(2), request.param and runtime.load(request.param)
+    menus = [random_menu(chance, 12) for _ in range(8)]
+    return model, [(items, [mistyped(chance, item["label"]) for item in items]) for items in menus]
+
+
+def test_every_name_is_matched_as_the_reference_does(searches):
+    model, menus = searches
+    for items, queries in menus:
         index = LabelIndex(items, model)
-        for item in items:
-            query = mistyped(chance, item["label"])
-            expected = reference.scores(items, query, model)
-            hits = index.search(query, 100, cutoff=0)
-            assert {
-                hit.id: (hit.match, pytest.approx(hit.score, abs=tolerance)) for hit in hits
-            } == expected, query
+        for query in queries:
+            assert matches_in(index, query) == reference.matches(items, query, model), query
+
+
+def test_suggestions_are_in_the_order_of_their_features_times_the_coefficients(searches):
+    model, menus = searches
+    coefficients = coefficients_of(model)[bool(model)]
+    for items, queries in menus:
+        index = LabelIndex(items, model)
+        for query in queries:
+            explained = [index.explain(query, hit.id, cutoff=0) for hit in index.search(query, 100, cutoff=0)]
+            sums = [
+                sum(value * coefficients.get(name, 0) for name, value in one.features.items())
+                for one in explained
+                if one.features
+            ]
+            assert sums == pytest.approx(sorted(sums, reverse=True), abs=1e-5), query
