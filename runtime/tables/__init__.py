@@ -8,14 +8,15 @@ from typing import Any
 
 from formats.errors import InputError, brief
 from formats.files import FilePath, read_capped
-from runtime.tables import delimited, workbook
-from runtime.tables.rows import AS_SAVED, Columns, Every, Headings, Places, Row, TableOptions
+from runtime.tables import delimited
+from runtime.tables.rows import AS_SAVED, Columns, Every, Headings, Places, Row, Table, TableOptions
 
 __all__ = ["AS_SAVED", "Every", "Row", "TableOptions", "read_json", "read_rows", "read_text"]
 
 MAX_FILE_BYTES = 4_000_000_000
 JSON_LINES_ENDINGS = (".jsonl", ".ndjson")
-TABLE_ENDINGS = (*delimited.ENDINGS, *workbook.ENDINGS, *JSON_LINES_ENDINGS)
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
+TABLE_ENDINGS = (*delimited.ENDINGS, *WORKBOOK_ENDINGS, *JSON_LINES_ENDINGS)
 STARTS_WITH_JSON_RECORD = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
@@ -56,7 +57,9 @@ def parse_rows(
 ) -> list[Row]:
     headings = Headings(required, optional, options.columns)
     ending = os.path.splitext(name)[1].lower()
-    if ending in workbook.ENDINGS:
+    if ending in WORKBOOK_ENDINGS:
+        from runtime.tables import workbook  # its ZIP and XML libraries are slow to import
+
         return workbook.rows(content, name, headings)
     if ending in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"{name} is a kind of workbook that is not read; save it as .xlsx or CSV")
@@ -76,7 +79,7 @@ def parse_rows(
 
 
 def _json_rows(values: Iterator[tuple[int, Any]], source: str, headings: Headings) -> list[Row]:
-    rows = []
+    table = Table(source)
     places_by_keys: dict[tuple[str, ...], Places] = {}
     for line, value in values:
         if headings.only and isinstance(value, str):
@@ -92,8 +95,8 @@ def _json_rows(values: Iterator[tuple[int, Any]], source: str, headings: Heading
                 raise InputError(
                     f"{source} {line}: found the fields {found}; expected some {headings.wanted}"
                 )
-        rows.append(Row(headings.cells(places_by_keys[keys], keys, list(record.values())), source, line))
-    if rows:
+        table.add(headings.cells(places_by_keys[keys], keys, list(record.values())), line)
+    if rows := table.rows:
         headings.require_named([key for keys in places_by_keys for key in keys], f"{source} {rows[0].line}")
     return rows
 

@@ -4,12 +4,12 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from formats.errors import InputError
 from runtime.tables import grid
 from runtime.tables.grid import HEADER_SEARCH_ROWS, Record
-from runtime.tables.rows import Headings, Row
+from runtime.tables.rows import Headings, Row, Table
 
 TABBED_ENDINGS = (".tsv", ".tab")
 ENDINGS = (".csv", *TABBED_ENDINGS)
@@ -29,13 +29,13 @@ def rows(text: str, name: str, headings: Headings) -> list[Row]:
         is_known = len(headings.places(header)) > 1 or headings.is_certain(header)
         is_table = separator == "\t" or (is_known and any(each.width > 1 for each in head[at + 1 :]))
         if len(header) < 2 or not is_table:
-            return [Row({headings.only: value}, source, line) for line, value in lines(text)]
+            return grid.bare_list(lines(text), source, headings.only)
     if head:
         below = _records(text, separator, source, head[at].line - 1)
-        whole_header = next(below)
-        return grid.rows_under(
-            [*head[:at], whole_header, *islice(below, HEADER_SEARCH_ROWS)], at, below, source, headings
-        )
+        head[at:] = islice(below, HEADER_SEARCH_ROWS + 1)  # read strictly this time
+        grid.refuse_doubtful_header(head, at, source, headings)
+        table = Table(source, has_semicolons=separator == ";")
+        return grid.rows_under(head[at], chain(head[at + 1 :], below), table, headings)
     is_list = headings.only and separator_of(text) in (None, usual)
     bare = grid.bare_column(list(_records(text, usual, source)), source, headings) if is_list else None
     if bare is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from formats.errors import InputError, brief
-from runtime.tables.rows import Headings, Row, heading_key
+from runtime.tables.rows import Headings, Row, Table, heading_key
 
 HEADER_SEARCH_ROWS = 50
 MAX_TITLE_ROWS = 5
@@ -39,25 +39,27 @@ def heads_columns(head: Sequence[Record], at: int) -> bool:
     return len(wide) > 1 and wide[0] == at
 
 
-def rows_under(
-    head: Sequence[Record], at: int, rest: Iterable[Record], source: str, headings: Headings
-) -> list[Row]:
-    header, where = head[at].cells, f"{source} {head[at].line}"
-    _refuse_doubtful_header(head, at, source, headings)
+def rows_under(headed: Record, below: Iterable[Record], table: Table, headings: Headings) -> list[Row]:
+    header, where = headed.cells, f"{table.source} {headed.line}"
     places = headings.places(header)
     headings.require_named(header, where)
     headings.require_distinct(places, header, where)
-    rows = []
-    for records in (head[at + 1 :], rest):
-        for line, _, cells in records:
-            row = Row(headings.cells(places, header, cells), source, line)
-            if any(map(str.strip, cells[len(header) :])):
-                raise row.refusal(
-                    f"found {len(cells)} cells under {len(header)} headings; quote a cell with a separator"
-                )
-            if not _repeats(cells, header):
-                rows.append(row)
-    return rows
+    for line, _, cells in below:
+        if any(map(str.strip, cells[len(header) :])):
+            raise InputError(
+                f"{table.source} {line}: found {len(cells)} cells under {len(header)} headings; "
+                "quote a cell with a separator"
+            )
+        if not _repeats(cells, header):
+            table.add(headings.cells(places, header, cells), line)
+    return table.rows
+
+
+def bare_list(values: Iterable[tuple[int, str]], source: str, role: str) -> list[Row]:
+    table = Table(source)
+    for line, value in values:
+        table.add({role: value}, line)
+    return table.rows
 
 
 def bare_column(records: Sequence[Record], source: str, headings: Headings) -> list[Row] | None:
@@ -65,14 +67,14 @@ def bare_column(records: Sequence[Record], source: str, headings: Headings) -> l
     is_wide = any(cell.strip() for record in records for cell in record.cells[1:])
     if is_wide or headings.named or not headings.only:
         return None
-    return [Row({headings.only: cells[0]}, source, line) for line, _, cells in records]
+    return bare_list(((line, cells[0]) for line, _, cells in records), source, headings.only)
 
 
 def no_header(name: str, first_row: str, headings: Headings) -> InputError:
     return InputError(f"{name} has no header row {headings.wanted}; its first row is {brief(first_row)}")
 
 
-def _refuse_doubtful_header(head: Sequence[Record], at: int, source: str, headings: Headings) -> None:
+def refuse_doubtful_header(head: Sequence[Record], at: int, source: str, headings: Headings) -> None:
     """What stands above the header is dropped as a title, so it must not be data."""
     header = head[at]
     if not headings.only or headings.only in headings.named.values():

@@ -6,21 +6,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from formats.errors import InputError, brief
+from runtime.tables.numbers import Numeral, decimal_marks, readings
 
 # A column's role, and the other headings that users give it.
 Columns = Mapping[str, Sequence[str]]
 Places = dict[str, list[int]]
 
-GROUPED_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[,. \xa0\u202f'’_])\d{3}((?P=mark)\d{3})*(?!\d)")
-DECIMAL = re.compile(r"[+-]?(\d{1,30}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
+MAX_COUNT = 10**15
 
 
 class Every(tuple[str, ...]):
     """The headings of a role that may take several columns. Its cell is a dict from heading to value."""
-
-
-class Numeral(str):
-    """The text of a cell that its file holds as a number, so that its '.' is a decimal point."""
 
 
 class TableOptions(NamedTuple):
@@ -33,14 +29,37 @@ class TableOptions(NamedTuple):
 AS_SAVED = TableOptions()
 
 
+class Table:
+    """The rows of one file, which tell each other how their numbers are written.
+
+    :param source: what stands before a row's number in a message.
+    :param has_semicolons: they divide the cells in countries that write decimal commas.
+    """
+
+    def __init__(self, source: str, *, has_semicolons: bool = False) -> None:
+        self.source = source
+        self.has_semicolons = has_semicolons
+        self.rows: list[Row] = []
+        self._decimal_marks: dict[str, set[str]] = {}
+
+    def add(self, cells: dict[str, Any], line: int) -> None:
+        self.rows.append(Row(cells, self, line))
+
+    def decimal_marks(self, role: str) -> set[str]:
+        if role not in self._decimal_marks:
+            texts = {cell.strip() for row in self.rows if type(cell := row.cells.get(role)) is str}
+            self._decimal_marks[role] = decimal_marks(texts)
+        return self._decimal_marks[role]
+
+
 class Row:
     """The wanted cells of one row, by role. Only JSON gives values other than strings."""
 
-    __slots__ = ("cells", "line", "source")
+    __slots__ = ("cells", "line", "table")
 
-    def __init__(self, cells: dict[str, Any], source: str, line: int) -> None:
+    def __init__(self, cells: dict[str, Any], table: Table, line: int) -> None:
         self.cells = cells
-        self.source = source
+        self.table = table
         self.line = line
 
     def text(self, role: str, *, strip: bool = True) -> str:
@@ -51,22 +70,36 @@ class Row:
         text = "" if value is None else str(value)
         return text.strip() if strip else text
 
-    def number(self, role: str) -> float:
-        """A cell as a number, with either decimal mark and any mark between thousands. 1,200 is 1200."""
-        text = digits = self.text(role)
+    def number(self, role: str, *, whole: bool = False) -> float:
+        """A cell as a number. The rest of its column tells whether 1,250 is above or below 2."""
+        cell, text = self.cells.get(role), self.text(role)
+        if isinstance(cell, Numeral):
+            return cell.value
         if text.isdecimal() and len(text) < 30:
             return float(text)
-        if type(self.cells.get(role)) is str and (grouped := GROUPED_DIGITS.match(text)):
-            if re.fullmatch(r"[+-]?\d+\.\d+", text):
-                raise self.refusal(f"{role} is {text}; write {text}0, or a whole number without the '.'")
-            if text[grouped.end() :][:1] not in ("e", "E"):
-                digits = grouped[0].replace(grouped["mark"], "") + text[grouped.end() :]
-        if not DECIMAL.fullmatch(digits):
+        values = readings(text)
+        if not values:
             raise self.refusal(f"{role} is {brief(text)}; expected a number")
-        return float(digits.replace(",", "."))
+        if len(set(values.values())) == 1 or not isinstance(cell, str):
+            return next(iter(values.values()))
+        marks = self.table.decimal_marks(role)
+        if not marks and "," in text and (whole or not self.table.has_semicolons):
+            marks = {"."}
+        if len(marks) != 1:
+            small, large = sorted(values.values())
+            raise self.refusal(
+                f"{role} is {text}, which may be {small:g} or {large:.0f}; write {text}0 or {large:.0f}"
+            )
+        return values[next(iter(marks))]
+
+    def count(self, role: str) -> int:
+        number = self.number(role, whole=True)
+        if not (number.is_integer() and 0 <= number <= MAX_COUNT):
+            raise self.refusal(f"{role} is {brief(self.text(role))}; expected a whole number, such as 1200")
+        return int(number)
 
     def refusal(self, problem: str) -> InputError:
-        return InputError(f"{self.source} {self.line}: {problem}")
+        return InputError(f"{self.table.source} {self.line}: {problem}")
 
 
 class Headings:

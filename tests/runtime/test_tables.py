@@ -3,13 +3,12 @@
 import csv
 import io
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime import InputError
-from runtime.tables import Row, TableOptions, read_rows
+from runtime.tables import TableOptions, read_rows
 
 PAIRS = {"query": (), "label": ("document",)}
 CLEAN = [("café, open", "Open"), ("quit", "Exit")]
@@ -144,29 +143,37 @@ def test_a_code_page_and_headings_can_be_named(tmp_path):
         read(tmp_path, "a.csv", content, encoding="korea")
 
 
-def test_a_workbook_reads_as_its_table_sheet_shows(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Notes"])
-    sheet = book.create_sheet("Pairs")
-    for row in [], [None, "Title"], [], [None, "Query", "Label"], [None, "café", "Open"], [None, 404, 1.5]:
-        sheet.append(row)
-
-    def saved():
-        book.save(file := io.BytesIO())
-        return read(tmp_path, "a.xlsx", file.getvalue())
-
-    assert saved() == [("café", "Open"), ("404", "1.5")]
-    book.copy_worksheet(sheet)
-    with pytest.raises(InputError, match="Pairs Copy"):
-        saved()
-    sheet["XFD1048576"] = 1
-    with pytest.raises(InputError, match="spans over"):
-        saved()
+def numbers(folder, cells, separator="\t"):
+    table = "".join(f"{separator.join(row)}\n" for row in [("label", "weight"), *(("x", c) for c in cells)])
+    (folder / "a.csv").write_text(table, encoding="utf-8")
+    return [row.number("weight") for row in read_rows(folder / "a.csv", {"label": (), "weight": ()})]
 
 
 @pytest.mark.parametrize(
-    ("cell", "number"),
-    [("8,900,000", 8.9e6), ("8.900.000", 8.9e6), ("1 200,5", 1200.5), ("0,125", 0.125), (1.125, 1.125)],
+    "column",
+    [
+        {"8,900,000": 8.9e6, "1,250": 1250, "1.250": 1.25},
+        {"8.900.000": 8.9e6, "1,250": 1.25, "1.250": 1250},
+        {"1,250": 1.25, "0,750": 0.75},
+        {"1,250": 1.25, "1 200,5": 1200.5},
+        {"-1,250": -1.25, "1234,567": 1234.567},
+        {"1.250": 1.25, "8.9E+06": 8.9e6},
+        {"1,250": 1250, "7": 7, "1'000": 1000},
+        {"2,5": 2.5, "2.5": 2.5},
+    ],
 )
-def test_numbers_as_they_are_written(cell, number):
-    assert Row({"weight": cell}, "", 1).number("weight") == number
+def test_a_column_shows_its_decimal_mark(tmp_path, column):
+    assert numbers(tmp_path, column) == list(column.values())
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator"), [(["1.250", "7"], ","), (["1,250", "7"], ";"), (["1,250", "2,5", "2.5"], "\t")]
+)
+def test_a_number_that_its_column_leaves_open_is_refused(tmp_path, cells, separator):
+    with pytest.raises(InputError, match=r"line 2: weight is 1.250, which may be 1\.25 or 1250"):
+        numbers(tmp_path, cells, separator)
+
+
+def test_a_count_has_no_decimals(tmp_path):
+    (tmp_path / "a.csv").write_text("query;count\na;1,250\n")
+    assert read_rows(tmp_path / "a.csv", {"query": (), "count": ()})[0].count("count") == 1250

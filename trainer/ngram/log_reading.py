@@ -53,7 +53,6 @@ NOBODY = {
     "(not set)",
 }
 RECORD_ENDINGS = (*tables.TABLE_ENDINGS, ".json", ".log")
-MAX_COUNT = 10**15
 
 # The role and heading of each column that identifies someone.
 Columns = frozenset[tuple[str, str]]
@@ -126,7 +125,7 @@ class _People:
 
     def add(self, row: Row, columns: Columns, enough: int) -> None:
         if "user count" in row.cells:  # rows may share people, so their numbers cannot be added
-            self._counted = max(self._counted or 0, _whole_number(row, "user count"))
+            self._counted = max(self._counted or 0, row.count("user count"))
         for role, heading in columns:
             ids = self._ids[heading]
             if len(ids) < enough and (who := _identity(row, role, heading)):
@@ -185,7 +184,7 @@ def _name_users_column(rows: list[Row]) -> None:
     for row in headed:
         if not are_numbers:
             row.cells.setdefault("user", {})["users"] = row.cells["users"]
-        elif "count" not in row.cells or _count(row) < _whole_number(row, "users"):
+        elif "count" not in row.cells or _count(row) < row.count("users"):
             raise row.refusal(
                 "'users' could be ids or numbers; say --column user=users or --column user-count=users"
             )
@@ -215,11 +214,4 @@ def _identity(row: Row, role: str, heading: str) -> str:
 
 def _count(row: Row) -> int:
     role = "count" if "count" in row.cells else "user count"
-    return _whole_number(row, role) if role in row.cells else 1
-
-
-def _whole_number(row: Row, role: str) -> int:
-    number = row.number(role)
-    if not (number.is_integer() and 0 <= number <= MAX_COUNT):
-        raise row.refusal(f"{role} is {brief(row.text(role))}; expected a whole number, such as 1200")
-    return int(number)
+    return row.count(role) if role in row.cells else 1

@@ -74,7 +74,7 @@ def test_logs_as_they_are_saved(read, content, suffix):
         ("query,count,users\na,9,2\na,9,n/a\n", ".csv", "users is 'n/a'"),
         ("rare\n", ".txt", "--min-count 1"),
         ("query,count\na,many\n", ".csv", "line 2: count is 'many'"),
-        ("query,count\na,1.000\n", ".csv", "whole number"),
+        ("query,count\na,1.000\n", ".csv", "may be 1 or 1000"),
         ("query,count\na,-9\n", ".csv", "whole number"),
         ("query,count,users\na,9,1042\n", ".csv", "ids or numbers"),
         ("secret\talice\n" * 9, ".log", "several columns"),
