@@ -100,6 +100,70 @@ def test_english_may_stand_on_either_side(tree, name, content):
     assert read_translations([tree({name: content}) / name], AS_SAVED) == [(None, [("저장", "Save")])]
 
 
+def read(tree, files):
+    root = tree(files)
+    return read_translations([root / name for name in files], AS_SAVED)
+
+
+@pytest.mark.parametrize(
+    ("english", "text", "pairs"),
+    [
+        (
+            "{n, plural, =0{No files} one{# file} other{# files}} left",
+            "{n, plural, =0{Aucun fichier} =1{Un fichier} other{{n} fichiers}} d'{who}",
+            [
+                ("Aucun fichier d'{}", "No files left"),
+                ("Un fichier d'{}", "{} file left"),
+                ("{} fichiers d'{}", "{} files left"),
+            ],
+        ),
+        (
+            "{g, select, female{Her {n, plural, one{cat} other{cats}}} other{Their pets}}",
+            "Tiere",
+            [("Tiere", "Her cats"), ("Tiere", "Her cat"), ("Tiere", "Their pets")],
+        ),
+        ("Pr_eferences", "_Einstellungen", [("_Einstellungen", "Preferences")]),
+        ("Set max_size", "max_size set_zen", [("max_size setzen", "Set max_size")]),
+    ],
+)
+def test_a_message_is_read_as_people_see_it(tree, english, text, pairs):
+    files = {"app_en.arb": {"a": english, "@a": {"description": "x"}}, "app_de.arb": {"a": text}}
+    files["app_de.arb"]["@a"] = {"description": "y"}
+    assert read(tree, {name: json.dumps(content) for name, content in files.items()}) == [("de", pairs)]
+
+
+@pytest.mark.parametrize(
+    ("english", "other", "language"),
+    [
+        ("ui_en.json", "ui_ko.json", "ko"),
+        ("my_en.json", "my_de.json", "de"),
+        ("app_en_US.arb", "app_zh_Hant_TW.arb", "zh"),
+        ("en-us.json", "pt-br.json", "pt"),
+        ("app.en.json", "app.es-419.json", "es"),
+        ("English.json", "Korean.json", "ko"),
+        ("en/id.json", "fil/id.json", "fil"),
+    ],
+)
+def test_a_path_names_its_language(tree, english, other, language):
+    found = read(tree, {english: '{"a": "Save"}', other: '{"a": "저장"}'})
+    assert found == [(language, [("저장", "Save")])]
+
+
+def test_each_locale_file_finds_its_own_english(tree):
+    texts = {"ui_en": "Save", "mail_en": "Send", "ui_ko": "저장", "mail_ko": "전송"}
+    found = read(tree, {f"{name}.json": json.dumps({"a": text}) for name, text in texts.items()})
+    assert found == [("ko", [("저장", "Save")]), ("ko", [("전송", "Send")])]
+
+
+@pytest.mark.parametrize(
+    ("charset", "text"), [("ISO-8859-1", "Löschen"), ("Shift_JIS", "表示"), ("UTF-8", "Alle\u2028löschen")]
+)
+def test_a_catalog_is_in_the_charset_of_its_header(tmp_path, charset, text):
+    content = catalog({"Do": text}, f"de\\nContent-Type: text/plain; charset={charset}")
+    (tmp_path / "a.po").write_bytes(content.encode(charset))
+    assert read_translations([tmp_path / "a.po"], AS_SAVED) == [("de", [(" ".join(text.split()), "Do")])]
+
+
 def test_placeholders_and_markup_are_not_words():
     message = (
         "<b>%(name)s</b> 저장(&S). {{count}}개 {0} 삭제",
