@@ -1,34 +1,45 @@
-"""Decides which paths are ignored. Git answers for its own rules, and pathspec for `.ignore` files."""
+"""Decides which paths are ignored. Git answers for its own rules where it can, and `patterns` otherwise.
+
+Rules that cannot be learnt raise an error, since going on without them would show what they hide.
+"""
 
 import contextlib
 import functools
-import itertools
 import json
 import os
 import re
-import warnings
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from itertools import pairwise
+from pathlib import PurePath
+from typing import NamedTuple
 
+from formats.errors import InputError
+from formats.files import read_capped, reason
 from runtime.repo import git
+from runtime.repo.patterns import Pattern, compile_line
 
 RULE_FILES = (".gitignore", ".ignore")
-MAX_RULE_FILE_BYTES = 1_000_000
-# To Git a run of stars is `**` if it is a whole name, and else `*`. pathspec would backtrack over each.
+MAX_RULE_FILE_BYTES = 10_000_000
+# To Git a run of stars is `**` if it is a whole name, and else `*`.
 _SPARE_STARS = r"(?m)(\\.)|((?:^!?|(?<=/))\*\*(?=\**+(?:/| *+$))|\*)\**+"
-# Both matchers take time exponential in the wildcards of one name, or in `**`; seven are past any real use.
+# Git can take time exponential in the wildcards of one name, or in `**`.
 _COSTLY_PATTERN = re.compile(r"^(?!#)(?:(?:.*/)?(?:[^*/\n]*+\*++){7}|(?>.*?\*\*){7})", re.MULTILINE)
 
 
 class WorkTree:
-    """A repository's work tree, or a plain folder. Paths are absolute."""
+    """A repository's work tree, or a plain folder. Paths are absolute.
+
+    :ivar is_repository: whether Git reads it as one. If not, nothing is tracked, which only hides more.
+    """
 
     def __init__(self, top: str) -> None:
         self.top = top
         self.git_folder, self.shared_folder = git.folders_of(top)
         self._prefix = os.path.join(top, "")
-        is_marked = os.path.exists(self.git_folder)
-        index = git.run(top, self.git_folder, "ls-files", "-z") if is_marked else None
+        index = None
+        if git.is_git_folder(self.git_folder):
+            with contextlib.suppress(git.GitMissingError, git.RefusedRepositoryError):
+                index = git.read(top, "ls-files", "-z")
         self.is_repository = index is not None
         self.tracked: set[str] = set()
         for name in os.fsdecode(index or b"").replace("/", os.sep).split("\0"):
@@ -40,79 +51,135 @@ class WorkTree:
         """Those of these untracked paths that Git ignores, or None without Git."""
         # The leading dot keeps a name such as `:!a` from being read as a pathspec.
         names = os.fsencode("".join(f"./{path.removeprefix(self._prefix)}\0" for path in paths))
-        with contextlib.nullcontext(self.git_folder) if self.is_repository else _empty_repository() as folder:
-            found = git.run(self.top, folder, "check-ignore", "--no-index", "--stdin", "-z", stdin=names)
-        if found is None:
+        try:
+            with contextlib.nullcontext() if self.is_repository else self._stand_in() as folder:
+                command = ("check-ignore", "--no-index", "--stdin", "-z")
+                found = git.read(self.top, *command, stdin=names, git_folder=folder)
+        except git.GitMissingError:
             return None
         return {self._prefix + name[2:] for name in os.fsdecode(found).split("\0")}
 
+    @property
+    def ignores_case(self) -> bool:
+        return self._setting("ignorecase", "false").lower() in ("true", "yes", "on", "1", "")
+
     def exclude_files(self) -> list[str]:
         """The repository's rules for the whole work tree, then the user's. They need not exist."""
-        settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-        users = self._config("--path", "core.excludesFile")[0] or os.path.join(settings, "git", "ignore")
+        users = os.path.expanduser(self._setting("excludesfile", _users_file("ignore")))
         return [os.path.join(self.shared_folder, "info", "exclude"), os.path.join(self.top, users)]
 
     def settings_files(self) -> set[str]:
         """The files, present or not, besides `.gitignore`, whose change can alter Git's answers."""
-        origins = self._config("--list", "--show-origin")
-        files = [origin.removeprefix("file:") for origin in origins if origin.startswith("file:")]
-        files += [os.path.expanduser("~/.gitconfig"), os.path.join(self.git_folder, "index")]
-        return {os.path.join(self.top, file) for file in [*files, *self.exclude_files()]}
+        files = [*self._usual_configs(), os.path.join(self.git_folder, "index"), *self.exclude_files()]
+        if not self.is_repository and os.path.isdir(self.git_folder):
+            files.append(os.path.join(self.git_folder, "HEAD"))
+        for file, key, value in self._settings:
+            files.append(file)
+            if re.fullmatch(r"include(?:if\..*)?\.path", key):
+                files.append(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
+        return {os.path.join(self.top, file) for file in files}
 
-    def _config(self, *arguments: str) -> list[str]:
-        return os.fsdecode(git.run(self.top, self.git_folder, "config", "-z", *arguments) or b"").split("\0")
+    def _usual_configs(self) -> list[str]:
+        users = [
+            _users_file("config"),
+            os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig"),
+        ]
+        return [*users, os.path.join(self.shared_folder, "config")]
+
+    def _setting(self, name: str, default: str) -> str:
+        return next((value for _, key, value in reversed(self._settings) if key == f"core.{name}"), default)
+
+    @functools.cached_property
+    def _settings(self) -> list[tuple[str, str, str]]:
+        """The file, key and value of each of Git's settings. A later one overrides an earlier."""
+        command, configs = ("config", "-z", "--list", "--show-origin", "--includes"), self._usual_configs()
+        try:
+            listing = git.read(self.top, *command, git_folder=None if self.is_repository else os.devnull)
+            if not self.is_repository and os.path.isfile(configs[-1]):
+                listing += git.read(self.top, *command, "--file", configs[-1], git_folder=os.devnull)
+        except git.GitMissingError:
+            line = re.compile(r'(?im)^\s*(excludesfile|ignorecase)\s*=\s*"?([^"#;\n]*)')
+            found = [(file, *pair) for file in configs for pair in line.findall(_text(_content(file)))]
+            return [(file, f"core.{key.lower()}", value.strip()) for file, key, value in found]
+        return re.findall(r"(?:file:)?([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0", os.fsdecode(listing))
+
+    @contextlib.contextmanager
+    def _stand_in(self) -> Iterator[str]:
+        """Git reads ignore rules only on behalf of a repository, so this is an empty one with ours."""
+        import tempfile  # Slow to import, and a repository never needs it.
+
+        own, users = self.exclude_files()
+        quoted = re.sub(r'["\\\n]', r"\\\g<0>", users)
+        config = f'[core]\nexcludesFile = "{quoted}"\nignoreCase = {self.ignores_case}\n'
+        files = {
+            "HEAD": b"ref: refs/heads/main\n",
+            "config": os.fsencode(config),
+            "info/exclude": _content(own),
+        }
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                for name in ("objects", "refs", "info"):
+                    os.mkdir(os.path.join(folder, name))
+                for name, content in files.items():
+                    with open(os.path.join(folder, name), "wb") as file:
+                        file.write(content)
+                yield folder
+        except OSError as error:
+            raise git.GitMissingError(f"Git has no temporary folder to work in: {reason(error)}") from None
 
 
-@contextlib.contextmanager
-def _empty_repository() -> Iterator[str]:
-    """Git reads ignore rules only on behalf of a repository, so a plain folder borrows this one."""
-    import tempfile  # Slow to import, and a repository never needs it.
+def _users_file(name: str) -> str:
+    return os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", name)
 
-    with tempfile.TemporaryDirectory() as folder:
-        os.mkdir(os.path.join(folder, "objects"))
-        os.mkdir(os.path.join(folder, "refs"))
-        with open(os.path.join(folder, "HEAD"), "w") as head:
-            head.write("ref: refs/heads/main\n")
-        yield folder
+
+def _content(file: str) -> bytes:
+    try:
+        return read_capped(file, MAX_RULE_FILE_BYTES) if os.path.isfile(file) else b""
+    except InputError as error:
+        raise InputError(f"{error}; it decides which files are hidden") from None
+
+
+def _text(content: bytes) -> str:
+    return re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content), "replace"))
 
 
 class RuleFile:
-    """Patterns for the paths below `folder`."""
+    """Patterns for the paths below `folder`.
 
-    def __init__(self, folder: str, file: str) -> None:
-        self._prefix = os.path.join(folder, "")
-        self._text = ""
-        # Git would wait for ever on a pipe.
-        self.is_safe = os.path.isfile(file) and os.path.getsize(file) <= MAX_RULE_FILE_BYTES
-        if os.path.isfile(file):
-            with contextlib.suppress(OSError), open(file, "rb") as stream:
-                content = stream.read(MAX_RULE_FILE_BYTES)
-                text = re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content), "replace"))
-                self._text = re.sub(_SPARE_STARS, r"\1\2", text)
-        self.is_safe &= not _COSTLY_PATTERN.search(self._text)
+    :ivar suits_git: false if Git would wait on it, as on a pipe, or pass over it, as a link or UTF-16.
+    """
+
+    def __init__(self, folder: str, file: str, *, ignore_case: bool = False) -> None:
+        self._prefix, self._ignore_case = os.path.join(folder, ""), ignore_case
+        content = _content(file)
+        self._text = _text(content)
+        self.suits_git = (
+            os.path.isfile(file)
+            and not (os.path.basename(file) == ".gitignore" and os.path.islink(file))
+            and b"\0" not in content
+            and not _COSTLY_PATTERN.search(re.sub(_SPARE_STARS, r"\1\2", self._text))
+        )
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Whether the last pattern that matches this very path ignores it. None if none matches."""
-        name = path.removeprefix(self._prefix).replace(os.sep, "/")
+        name = self._name(path)
         for regex, ignores, needs_folder in self._patterns if path.startswith(self._prefix) else ():
-            # pathspec's one named group marks a match of a folder above the path.
-            if (is_folder or not needs_folder) and (found := regex.search(name)) and not found.lastgroup:
+            if (is_folder or not needs_folder) and regex.fullmatch(name):
                 return ignores
         return None
 
-    @functools.cached_property
-    def _patterns(self) -> list[tuple[re.Pattern[str], bool, bool]]:
-        """From the last. pathspec only translates them, as its own verdicts let no `!*/` undo a `*`."""
-        from pathspec import GitIgnoreSpec  # Most trees never need it, and it is slow to import.
+    def spare(self, folder: str) -> None:
+        """Forget the patterns that match a folder, since one such as `*` would hide all that is in it too."""
+        self._patterns = [one for one in self._patterns if not one.regex.fullmatch(self._name(folder))]
 
-        patterns = []
-        for line in itertools.filterfalse(_COSTLY_PATTERN.match, reversed(self._text.split("\n"))):
-            body, needs_folder = re.subn(r"/ *$", "", line)
-            # A malformed pattern matches nothing, as in Git.
-            with contextlib.suppress(ValueError, re.error), warnings.catch_warnings(action="ignore"):
-                parsed: Any = GitIgnoreSpec.from_lines([body]).patterns
-                patterns += [(one.regex, one.include, bool(needs_folder)) for one in parsed if one.regex]
-        return patterns
+    def _name(self, path: str) -> str:
+        return path.removeprefix(self._prefix).replace(os.sep, "/") + "/"
+
+    @functools.cached_property
+    def _patterns(self) -> list[Pattern]:
+        """From the last."""
+        lines = reversed(self._text.split("\n"))
+        return [pattern for line in lines if (pattern := compile_line(line, ignore_case=self._ignore_case))]
 
 
 class Rules(NamedTuple):
@@ -128,27 +195,32 @@ class Rules(NamedTuple):
         if ".git" in names or folder == tree.top:
             tree = tree if folder == tree.top else WorkTree(folder)
             files = filter(os.path.exists, tree.exclude_files())
-            git_files = tuple(RuleFile(folder, file) for file in files)
+            git_files = tuple(RuleFile(folder, file, ignore_case=tree.ignores_case) for file in files)
         if ".gitignore" in names:
-            git_files = (RuleFile(folder, os.path.join(folder, ".gitignore")), *git_files)
+            file = os.path.join(folder, ".gitignore")
+            git_files = (RuleFile(folder, file, ignore_case=tree.ignores_case), *git_files)
         if ".ignore" in names:
             search_files = (RuleFile(folder, os.path.join(folder, ".ignore")), *search_files)
         return Rules(tree, git_files, search_files)
 
 
 def rules_above(root: str) -> tuple[Rules, list[str]]:
-    """The rules that reach `root` from the rest of its work tree, and the files that they come from."""
-    top = git.find_top(root) or root
-    rules, folder, files = Rules(WorkTree(top)), top, []
-    for name in os.path.relpath(root, top).split(os.sep) if root != top else ():
-        files += [os.path.join(folder, file) for file in RULE_FILES]
-        present = [file for file in (".git", *RULE_FILES) if os.path.exists(os.path.join(folder, file))]
-        rules, folder = rules.entering(folder, present), os.path.join(folder, name)
+    """The rules that reach `root` from the folders above it, and the files that they could come from."""
+    folders = [*map(str, reversed(PurePath(root).parents)), root]
+    holders = (folder for folder in folders if os.path.exists(os.path.join(folder, ".gitignore")))
+    top = git.find_top(root) or next(holders, root)
+    rules, files = Rules(WorkTree(top)), []
+    for folder, inner in pairwise(folders):
+        names = (".git", *RULE_FILES) if len(folder) >= len(top) else (".ignore",)
+        files += [os.path.join(folder, name) for name in (".git", *RULE_FILES)]
+        rules = rules.entering(folder, [name for name in names if os.path.exists(os.path.join(folder, name))])
         # An ignored folder that the user asks for by name is searched.
-        if _is_ignored(rules.search_files, folder, True):
-            rules = rules._replace(search_files=())
-        if ignored([(rules, {folder: True})]):
-            rules = Rules(WorkTree(folder))
+        if _is_ignored(rules.search_files, inner, True):
+            for file in rules.search_files:
+                file.spare(inner)
+        if len(folder) >= len(top) and ignored([(rules._replace(search_files=()), {inner: True})]):
+            files += rules.tree.settings_files()
+            rules = Rules(WorkTree(inner), (), rules.search_files)
     return rules, files
 
 
@@ -163,10 +235,10 @@ def ignored(folders: list[tuple[Rules, dict[str, bool]]]) -> set[str]:
         if rules.search_files:
             found.update(path for path in paths if _is_ignored(rules.search_files, path, paths[path]))
         if rules.git_files or rules.tree.is_repository:
-            asked = questions.setdefault((rules.tree, all(file.is_safe for file in rules.git_files)), {})
+            asked = questions.setdefault((rules.tree, all(file.suits_git for file in rules.git_files)), {})
             asked.update((path, (rules, paths[path])) for path in paths.keys() - rules.tree.tracked)
-    for (tree, is_safe), asked in questions.items():
-        answer = tree.ignored(asked) if asked and is_safe else None
+    for (tree, suits_git), asked in questions.items():
+        answer = tree.ignored(asked) if asked and suits_git else None
         if answer is None:
             answer = {path for path, (at, is_folder) in asked.items() if _git_ignores(at, path, is_folder)}
         found |= answer & asked.keys()

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from runtime.repo.languages import language_of
+from runtime.repo.languages import Language, language_of
 
 # Nothing in these is searched.
 FOLDERS = frozenset({".aws", ".azure", ".docker", ".envs", ".gnupg", ".kube", ".secrets", ".ssh"})
@@ -24,11 +24,12 @@ _COPY_MARK = re.compile(
 )
 _KEY_SUFFIX = re.compile(
     r"\.(?:asc|creds|credentials|env|gpg|jks|kdbx|key|keystore|keytab|kubeconfig|ovpn|p8|p12|pem|pfx|ppk"
-    r"|pass|passwd|password|secrets?|tfstate|tfvars|token)(?:\.(?:json|txt|ya?ml))?$"
+    r"|pass|passwd|password|secrets?|tfstate|tfvars|pkrvars|token)(?:\.(?:hcl|json|txt|ya?ml))?$"
 )
 _WHOLE_NAME = re.compile(
     r"""[.\#]?(?:
       \.env(?:rc)?(?:[._ -].*)? | \.dev\.vars | \.flaskenv | local_settings\.py | wp-config(?:\.\w+)?\.php
+    | (?:dot)?env(?:\.(?:list|te?xt|vars))?
     | env\.(?:local|dev|development|staging|prod|production) | auth\.json | local\.settings\.json
     | key(?:store)?\.properties | (?:pgpass|rclone)\.conf | \.(?:authinfo|renviron|terraformrc)
     | [._]netrc | \.(?:npmrc|pypirc|pgpass|my\.cnf|htpasswd|git-credentials|s3cfg|boto)
@@ -37,14 +38,9 @@ _WHOLE_NAME = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-# `secrets.yml` holds secrets, while `secrets.py` is usually code that handles them.
-_DATA_NAME = re.compile(
-    r"\.?([^.]*)|(.*)\.(?:b64|cfg|conf|config|csv|dat|ini|json[5c]?|plist|properties|te?xt|toml|tsv|xml|ya?ml)",
-    re.DOTALL,
-)
 _SECRET_WORDS = re.compile(
     r"""\b(?: secrets? | credentials? | creds | service[ ]?account | kube[ ]?config | adminsdk
-        | tfvars | tfstate )\b
+        | tfvars | pkrvars | tfstate )\b
     | (?: (?<!reset[ ]) (?<!forgot[ ]) (?<!change[ ]) \b pass(?:words?|wd|phrase)?
         | \b (?:api|access|auth|oauth|refresh)? token | (?:^|\b(?:api|access|auth|oauth|refresh)[ ]?) tokens
         | \b (?:api|access|private|secret|signing|master|encryption|license|ssh|deploy|sa) [ ]? keys?
@@ -53,6 +49,17 @@ _SECRET_WORDS = re.compile(
     | ^ (?:password|token) [ ] (?:for|db|admin|root|git\w+|npm|pypi|slack|aws|api) \b""",
     re.VERBOSE,
 )
+# A script or a note is a secret if its name ends in one, unless it says what is done with the secret.
+_SECRET_NOTE = re.compile(
+    r"""(?! (?: about | add | change | check | copy | create | decrypt | delete | encrypt | fetch | find
+        | forgot | gen | generate | get | how | load | make | manage | read | refresh | renew | reset | rotate
+        | scan | set | setup | sync | update | upload | use | verify
+        | (?!staging|signing|billing)\w+ing ) [ ] )
+    (?:.*[ ])? (?: secrets? | credentials? | creds | pass(?:words?|wd|phrases?) | token
+        | (?:api|access|auth) [ ]? tokens | (?:api|access|private|secret) [ ]? keys? )""",
+    re.VERBOSE,
+)
+_SHELLS = ("bash", "powershell")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _PEM_HEADER = re.compile(rb"PRIVATE(?:%20|\W{1,16})KEY(?: BLOCK)?[\s\"'`+,.]*+-{4}")
@@ -73,32 +80,45 @@ _KEY_STARTS = (
     re.compile(rb"LS0tLS1CRUdJTiB\w{0,16}?(?:QUklWQVRFIEtF|UFJJVkFURSBL|BSSVZBVEUgS0)[A-Za-z0-9+/]{16}"),
     re.compile(rb"Private-Lines: \d+%b[A-Za-z0-9+/]{16}" % _BREAK),  # PuTTY
     re.compile(rb"RW(?:QAAE|RTY0)Iy[A-Za-z0-9+/]{100}"),  # minisign, as our own keys are
+    re.compile(rb"AGE-(?:SECRET-KEY-(?:PQ-)?|PLUGIN-[A-Z0-9-]{1,40}-)1[02-9AC-HJ-NP-Z]{30}"),
 )
 
 
 def has_secret_path(path: str) -> bool:
     """Whether files at such a path, as `.env`, `id_rsa.bak` or `secrets/db.txt`, usually hold secrets."""
     name = path.rpartition("/")[2]
+    if not _is_written(language_of(name)) and _SECRET_FOLDER.search(path.lower()):
+        return True
+    # The name as it is, and then as it was before each copy. The earliest says what kind of file it is.
+    names = [name]
+    while not _is_written(language_of(name)) and (mark := _COPY_MARK.search(name.lower())):
+        names.append(name := name[: mark.start()] + name[mark.end() :])
+    if any(_WHOLE_NAME.fullmatch(one.lower()) for one in names):
+        return True
     language = language_of(name)
-    if language and language.content in ("source", "docs"):
-        return _WHOLE_NAME.fullmatch(name.lower()) is not None
-    if _SECRET_FOLDER.search(path.lower()):
-        return True
-    while not _is_secret_name(name):
-        mark = _COPY_MARK.search(name.lower())
-        if not mark:
+    if language and _is_written(language):
+        if language.content == "source" and language.name not in _SHELLS:
             return False
-        name = name[: mark.start()] + name[mark.end() :]
-    return True
+        return any(_SECRET_NOTE.fullmatch(_words(stem)) for stem in _stems(name))
+    return any(
+        _KEY_SUFFIX.search(stem.lower()) or _SECRET_WORDS.search(_words(stem))
+        for one in names
+        for stem in _stems(one)
+    )
 
 
-def _is_secret_name(name: str) -> bool:
-    lower = name.lower()
-    if _WHOLE_NAME.fullmatch(lower) or _KEY_SUFFIX.search(lower):
-        return True
-    data = _DATA_NAME.fullmatch(lower)
-    stem = name[: data.end(data.lastindex or 0)] if data else ""
-    return _SECRET_WORDS.search(" ".join(_WORD.findall(stem)).lower()) is not None
+def _is_written(language: Language | None) -> bool:
+    """Whether it is that of source code or of a manual, which speak of secrets more often than hold them."""
+    return language is not None and language.content in ("source", "docs")
+
+
+def _stems(name: str) -> list[str]:
+    """The name, and what is left of it without each of its suffixes in turn."""
+    return [name[: end.start()] for end in re.finditer(r"(?<=.)\.|$", name)]
+
+
+def _words(stem: str) -> str:
+    return " ".join(_WORD.findall(stem)).lower()
 
 
 def holds_private_key(content: bytes) -> bool:

@@ -4,9 +4,13 @@ import marshal
 import os
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from formats.errors import InputError
 from runtime.repo import walking
+
+if TYPE_CHECKING:
+    from runtime.repo.watching import Watcher
 
 MAX_FILES = 200_000
 MAX_TREE_BYTES = 2_000_000_000
@@ -18,10 +22,12 @@ SETTLING_NANOSECONDS = 2_000_000_000
 Survey = tuple[dict[str, int], int]
 
 
-def survey(root: str, watch: walking.Watch | None = None, only: list[str] | None = None) -> Survey:
+def survey(root: str, watcher: "Watcher | None" = None, only: list[str] | None = None) -> Survey:
     settled_before = time.time_ns() - SETTLING_NANOSECONDS
     stamps, size = {}, 0
-    for path, status in walking.walk(root, watch, only):
+    for path, status in walking.walk(root, watcher.watch if watcher else None, only):
+        if watcher:
+            watcher.watch_file(path, status)
         facts = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
         stamps[path] = hash(facts) if status.st_ctime_ns < settled_before else UNSETTLED
         if status.st_size <= walking.MAX_FILE_BYTES or status.st_size <= walking.max_bytes(path):

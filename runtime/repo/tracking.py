@@ -9,6 +9,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import xxhash
@@ -38,6 +39,7 @@ UNSAVED_SHARE = 0.02
 UNSAVED_BYTES = 400_000
 # Checking that a file is unchanged costs about as much as parsing this many bytes.
 CHECK_BYTES = 200
+SMALL_TREE_BYTES = 500_000
 LARGE_TREE_BYTES = 10_000_000
 MAX_PARSERS = 8
 _FEW_FILES = 50
@@ -59,10 +61,9 @@ class Tracker:
         self._unsaved: dict[str, int] = {}  # by path: the work that a new process would repeat, in bytes
         self._provisional: set[str] = set()  # files whose failure may pass without a change to them
         self._tree_bytes, self._is_ready_for_edits = 0, False
-        key = ascii(
-            [root, model.digest, lexicon and lexicon.digest, model.analyser.key, CACHE_LAYOUT]
-        ).encode()
-        self._cache = os.path.join(cache_folder("repositories"), f"{xxhash.xxh3_128_hexdigest(key)}.index")
+        key = [model.digest, lexicon and lexicon.digest, model.analyser.key, CACHE_LAYOUT]
+        self._cache = os.path.join(cache_folder("repositories"), f"{_hashed(root)}-{_hashed(key)}.index")
+        self._must_save = False
         self.index = FileIndex(root, model, lexicon)
         mapped = bool(early_survey) or sys.platform != "win32"  # There, a mapped file cannot be replaced.
         with contextlib.suppress(RiidoError):
@@ -76,9 +77,7 @@ class Tracker:
             is_warm = self._tree_bytes > 0
             watcher = watcher if watcher and watcher.is_complete else self._new_watcher()
             early, self._early_survey = self._early_survey, None
-            stamps, self._tree_bytes = (
-                early() if early else survey(self._root, watcher.watch if watcher else None)
-            )
+            stamps, self._tree_bytes = early() if early else survey(self._root, watcher)
             self._update(stamps, [path for path in self.index if path not in stamps])
             self._save_beyond(max if is_warm else min)
             if watcher and not self._is_ready_for_edits and self._tree_bytes > LARGE_TREE_BYTES:
@@ -88,15 +87,18 @@ class Tracker:
             self._save_beyond(max)
         elif self._provisional:
             self._update({}, [])
-        self._may_watch = watcher is not None and watcher.is_complete
-        self._watcher = watcher if self._may_watch else None
+        if watcher:
+            self._may_watch = watcher.is_complete
+            self._watcher = watcher if watcher.is_complete else None
 
     def _new_watcher(self) -> Watcher | None:
         if self._may_watch:
-            from runtime.repo.watching import Watcher
+            from runtime.repo.watching import NotLocalError, Watcher
 
-            with contextlib.suppress(OSError):
+            try:
                 return Watcher(self._root)
+            except OSError as error:
+                self._may_watch = not isinstance(error, NotLocalError)
         return None
 
     def _prepare_for_edits(self) -> None:
@@ -112,19 +114,21 @@ class Tracker:
 
     def _follow(self, paths: set[str], watcher: Watcher) -> None:
         """Only a file that is listed already is spared the question of whether it is ignored."""
-        edited = {path for path in paths if path in self.index and self._has_content(path)}
+        edited = {path for path in paths if path in self.index and self._has_content(path, watcher)}
         others = paths - edited
         present = [path for path in others if os.path.lexists(os.path.join(self._root, path))]
-        stamps = survey(self._root, watcher.watch, present)[0] if present else {}
+        stamps = survey(self._root, watcher, present)[0] if present else {}
         folders = tuple(f"{path}/" for path in others & watcher.folders)
         inside = [path for path in self.index if path.startswith(folders)] if folders else []
         gone = {path for path in [*others, *inside] if path in self.index and path not in stamps}
         self._update(stamps | dict.fromkeys(edited - gone, UNSETTLED), list(gone))
 
-    def _has_content(self, path: str) -> bool:
+    def _has_content(self, path: str, watcher: Watcher) -> bool:
         with contextlib.suppress(OSError):
             status = os.lstat(os.path.join(self._root, path))
-            return stat.S_ISREG(status.st_mode) and status.st_size > 0
+            if stat.S_ISREG(status.st_mode) and status.st_size:
+                watcher.watch_file(path, status)  # A save by rename gives it another inode.
+                return True
         return False
 
     def _update(self, stamps: dict[str, int], gone: list[str]) -> None:
@@ -138,9 +142,33 @@ class Tracker:
         self._unsaved |= {
             entry.path: entry.size for entry in [*fresh, *filter(None, map(self.index.get, gone))]
         }
+        if withdrawn := self._withdrawn(gone, fresh):
+            self._drop_caches(withdrawn)
         if gone or fresh:
             self.index.remove(gone)
             self.index.add(fresh)
+
+    def _withdrawn(self, gone: list[str], fresh: list[Entry]) -> list[str]:
+        """The files whose words may not stay on disk: those that are now ignored, or hold a key.
+
+        One that has gone may have been moved into hiding, so it counts too where saving is cheap.
+        """
+        emptied = [entry.path for entry in fresh if not entry.size and not entry.failure]
+        had_words = [path for path in [*gone, *emptied] if (old := self.index.get(path)) and old.size]
+        if self._tree_bytes <= SMALL_TREE_BYTES:
+            return had_words
+        return [path for path in had_words if _size(os.path.join(self._root, path))]
+
+    def _drop_caches(self, paths: list[str]) -> None:
+        """Remove each cache that may hold these files: that of any model, for any folder above them."""
+        folders = {folder for path in paths for folder in PurePath(self._root, path).parents}
+        prefixes = tuple(_hashed(str(folder)) for folder in folders)
+        self._must_save = True
+        with contextlib.suppress(OSError):
+            for file in list(os.scandir(os.path.dirname(self._cache))):
+                if file.name.startswith(prefixes):
+                    with contextlib.suppress(OSError):
+                        os.unlink(file)
 
     def _fails_as_before(self, entry: Entry) -> bool:
         old = self.index.get(entry.path) if entry.is_provisional else None
@@ -174,12 +202,23 @@ class Tracker:
 
     def _save_beyond(self, choose: Callable[[float, float], float]) -> None:
         """Losing the cache costs only time. Of two processes the later wins, and neither sees half a file."""
-        if sum(self._unsaved.values()) <= choose(UNSAVED_SHARE * self._tree_bytes, UNSAVED_BYTES):
+        allowance = choose(UNSAVED_SHARE * self._tree_bytes, UNSAVED_BYTES)
+        if not self._must_save and sum(self._unsaved.values()) <= allowance:
             return
-        self._unsaved, folder = {}, os.path.dirname(self._cache)
+        self._must_save, self._unsaved, folder = False, {}, os.path.dirname(self._cache)
         with contextlib.suppress(RiidoError, OSError):
             os.makedirs(folder, mode=0o700, exist_ok=True)
             self.index.save(self._cache, private=True)
             for file in os.scandir(folder):
                 if time.time() - max(file.stat().st_atime, file.stat().st_mtime) > UNUSED_SECONDS:
                     os.unlink(file)
+
+
+def _hashed(value: object) -> str:
+    return xxhash.xxh3_64_hexdigest(ascii(value).encode())
+
+
+def _size(file: str) -> int:
+    with contextlib.suppress(OSError):
+        return os.lstat(file).st_size
+    return 0

@@ -5,6 +5,7 @@ import errno
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
 from formats.errors import InputError
@@ -24,12 +25,16 @@ Watch = Callable[[str, bool], object]
 
 _SKIPPED_NAMES = secrets.FOLDERS | {
     ".git",
+    ".bzr",
     ".hg",
+    ".jj",
     ".svn",
     "__pycache__",
     "node_modules",
     ".ipynb_checkpoints",
 }
+_GITS_FOLDERS = {"branches", "hooks", "info", "lfs", "logs", "modules", "objects", "refs", "worktrees"}
+_ENVIRONMENT_NAMES = {"pyvenv.cfg", "bin", "etc", "include", "lib", "lib64", "scripts", "share"}
 # These say nothing about the file, and would strike every other one too.
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _SAMPLE_BYTES = 8192  # of a file that is too large, to tell whether it is text
@@ -44,6 +49,8 @@ class _Folder(NamedTuple):
     prefix: str
     rules: ignoring.Rules
     is_whole: bool  # whether all that is in it is wanted
+    is_gits: bool = False  # a Git folder or a part of one, which is entered only for the work trees in it
+    is_environment: bool = False  # a part of a virtual environment, entered only for its tracked files
 
 
 def resolve_root(folder: FilePath) -> str:
@@ -71,7 +78,8 @@ def walk(
 ) -> Iterator[tuple[str, os.stat_result]]:
     """Yield each file's path below `root`, with forward slashes, and its status, the shallowest first.
 
-    Links are never followed: what they point to is either listed under its own name, or outside.
+    Links are never followed: what they point to is either listed under its own name, or outside. A folder
+    that may not be listed is yielded like a file, so that `read` gives the reason.
 
     :param watch: is told of each folder before it is listed, and of each other file that decides what is
         listed, with its absolute path and whether it is a folder.
@@ -84,37 +92,52 @@ def walk(
             watch(file, False)
     trees: set[ignoring.WorkTree] = set()
     on_the_way = {path[: end.start()] for path in only or () for end in re.finditer("/|$", path)}
-    level = [_Folder(root, "", outer, only is None or "" in only)]
+    level = [_Folder(root, "", outer, only is None or "" in only, _is_in_git_folder(root))]
     for _ in range(MAX_DEPTH):
         listings = []
         for folder in level:
             if watch:
                 watch(folder.path, True)
-            entries = _entries(folder.path)
+            try:
+                entries = _entries(folder.path)
+            except OSError as error:
+                if not folder.prefix or not isinstance(error, PermissionError):
+                    raise InputError(f"cannot list {folder.path}: {reason(error)}") from None
+                yield folder.prefix[:-1], os.lstat(folder.path)
+                continue
             if folder.prefix and _is_foreign(folder, entries, root):
                 continue
-            folder = folder._replace(rules=folder.rules.entering(folder.path, entries))
+            is_gits = (folder.is_gits and ".git" not in entries) or git.is_git_folder(folder.path, entries)
+            folder = folder._replace(rules=folder.rules.entering(folder.path, entries), is_gits=is_gits)
+            for name in RULE_FILES:
+                if watch and name in entries:  # It may be a link, or have another name elsewhere.
+                    watch(entries[name].path, False)
             if watch and folder.rules.tree not in trees:
                 trees.add(folder.rules.tree)
                 for file in folder.rules.tree.settings_files():
                     watch(file, False)
-            names = sorted(entries.keys() - _SKIPPED_NAMES)
             wanted = [
-                entries[name] for name in names if folder.is_whole or folder.prefix + name in on_the_way
+                entry
+                for entry in _candidates(folder, entries)
+                if folder.is_whole or folder.prefix + entry.name in on_the_way
             ]
-            listings.append((folder, wanted))
+            listings.append((folder, wanted, entries))
         ignored = ignoring.ignored(
-            [(folder.rules, {entry.path: entry.is_dir() for entry in wanted}) for folder, wanted in listings]
+            [
+                (folder.rules, {entry.path: entry.is_dir() for entry in wanted})
+                for folder, wanted, _ in listings
+            ]
         )
         level = []
-        for folder, wanted in listings:
+        for folder, wanted, entries in listings:
             for entry in wanted:
                 path = folder.prefix + entry.name
                 if entry.path in ignored or not (status := _status(entry)):
                     continue
                 if entry.is_dir():
                     is_whole = folder.is_whole or path in (only or ())
-                    level.append(_Folder(entry.path, f"{path}/", folder.rules, is_whole))
+                    inside = (folder.is_gits, _is_environment(folder, entry.name, entries))
+                    level.append(_Folder(entry.path, f"{path}/", folder.rules, is_whole, *inside))
                 elif status.st_size and not secrets.has_secret_path(path):
                     yield path, status
 
@@ -122,17 +145,46 @@ def walk(
 def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
     try:
         with os.scandir(folder) as listing:
-            return {entry.name: entry for entry in listing if not entry.is_symlink()}
-    except OSError:
+            return {entry.name: entry for entry in listing}
+    except (FileNotFoundError, NotADirectoryError):
         return {}
+
+
+def _candidates(folder: _Folder, entries: dict[str, os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+    """The entries of a folder that are searched unless a rule hides them, by name."""
+    found = [entries[name] for name in sorted(entries.keys() - _SKIPPED_NAMES)]
+    found = [entry for entry in found if not entry.is_symlink()]
+    if folder.is_gits:
+        return [entry for entry in found if entry.is_dir() and entry.name not in _GITS_FOLDERS]
+    if folder.is_environment or "pyvenv.cfg" in entries:
+        tracked = folder.rules.tree.tracked
+        return [one for one in found if one.path in tracked or not _is_environment(folder, one.name, entries)]
+    return found
+
+
+def _is_environment(folder: _Folder, name: str, names: Collection[str]) -> bool:
+    """Whether a name is part of a virtual environment that was made in a folder of a repository's code."""
+    if folder.is_environment or "pyvenv.cfg" not in names:
+        return folder.is_environment
+    tree = folder.rules.tree
+    return name.lower() in _ENVIRONMENT_NAMES and (folder.path in tree.tracked or ".git" in names)
+
+
+def _is_in_git_folder(root: str) -> bool:
+    top = git.find_top(root) or ""
+    return any(
+        len(str(folder)) > len(top) and git.is_git_folder(str(folder)) for folder in PurePath(root).parents
+    )
 
 
 def _status(entry: os.DirEntry[str]) -> os.stat_result | None:
     """The status of a regular file or folder; None for a pipe, a Windows junction or what has gone."""
     try:
         status = entry.stat(follow_symlinks=False)
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         return None
+    except OSError as error:
+        raise InputError(f"cannot read {entry.path}: {reason(error)}") from None
     if entry.is_dir():
         return None if getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE else status
     return status if entry.is_file() else None
@@ -141,11 +193,14 @@ def _status(entry: os.DirEntry[str]) -> os.stat_result | None:
 def _is_foreign(folder: _Folder, names: Collection[str], root: str) -> bool:
     """Whether a folder is a virtual environment, or a second work tree of code that is searched anyway."""
     if ".git" not in names:
-        return "pyvenv.cfg" in names
+        return "pyvenv.cfg" in names and folder.path not in folder.rules.tree.tracked
     own, shared = git.folders_of(folder.path)
     main_tree, name = os.path.split(shared)
-    is_searched = name == ".git" and os.path.join(main_tree, "").startswith(os.path.join(root, ""))
-    return own != shared and (is_searched or shared == folder.rules.tree.shared_folder)
+    is_inside = name == ".git" and os.path.join(main_tree, "").startswith(os.path.join(root, ""))
+    # A bare repository has no index, and no files but those of its linked work trees.
+    is_searched = is_inside and os.path.exists(os.path.join(shared, "index"))
+    around = folder.rules.tree
+    return own != shared and (is_searched or (shared == around.shared_folder and bool(around.tracked)))
 
 
 def read_source(root: str, path: str) -> bytes:

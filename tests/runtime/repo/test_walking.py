@@ -10,6 +10,8 @@ import pytest
 
 from runtime import InputError
 from runtime.repo import walking
+from runtime.repo.git import read as ask_git
+from trainer.data.mining.folder import write as write_mined
 
 
 def listed(root):
@@ -35,10 +37,9 @@ def test_ignore_rules_agree_with_git(tree, monkeypatch, asks_git):
     root = tree({folder + name: "text" for folder in folders for name in names})
     git(root, "init")
     git(root, "add", "out/src/b.log")
-    parts = [*names, "*", "*.log", "**", "src", "out", "?", "[a-c]*", "***", "o**t"]
-    if asks_git:
-        parts += ["[", "[[:lower:]]"]
-    else:
+    parts = [*names, "*", "*.log", "**", "src", "out", "?", "[a-c]*", "***", "o**t", "[", "[[:lower:]]"]
+    parts += ["[!a]", "*u*", "\\a", "*[]b]*l*", "x\\ y "]
+    if not asks_git:
         monkeypatch.setattr("runtime.repo.ignoring.WorkTree.ignored", lambda *_: None)
     draw = random.Random(1)
 
@@ -139,6 +140,113 @@ def test_stars_are_read_as_git_reads_them(tree, file, rules, kept):
     assert [path for path in listed(root) if path != file] == kept
 
 
+@pytest.mark.parametrize("file", [".gitignore", ".ignore"])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        b"dump_*_*_*_*_*_*_*.sql",
+        b"**/" * 9 + b"*.sql",
+        b"dump_[[:digit:]]*",
+        "*.sql".encode("utf-16"),
+        b"#\n" * 600_000 + b"*.sql",
+    ],
+    ids=["wildcards", "depths", "class", "utf-16", "long"],
+)
+def test_no_pattern_is_passed_over(tree, file, rules):
+    root = tree({file: rules, "db/dump_1_2_3_4_5_6_7.sql": "x"})
+    git(root, "init")
+    assert listed(root) == [file]
+
+
+@pytest.mark.parametrize("file", [".gitignore", ".ignore"])
+def test_a_rule_file_may_be_a_link_or_lie_above_a_plain_folder(tree, file):
+    root = tree({"rules": "conf.py", "src/conf.py": "x", "src/a.py": "x"})
+    (root / file).symlink_to("rules")
+    assert listed(root) == ["rules", "src/a.py"]
+    assert listed(root / "src") == ["a.py"]
+
+
+def test_ignore_files_reach_into_a_repository_and_a_folder_that_they_hide(tree):
+    root = tree({".ignore": "conf.py\nout/**", "out/shop/conf.py": "x", "out/shop/a.py": "x"})
+    assert listed(committed(root / "out/shop")) == ["a.py"]
+
+
+def test_a_damaged_index_is_an_error(tree):
+    root = committed(tree({"a.py": "x"}))
+    tree({".git/index": ""})
+    with pytest.raises(InputError, match="index file smaller"):
+        listed(root)
+
+
+@pytest.mark.parametrize("trouble", ["no Git", "another owner", "no HEAD", "too new"])
+def test_a_repository_that_git_will_not_open_keeps_its_rules(tree, tmp_path, monkeypatch, trouble):
+    root = committed(tree({"a.py": "x"}))
+    tree({".git/info/exclude": "b.py", "b.py": "x", "C.SQL": "x"})
+    (tmp_path / "excludes").write_text("*.sql")
+    git(root, "config", "core.excludesFile", tmp_path / "excludes")
+    git(root, "config", "core.ignoreCase", "true")
+    if trouble == "no Git":
+        monkeypatch.setenv("PATH", "")
+    elif trouble == "no HEAD":
+        tree({".git/HEAD": ""})
+    elif trouble == "too new":
+        git(root, "config", "core.repositoryFormatVersion", "9")
+    else:
+        monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        monkeypatch.setitem(ask_git.__globals__["_ENVIRONMENT"], "GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+        with pytest.raises(InputError, match="dubious ownership"):
+            ask_git(str(root), "ls-files")
+    assert listed(root) == ["a.py"]
+
+
+def test_a_pointer_to_a_lost_git_folder_makes_a_plain_folder(tree):
+    root = tree({".git": "gitdir: ../lost", ".gitignore": "b.py", "a.py": "x", "b.py": "x"})
+    assert listed(root) == [".gitignore", "a.py"]
+
+
+def test_git_is_given_no_command_or_protocol_that_runs_a_program(tree, tmp_path, monkeypatch):
+    root = committed(tree({"a.py": "x"}))
+    settings = {"remote.o.url": "none::x", "remote.o.promisor": "true"}
+    for setting in (settings | {"alias.remote-none": f"!touch {tmp_path}/ran #"}).items():
+        git(root, "config", *setting)
+    monkeypatch.delitem(ask_git.__globals__["_ENVIRONMENT"], "GIT_NO_LAZY_FETCH")  # as in an older Git
+    with pytest.raises(InputError):
+        ask_git(str(root), "cat-file", "-p", "1" * 40)
+    assert not (tmp_path / "ran").exists()
+    with pytest.raises(ValueError, match="not known to be safe"):
+        ask_git(str(root), "log")
+
+
+@pytest.mark.parametrize(
+    ("bare", "work"), [(".bare", "main"), (".git", "main"), ("shop.git", "shop.git/feature/one")]
+)
+def test_a_bare_repository_shows_its_work_trees_alone(tree, tmp_path, bare, work):
+    source, root = committed(tree({"a.py": "x"})), tmp_path / "layout"
+    git(tmp_path, "clone", "--bare", source, root / bare)
+    if bare == ".bare":
+        (root / ".git").write_text("gitdir: ./.bare")
+    git(root / bare, "worktree", "add", root / work)
+    assert listed(root) == [f"{work}/a.py"]
+    assert listed(root / work) == ["a.py"]
+    assert "config" not in listed(root / bare)
+    assert listed(root / bare / "worktrees") == []
+
+
+def test_code_beside_a_virtual_environment_is_listed(tree):
+    root = committed(tree({"api/a.py": "x", "api/lib/b.py": "x"}))
+    tree(dict.fromkeys(["api/pyvenv.cfg", "api/bin/pip", "api/lib/python3/c.py", "api/new.py"], "x"))
+    assert listed(root) == ["api/a.py", "api/lib/b.py", "api/new.py"]
+
+
+def test_a_mined_folder_is_neither_searched_nor_committed(tree):
+    root = committed(tree({"a.py": "x"}))
+    write_mined({"corpus.jsonl": ["{}"]}, root / "pairs")
+    assert git(root, "status", "--porcelain") == ""
+    git(root, "add", "--force", ".")
+    assert (listed(root), listed(root / "pairs")) == (["a.py"], [])
+
+
 def test_a_walk_can_be_confined(tree):
     root = tree({".gitignore": "*.log"} | dict.fromkeys(["a/b/c", "a/b/d.log", "a/e", "a/f", "g"], "x"))
     assert [path for path, _ in walking.walk(root, only=["a/b", "a/e", "gone"])] == ["a/e", "a/b/c"]
@@ -178,7 +286,9 @@ def test_rules_above_the_folder_apply_unless_they_hide_the_folder_itself(tree):
         "server.key.old", "credentials (1).json", "apiKeys.prod.json", "db_password",
         "terraform.tfstate.1699.backup", "secrets.yml.2024-01-02", "local_settings.py.bak",
         "credentials.json.bak2", "secrets.bak/db.txt", ".ssh.old/config", "token_github.txt",
-        "openai_key.txt",
+        "openai_key.txt", "Secrets.xcconfig", "credentials.jsonl", "secrets.yml.dec", "prod.auto.pkrvars.hcl",
+        "env.txt", "github_token.any.suffix", "secrets.sh", "aws-credentials.ps1", "secrets.local.zsh.bak",
+        "passwords.md", "notes/API keys.rst",
     ],
 )  # fmt: skip
 def test_secrets_and_tool_folders_are_not_listed(tree, path):
@@ -188,7 +298,8 @@ def test_secrets_and_tool_folders_are_not_listed(tree, path):
 def test_source_and_data_that_only_speak_of_secrets_are_listed(tree):
     paths = ["secrets/vault.go", "secrets/README.md", "credentials/store.ml", "github_token.rb",
              "auth.token.ts", "tokenizer.json", "design-tokens.json",
-             "password_policy.yml", "reset_password.txt"]  # fmt: skip
+             "password_policy.yml", "reset_password.txt", "rotate_secrets.sh", "managing-secrets.md",
+             "secrets.py.orig", "primary_key.md"]  # fmt: skip
     assert listed(tree(dict.fromkeys(paths, "x"))) == sorted(paths)
 
 
@@ -200,6 +311,11 @@ def test_a_key_is_withheld_however_its_lines_are_written(tree, line, width):
     body = textwrap.wrap(base64.b64encode(random.Random(0).randbytes(120)).decode(), width)
     lines = ["-----BEGIN EC PRIVATE KEY-----", *body, "-----END EC PRIVATE KEY-----"]
     assert walking.read_source(tree({"a.py": "\n".join(map(line.format, lines))}), "a.py") == b""
+
+
+def test_an_age_key_is_withheld(tree):
+    root = tree({"a.txt": "AGE-SECRET-KEY-1" + "QPZRY9X8GF" * 6, "b.txt": "AGE-SECRET-KEY-1..."})
+    assert [bool(walking.read_source(root, name)) for name in ("a.txt", "b.txt")] == [False, True]
 
 
 def test_code_that_handles_keys_is_read(tree):

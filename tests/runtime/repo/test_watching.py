@@ -83,6 +83,54 @@ def test_a_change_to_gits_own_rules_is_seen(tree, model, walks):
     assert not found(repository)
 
 
+@pytest.mark.parametrize("edited", ["a/x.py", "b/x.py"])
+@pytest.mark.parametrize("is_linked_late", [False, True])
+def test_an_edit_is_seen_under_each_hard_link(tree, model, walks, edited, is_linked_late):
+    root = tree({"a/x.py": "apple = 1", "b/y.py": "pear = 1"})
+    repository = Repository(root, model)
+    if is_linked_late:
+        found(repository)
+    os.link(root / "a/x.py", root / "b/x.py")
+    found(repository)
+    (root / edited).write_text("giraffe = 1")
+    assert set(found(repository)) == {"a/x.py", "b/x.py"}
+    assert walks.count(None) == 1
+
+
+def test_edits_through_links_from_outside_are_seen(tree, model, walks, tmp_path):
+    root = tree({"a.py": "apple = 1"})
+    os.link(root / "a.py", tmp_path / "twin.py")
+    (root / ".ignore").symlink_to(tmp_path / "rules")
+    repository = Repository(root, model)
+    assert not found(repository)
+    (tmp_path / "twin.py").write_text("giraffe = 1")
+    assert found(repository)
+    for rules in ("a.py", "b.py"):
+        (tmp_path / "rules").write_text(rules)
+        assert bool(found(repository)) == (rules == "b.py")
+
+
+def test_a_mounted_file_is_watched_itself(tree, model, walks, tmp_path, monkeypatch):
+    root = tree({"a.py": "apple = 1"})
+    monkeypatch.setattr("runtime.repo.watching._mounts", lambda _: [(f"{root}/a.py/", "ext4")])
+    repository = Repository(root, model)
+    assert not found(repository)
+    os.link(root / "a.py", tmp_path / "host.py")  # Like a mount's source, it is unknown to the folder.
+    (tmp_path / "host.py").write_text("giraffe = 1")
+    assert found(repository)
+
+
+@pytest.mark.parametrize("file", [".ignore", ".gitignore", ".git/info/exclude"])
+def test_rules_that_appear_above_the_folder_are_seen(tree, model, walks, file):
+    root = tree({"src/deep/a.py": "giraffe = 1"})
+    repository = Repository(root / "src/deep", model)
+    assert found(repository)
+    if file != ".ignore":
+        subprocess.run(["git", "init", "-q", root], check=True)
+    tree({file: "a.py"})
+    assert not found(repository)
+
+
 def test_another_folder_may_take_the_roots_name(tree, model, walks, tmp_path):
     root = tree({"a.py": "giraffe = 1"})
     repository = Repository(root, model)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import quote
 
+from runtime.repo.ignoring import RULE_FILES
 from trainer.data.mining.history import Commit
 from trainer.data.mining.pairs import Pair
 
@@ -65,6 +66,8 @@ def write(files: Files, output: Path) -> None:
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         folder = Path(scratch) / "pairs"
         folder.mkdir(mode=0o700)
+        for name in RULE_FILES:  # first, so that neither Git nor a search ever takes in the copies
+            _write_lines(folder / name, ["*"])
         (folder / "qrels").mkdir(mode=0o700)
         for name, lines in files.items():
             _write_lines(folder / name, lines)
