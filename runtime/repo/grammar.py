@@ -16,6 +16,7 @@ class Grammar:
     :param wrapper: belongs to the one declaration in it, as `export` does.
     :param attribute, doc: belong to the declaration after them.
     :param scope: may hold declarations.
+    :param group: a scope, unless it is a function's body.
     :param block: a scope whose declarations no wrapper around it can claim.
     :param clause: a function that joins the one before it, unless it has another name.
     :param ignored: has no role, although its node type has.
@@ -27,6 +28,7 @@ class Grammar:
     :param not_doc: matches the start of a comment that does not describe what follows it.
     :param mask: matches what the grammar would stumble over, which it sees as blanks; or a group in it does.
     :param one_line_body: matches lines whose closing braces the grammar only knows on a line of their own.
+    :param prologue: must precede a piece of a file for it to be read as code.
     """
 
     def __init__(
@@ -41,6 +43,7 @@ class Grammar:
         not_doc: str = "#!",
         mask: str = "",
         one_line_body: str = "",
+        prologue: str = "",
         **roles: str,
     ) -> None:
         self.module, _, entry_point = source.partition(":")
@@ -53,6 +56,7 @@ class Grammar:
         self.not_doc = not_doc.encode()
         self.mask = mask.encode()
         self.one_line_body = one_line_body.encode()
+        self.prologue = prologue.encode()
         nodes = [(role, *node.partition(":")) for role, listed in roles.items() for node in listed.split()]
         self.roles = {"ERROR": "scope"} | {node: role for role, node, _, _ in nodes}
         self.name_paths = {node: path.split("/") for _, node, _, path in nodes if path}

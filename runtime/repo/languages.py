@@ -10,13 +10,14 @@ from runtime.repo.grammar import Grammar
 
 
 class Language(NamedTuple):
-    """Lists are words with spaces between. A language without a grammar or sections is cut into windows.
+    """Lists are words with spaces between. Without a grammar, sections or a reader, it gets windows.
 
     :ivar suffixes: the endings of its files, or their whole names.
     :ivar aliases: other names by which people, or a script's first line, call it.
     :ivar headers: the endings of files that only declare what others define.
     :ivar content: source, docs or data.
     :ivar sections: what else divides a file: headings or cells.
+    :ivar reader: `module:function` of this package, which finds declarations where roles cannot.
     """
 
     name: str
@@ -26,6 +27,7 @@ class Language(NamedTuple):
     headers: str = ""
     content: str = "source"
     sections: str = ""
+    reader: str = ""
 
 
 _PYTHON = {
@@ -66,14 +68,16 @@ _C = {
     "prototype": "function_declarator",
     "type": "class_specifier struct_specifier union_specifier enum_specifier alias_declaration",
     "needs_body": "class_specifier struct_specifier union_specifier enum_specifier",
-    "module": "namespace_definition",
+    "module": "namespace_definition namespace_alias_definition",
     "variable": "declaration field_declaration",
     "alias": "type_definition",
     "constant": "preproc_def enumerator concept_definition",
     "wrapper": "template_declaration friend_declaration",
-    "scope": """preproc_if preproc_ifdef preproc_else preproc_elif linkage_specification declaration_list
-        field_declaration_list enumerator_list pointer_declarator reference_declarator""",
+    "group": "compound_statement",  # what is left of `export { ... }`
+    "scope": """preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef linkage_specification
+        declaration_list field_declaration_list enumerator_list pointer_declarator reference_declarator""",
     # Macros: in `class API Foo`, after parameters or a namespace's name, alone on a line, and before a type.
+    # Last, the lines and `export` of C++ modules.
     "mask": r"""(?mx) (?:\bclass|\bstruct) [ ]+ ( (?:[A-Z][A-Z\d_]+|\w+_api|\w+_export) (?:\([^()\n]*\))? )
             (?= [ ]+ (?!final\b) \w+ \s* (?:final\s*)? [:{] )
         | \) ( (?: \s+ (?: __[A-Za-z]\w\w+ | [A-Z_]+_(?:NOEXCEPT|NOTHROW|ATTR|DEPRECATED|PRINTF)\w* )
@@ -82,7 +86,8 @@ _C = {
             (?= \s* (?:[;{=]|override|final) )
         | (?<![,\\]\n) ^ [ \t]*+ ( [A-Z]+_\w*(?:NAMESPACE|EXPORT|DECLS)[A-Z_]*+ (?= [ \t]*$ ) | Q_OBJECT
             | [A-Z]+_[A-Z\d_]++
-              (?= [ ]+ (?: template | explicit | ~ | [\w:]++ [ *&]++ [\w:]++ [ ]?[(\w] ) ) )""",
+              (?= [ ]+ (?: template | explicit | ~ | [\w:]++ [ *&]++ [\w:]++ [ ]?[(\w] ) ) )
+        | ^ [ \t]*+ ( (?:export[ ]+)? (?:module|import) \b [ \w.:<>"/]*+ ; | export (?=\s+[\w\[{]) )""",
 }
 
 LANGUAGES = (
@@ -102,7 +107,8 @@ LANGUAGES = (
     Language("c", ".c", Grammar("tree_sitter_c", **_C)),
     Language(
         "cpp",
-        ".h .cc .cpp .cxx .hh .hpp .hxx .inl .ipp .cu",  # A .h file may be C, which this grammar reads too.
+        # A .h file may be C, which this grammar reads too.
+        ".h .cc .cpp .cxx .cppm .ixx .hh .hpp .hxx .inl .ipp .tpp .cu .cuh",
         Grammar("tree_sitter_cpp", **_C),
         "c++",
         headers=".h .hh .hpp .hxx",
@@ -168,12 +174,12 @@ LANGUAGES = (
             function="""method_declaration constructor_declaration destructor_declaration indexer_declaration
                 operator_declaration conversion_operator_declaration local_function_statement""",
             type="""class_declaration struct_declaration interface_declaration enum_declaration
-                record_declaration delegate_declaration""",
+                record_declaration delegate_declaration union_declaration""",
             module="namespace_declaration file_scoped_namespace_declaration",
             variable="variable_declarator property_declaration event_declaration",
             constant="enum_member_declaration",
             wrapper="field_declaration event_field_declaration variable_declaration global_statement",
-            scope="declaration_list enum_member_declaration_list",
+            scope="declaration_list enum_member_declaration_list extension_declaration extension_body",
             comment="comment documentation_comment",
             # Both branches are read. A directive may stand anywhere, even inside a signature.
             mask=r"(?m)^[ \t]*+#(?:if|else|elif|endif|region|endregion|pragma|nullable).*",
@@ -201,9 +207,10 @@ LANGUAGES = (
         Grammar(
             "tree_sitter_swift",
             function="""function_declaration init_declaration deinit_declaration
-                subscript_declaration:subscript""",
-            prototype="protocol_function_declaration",
-            type="class_declaration protocol_declaration typealias_declaration associatedtype_declaration",
+                subscript_declaration:subscript macro_declaration:simple_identifier""",
+            prototype="protocol_function_declaration operator_declaration:custom_operator",
+            type="""class_declaration protocol_declaration typealias_declaration associatedtype_declaration
+                precedence_group_declaration:simple_identifier""",
             extension="=extension",
             variable="""property_declaration:name/bound_identifier
                 protocol_property_declaration:name/bound_identifier""",
@@ -263,6 +270,7 @@ LANGUAGES = (
             scope="""namespace_definition declaration_list enum_declaration_list compound_statement
                 if_statement else_clause""",
             by_keyword="expression_statement",
+            prologue="<?php\n",
         ),
     ),
     Language(
@@ -343,7 +351,7 @@ LANGUAGES = (
             not_doc="//!",
         ),
     ),
-    Language("markdown", ".md .markdown .mdx", aliases="md", content="docs", sections="headings"),
+    Language("markdown", ".md .markdown .mdx", aliases="md", content="docs", reader="markdown:sections"),
     Language("rst", ".rst", aliases="restructuredtext", content="docs", sections="headings"),
     Language("asciidoc", ".adoc", content="docs"),
     Language("bazel", ".bzl .bazel build"),

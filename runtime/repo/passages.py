@@ -11,7 +11,7 @@ from runtime.repo.languages import language_of
 from runtime.repo.sections import sections_in
 
 # Part of a cache's key: raise it when a change cuts or describes the same file differently.
-VERSION = 4
+VERSION = 5
 WINDOW_LINES = 40
 STRIDE_LINES = 30
 # A declaration up to this long stays whole. The encoder reads only the first few hundred words of a text.
@@ -46,7 +46,8 @@ class Split(NamedTuple):
 def split(path: str, source: bytes, *, parse: bool = True) -> Split:
     """A file's passages and declarations, both in order."""
     language = language_of(path, source) if parse and source else None
-    declarations, failure = parsing.parse(path, source) if language and language.grammar else ([], "")
+    is_parsed = language and (language.grammar or language.reader)
+    declarations, failure = parsing.parse(path, source) if is_parsed else ([], "")
     if language and language.sections:
         declarations = sorted(
             [*sections_in(source, language.sections), *declarations], key=attrgetter("start")

@@ -3,60 +3,66 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from runtime.repo.declarations import Declaration
 
-# Front matter and fenced code are matched only to pass over them.
-_HEADING = re.compile(
-    rb"""\A---\n (?s:.*?) ^---$
-    | ^[ ]{0,3} (?P<fence> `{3,}+(?!.*`) | ~{3,}+(?=\w) | (?<=\n\n)~~~$ )
-      (?s:.*?) (?:^[ ]*+(?P=fence)|\Z)
-    | ^(?P<hashes>\#{1,6}) [ \t]++ (?P<title>.*)
-    | (?:\A|(?<=\n\n)|(?<=---\n)) (?:[-=~^*\#]{3,}+\n[ ]*+)? (?P<underlined>[^\s|>*-].*+) \n
-      (?P<rule>[-=~^*\#])(?P=rule){2,}+ [ ]*+$
-    """,
+# In reStructuredText. A title may have a line above it too.
+_UNDERLINED = re.compile(
+    rb"""(?:\A|(?<=\n\n)) (?:[-=~^*\#]{3,}+\n[ ]*+)? (?P<title>[^\s|>*-].*+) \n
+    (?P<rule>[-=~^*\#])(?P=rule){2,}+ [ ]*+$""",
     re.MULTILINE | re.VERBOSE,
 )
 _CELL = re.compile(rb"^# %%(?: \[md\](?:(?=\n#+ (.{1,200}))|))?", re.MULTILINE)
 _CELL_SOURCE = re.compile(rb'\n {1,8}"source": ')
-_MAX_TITLE_BYTES = 200
+_MAX_TITLE_CHARACTERS = 200
 _MAX_PADDED_LINES = 500_000
 
-_Head = tuple[re.Match[bytes], str, str]  # with its title and container
+
+class Heading(NamedTuple):
+    """Its range of bytes, and its title. It contains the headings of higher levels after it."""
+
+    start: int
+    end: int
+    level: int
+    title: str
 
 
 def sections_in(source: bytes, divider: str) -> Iterator[Declaration]:
+    """The sections between underlined `headings`, or a notebook's `cells`."""
+    return sections_under(source, list(_underlined(source) if divider == "headings" else _cells(source)))
+
+
+def sections_under(source: bytes, headings: list[Heading]) -> Iterator[Declaration]:
     """Each section reaches to the next one, and its container is the headings above it.
 
     A heading without text is an empty section, and leads the next one as a doc comment would.
     """
-    heads = list(_headings(source) if divider == "headings" else _cells(source))
     line, counted_to, lead = 1, 0, None
-    for number, (head, title, container) in enumerate(heads, 1):
-        start, stop = head.start(), heads[number][0].start() if number < len(heads) else len(source)
-        has_text = source[head.end() : stop].strip()
+    above: dict[int, str] = {}
+    for number, (start, heading_end, level, title) in enumerate(headings, 1):
+        above = {outer: name for outer, name in above.items() if outer < level}
+        container, above[level] = ".".join(above.values()), title[:_MAX_TITLE_CHARACTERS]
+        stop = headings[number].start if number < len(headings) else len(source)
+        has_text = source[heading_end:stop].strip()
         end = start + len(source[start:stop].rstrip()) if has_text else start
         line += source.count(b"\n", counted_to, start)
         counted_to, lead = start, start if lead is None else lead
         end_line = line + source.count(b"\n", start, end)
-        yield Declaration(title, "section", container, line, end_line, start, end, lead, start)
+        yield Declaration(above[level], "section", container, line, end_line, start, end, lead, start)
         lead = None if has_text else lead
 
 
-def _headings(source: bytes) -> Iterator[_Head]:
-    rules: dict[bytes, int] = {}  # An underline's level is its order of appearance.
-    above: dict[int, str] = {}
-    for match in _HEADING.finditer(source):
-        if text := (match["title"] or match["underlined"] or b"")[:_MAX_TITLE_BYTES].rstrip(b"# \t"):
-            level = len(match["hashes"] or b"") or rules.setdefault(match["rule"], len(rules) + 1)
-            above = {outer: title for outer, title in above.items() if outer < level}
-            container, above[level] = ".".join(above.values()), text.decode(errors="replace")
-            yield match, above[level], container
+def _underlined(source: bytes) -> Iterator[Heading]:
+    levels: dict[bytes, int] = {}  # An underline's level is its order of appearance.
+    for match in _UNDERLINED.finditer(source):
+        level = levels.setdefault(match["rule"], len(levels) + 1)
+        yield Heading(*match.span(), level, match["title"].rstrip().decode(errors="replace"))
 
 
-def _cells(source: bytes) -> Iterator[_Head]:
+def _cells(source: bytes) -> Iterator[Heading]:
     for number, match in enumerate(_CELL.finditer(source), 1):
-        yield match, match[1].decode(errors="replace") if match[1] else f"cell {number}", ""
+        yield Heading(*match.span(), 1, match[1].decode(errors="replace") if match[1] else f"cell {number}")
 
 
 def notebook_text(content: bytes) -> bytes:

@@ -4,7 +4,7 @@ import functools
 import importlib
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 import tree_sitter
@@ -13,6 +13,9 @@ from tree_sitter import Node
 from runtime.repo.declarations import FUNCTION_KINDS, VALUE_KINDS, Declaration
 from runtime.repo.grammar import Grammar
 from runtime.repo.languages import language_of
+from runtime.repo.recovery import blanked, repaired
+
+Reader = Callable[[bytes], tuple[list[Declaration], int]]
 
 # The fields in which grammars usually put a name.
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
@@ -22,7 +25,6 @@ _KEYWORD = re.compile(rb"""(@?\w+)[\s(:]*("[^"\n]*|'[^'\n]*|[\w.?!-]*)""")
 # An import, or a short name for another module's member, repeats what is declared elsewhere.
 _IMPORT = re.compile(rb"(\w+) = (?:(?:await )?(?:require|@?import)\b|\w[\w.]*\.\1;?$)", re.MULTILINE)
 _CONSTANT = re.compile(rb"(?:[a-z]+ ){0,3}const(?:expr)? [\w ]+[:=]")
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 # Most bodies declare nothing, which this tells more quickly than their nodes do.
 _MAY_NEST = re.compile(rb"def |function|fn |=>|class ")
 _VALUE_NAME = re.compile(r"(?!_$)[\w$#'\"][\w$.:'-]*[?!=]?")
@@ -48,9 +50,48 @@ class _Found:
 def declarations_in(path: str, source: bytes) -> tuple[list[Declaration], int]:
     """Those found, and the line of the first syntax error or 0. Untrusted source belongs in `parsing`."""
     language = language_of(path, source)
-    assert language and language.grammar
-    reader = _Reader(language.grammar, source)
-    return list(reader.flatten(reader.members(reader.root, _MAX_DEPTH), [])), reader.error_line()
+    assert language
+    if language.reader:
+        module, _, function = language.reader.partition(":")
+        read: Reader = getattr(importlib.import_module(f"runtime.repo.{module}"), function)
+        return read(source)
+    assert language.grammar
+    grammar = language.grammar
+    masked = _as_parsed(source, grammar)
+    reader = _Reader(grammar, source, masked)
+    found, line = reader.declarations(), error_line(reader.root, source)
+    if (
+        line
+        and (mended := repaired(source, masked, reader.root, functools.partial(_parses, grammar))) != masked
+    ):
+        found = _merged(found, _Reader(grammar, source, mended).declarations(), source, mended)
+    return found, line
+
+
+def error_line(root: Node, source: bytes) -> int:
+    """The line of a tree's first syntax error, or 0."""
+    node = root
+    while damaged := next((child for child in node.children if child.has_error), None):
+        node = damaged
+    return source.count(b"\n", 0, node.start_byte) + 1 if root.has_error else 0
+
+
+def _merged(
+    first: list[Declaration], second: list[Declaration], source: bytes, mended: bytes
+) -> list[Declaration]:
+    """The reading after a repair, with what the first found in the blanked lines; unless it is the poorer."""
+    known = {(each.line, each.name) for each in second}
+    starts = [each.start for each in second] + [len(mended)]
+    merged = list(second)
+    for each in first:
+        if (each.line, each.name) not in known and mended[each.start : each.start + 1].isspace():
+            limit = starts[bisect_right(starts, each.start)]
+            end = each.start + len(source[each.start : min(each.end, limit)].rstrip())
+            merged.append(
+                each._replace(end=end, end_line=each.end_line - source.count(b"\n", end, each.end - 1))
+            )
+    merged.sort(key=lambda each: each.start)
+    return max(merged, first, key=lambda found: sum(each.kind not in VALUE_KINDS for each in found))
 
 
 def _as_parsed(source: bytes, grammar: Grammar) -> bytes:
@@ -62,7 +103,7 @@ def _as_parsed(source: bytes, grammar: Grammar) -> bytes:
 
 def _blanked(match: re.Match[bytes]) -> bytes:
     start, end = (place - match.start() for place in match.span(match.lastindex or 0))
-    return match[0][:start] + match[0][start:end].translate(_BLANKS) + match[0][end:]
+    return match[0][:start] + blanked(match[0][start:end]) + match[0][end:]
 
 
 @functools.cache
@@ -71,14 +112,21 @@ def _parser(grammar: Grammar) -> tree_sitter.Parser:
     return tree_sitter.Parser(tree_sitter.Language(getattr(module, grammar.entry_point)()))
 
 
+def _parses(grammar: Grammar, code: bytes) -> bool:
+    return not _parser(grammar).parse(grammar.prologue + code).root_node.has_error
+
+
 class _Reader:
-    def __init__(self, grammar: Grammar, source: bytes) -> None:
+    def __init__(self, grammar: Grammar, source: bytes, masked: bytes) -> None:
         self._grammar = grammar
         self._unmasked = source
-        self._source = _as_parsed(source, grammar)
+        self._source = masked
         self.root = _parser(grammar).parse(self._source).root_node
         self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
         self._not_doc = re.compile(grammar.not_doc)
+
+    def declarations(self) -> list[Declaration]:
+        return list(self.flatten(self.members(self.root, _MAX_DEPTH), []))
 
     def members(self, scope: Node, depth: int) -> list[_Found]:
         """What is declared directly inside a node."""
@@ -104,14 +152,6 @@ class _Reader:
                 lead_start = doc = None
         return found
 
-    def error_line(self) -> int:
-        node = self.root
-        if not node.has_error:
-            return 0
-        while damaged := next((child for child in node.children if child.has_error), None):
-            node = damaged
-        return self._line_of(node.start_byte)
-
     def _line_of(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
 
@@ -130,8 +170,10 @@ class _Reader:
             return self._function("prototype" if role == "prototype" else "function", node, depth)
         if node.type in self._grammar.needs_body and not node.child_by_field_name("body"):
             return []
+        if role == "group" and node.parent and node.parent.is_error:
+            return []
         members = self.members(node, depth)
-        if role == "scope":
+        if role in ("scope", "group"):
             return members
         if role == "block":
             return [_Found("", node, members)] if members else []
@@ -149,7 +191,7 @@ class _Reader:
     def _function(self, kind: str, node: Node, depth: int) -> list[_Found]:
         found = self._named(kind, node)
         body = node.child_by_field_name("body")
-        is_scope = body and body.type in self._grammar.roles
+        is_scope = body and self._grammar.roles.get(body.type, "group") != "group"
         if not (body and is_scope and _MAY_NEST.search(self._source, *body.byte_range)):
             return [found]
         inner = self.members(body, depth)
