@@ -1,6 +1,5 @@
 """Asks Git about a folder that may be a stranger's, without letting its configuration run a program."""
 
-import contextlib
 import functools
 import os
 import re
@@ -103,13 +102,6 @@ def read(top: str, *arguments: str, stdin: bytes = b"", git_folder: str | None =
         kind = RefusedRepositoryError if _REFUSAL.match(cause) else GitError
         raise kind(f"{command} failed in {top} ({ascii(cause)[1:-1]}); {advice}")
     return result.stdout
-
-
-def run(top: str, git_folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """As `read`, with None for a failure."""
-    with contextlib.suppress(GitError):
-        return read(top, *arguments, stdin=stdin)
-    return None
 
 
 @functools.cache

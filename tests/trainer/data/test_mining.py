@@ -88,7 +88,7 @@ def test_mine_names_the_files_that_it_could_not_parse(tree, run, tmp_path):
     ]
 
 
-def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, run, tmp_path):
+def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, commit, run, tmp_path):
     root = tree({".gitattributes": "* diff=own filter=own", "README.md": "Shop"})
     assert "not in a Git repository" in run("riido-train", "mine", root, "--history", cwd=tmp_path).stderr
 
@@ -96,12 +96,6 @@ def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, run, 
         line = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", *arguments]
         subprocess.run(line, cwd=root, check=True, capture_output=True)
 
-    def commit(message, files):
-        tree(files)
-        git("add", ".")
-        git("commit", "-m", message)
-
-    git("init")
     commit("Start on the shop", {f"app/{name}.py": documented(1) for name in "abcd"})
     fixed = "def refund():\n    return round(total, 2)"
     message = "Round refunds to cents (#7)\n\nFloats drift.\n\nSigned-off-by: A <a@example.com>"
@@ -112,7 +106,6 @@ def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, run, 
         "Add a helper that rounds",
         {"app/b.py": fixed, "app/c.py": fixed, "app/d.py": fixed, "app/e.py": fixed},
     )
-    commit("Explain what is sold", {"app/README.md": "A shop"})
     for setting in (
         "diff.external",
         "diff.own.command",

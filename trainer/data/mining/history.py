@@ -1,46 +1,42 @@
-"""Pairs of a commit's message and the code that it changed, as that code stands today."""
+"""Pairs of a commit's message and the text that it changed, as that text stands today."""
 
 import functools
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from formats.errors import InputError
-from runtime.repo import git, kinds, secrets, walking
+from runtime.repo import git, kinds, walking
+from runtime.repo.languages import language_of
 from runtime.repo.passages import split
-from trainer.data.mining import comments
+from trainer.data.mining.commits import Change, CommitLog, Message, Patch
 
 MAX_COMMITS = 10_000
 # A message that covers more than this says little about any one file.
 MAX_SOURCE_FILES = 3
 MAX_CHANGED_FILES = 20
-MAX_BODY_CHARACTERS = 2000
 
 _MIN_LINE_BYTES = 8
-_SHARD_COMMITS = 500
-_CHORE = re.compile(
-    r"revert\b|(?:fixup|squash)!|merge (?:branch|pull)|(?:\S+: )?(?:bump|release|wip)\b", re.I
-)
-_REFERENCE = re.compile(r"\s*\(#\d+\)")
-# Trailers such as `Signed-off-by:` name people, not code.
-_TRAILER = re.compile(r"^(?:\w+(?:-\w+)+: .*|.*\w@\w+\.\w.*)\n?", re.MULTILINE)
-_CHANGE = re.compile(rb"(?:([0-9a-f]{40,})|R\d*\0([^\0]+)\0([^\0]+)|[A-Z]\0([^\0]+))\0")
-_PATCH_LINE = re.compile(rb"^(?:([0-9a-f]{40,})$|(?:\+|@@[^@\n]*@@)(.*))", re.MULTILINE)
 
 
 class Commit(NamedTuple):
-    """:ivar passages: the changed code that can still be found, by its `path:line`."""
+    """:ivar paths: the files that answer its message, under today's names.
+    :ivar passages: the changed text that can still be found, by its `path:line`.
+    :ivar revision: its parent, if it has one.
+    :ivar edits: the lines that it removed or added after, by the paths and numbers of `revision`.
+    """
 
     subject: str
     body: str
     paths: list[str]
     passages: dict[str, str]
+    revision: str | None
+    edits: dict[str, list[int]]
 
 
 class History:
-    """The commits of a folder. Only Git's plumbing is used, which starts no diff driver or signature check.
+    """The commits of a folder.
 
     :ivar failures: each changed file that could not be parsed, and why.
     """
@@ -49,76 +45,51 @@ class History:
         top = git.find_top(root)
         if top is None:
             raise InputError(f"{root} is not in a Git repository; --history needs its commits")
-        self._root, self._top = root, top
+        self._root = root
+        self._log = CommitLog(top, os.path.relpath(root, top).replace(os.sep, "/"))
+        self._searched = {path for path, _ in walking.walk(root)}
+        self._kind_of = functools.cache(self._read_kind)
         self._passages_of = functools.cache(self._read_passages)
         self.failures: dict[str, str] = {}
 
     def commits(self) -> list[Commit]:
-        """Those that describe a change to a few source files, the newest first."""
-        messages = dict(self._messages())
-        changed = {key: paths for key, paths in self._changed_sources(list(messages)) if messages[key]}
+        """Those that describe a change to a few files, the newest first."""
+        messages = {message.commit: message for message in self._log.messages("HEAD", MAX_COMMITS)}
+        answers = {
+            key: found
+            for key, changed in self._changed_files(list(messages))
+            if messages[key].is_query and (found := self._answers(changed))
+        }
         commits: dict[str, Commit] = {}
-        for key, lines in self._added_lines(list(changed)):
-            subject, _, body = messages[key].partition("\n")
-            passages = dict(found for path in changed[key] for found in self._changed_passage(path, lines))
-            commits.setdefault(subject.lower(), Commit(subject, body, changed[key], passages))
+        for key, patches in self._log.patches({key: list(found) for key, found in answers.items()}):
+            message = messages[key]
+            commits.setdefault(message.subject.lower(), self._commit(message, answers[key], patches))
         return list(commits.values())
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        output = git.run(self._top, git.folders_of(self._top)[0], *arguments, stdin=stdin)
-        if output is None:
-            raise InputError(
-                f"Git cannot read the history of {self._top}; check that Git is installed, and that the "
-                "repository has commits and is no partial clone"
-            )
-        return output
+    def _changed_files(self, keys: list[str]) -> Iterator[tuple[str, dict[Change, str]]]:
+        """The changes of each small commit, with the names that their files have today."""
+        renamed: dict[str, str] = {}
+        for key, changes in self._log.changes(keys).items():
+            today = {change: renamed.get(change.path, change.path) for change in changes}
+            renamed |= {change.old_path: path for change, path in today.items() if change.old_path != path}
+            if len(changes) <= MAX_CHANGED_FILES:
+                yield key, today
 
-    def _messages(self) -> Iterator[tuple[bytes, str]]:
-        """Each commit's name and message, which is empty if it could not stand for a search."""
-        options = ["--no-merges", f"--max-count={MAX_COMMITS}", "--encoding=UTF-8", "--format=%s%n%b%x00"]
-        for record in self._git("rev-list", *options, "HEAD", "--").split(b"\0")[:-1]:
-            header, subject, body = record.lstrip().decode(errors="replace").split("\n", 2)
-            subject, body = _REFERENCE.sub("", subject), _TRAILER.sub("", body[:MAX_BODY_CHARACTERS]).strip()
-            is_query = comments.is_query(subject) and not _CHORE.match(subject)
-            is_usable = is_query and not secrets.holds_private_key(record)
-            yield header.removeprefix("commit ").encode(), f"{subject}\n{body}" if is_usable else ""
+    def _answers(self, changed: dict[Change, str]) -> dict[Change, str]:
+        """Its source files, since tests and notes only accompany those. If it changed none, the others."""
+        sources = {one: path for one, path in changed.items() if self._kind_of(path) in ("source", "header")}
+        found = {one: path for one, path in (sources or changed).items() if self._passages_of(path)}
+        return found if len(found) <= MAX_SOURCE_FILES else {}
 
-    def _diffs(self, keys: list[bytes], *options: str) -> Iterator[bytes]:
-        folder = os.path.relpath(self._root, self._top).replace(os.sep, "/")
-        within = [] if folder == "." else [f"--relative={folder}/"]
-        for start in range(0, len(keys), _SHARD_COMMITS):
-            shard = b"".join(key + b"\n" for key in keys[start : start + _SHARD_COMMITS])
-            yield self._git("diff-tree", "--stdin", "--root", "-r", "-M", *within, *options, stdin=shard)
-
-    def _changed_sources(self, keys: list[bytes]) -> Iterator[tuple[bytes, list[str]]]:
-        """The source files of each small commit, under the names that they have today."""
-        searched = {path for path, _ in walking.walk(self._root)}
-        renamed: dict[bytes, bytes] = {}
-        changes: dict[bytes, list[str]] = {}
-        for key, old, new, path in _CHANGE.findall(b"".join(self._diffs(keys, "-z", "--name-status"))):
-            if key:
-                paths = changes[key] = []
-                continue
-            today = renamed.get(new or path, new or path)
-            paths.append(os.fsdecode(today))
-            if old:
-                renamed[old] = today
-        for key, paths in changes.items():
-            if len(paths) <= MAX_CHANGED_FILES:
-                sources = [path for path in paths if path in searched and self._passages_of(path)]
-                if 0 < len(sources) <= MAX_SOURCE_FILES:
-                    yield key, sources
-
-    def _added_lines(self, keys: list[bytes]) -> Iterator[tuple[bytes, set[bytes]]]:
-        """The lines that each commit wrote, and the heads of the functions that it wrote them in."""
-        for patches in self._diffs(keys, "-U0", "--no-ext-diff", "--no-textconv"):
-            added: dict[bytes, set[bytes]] = {}
-            for key, line in _PATCH_LINE.findall(patches):
-                if key:
-                    lines = added[key] = set()
-                elif len(line := line.strip()) >= _MIN_LINE_BYTES:
-                    lines.add(line)
-            yield from added.items()
+    def _commit(self, message: Message, answers: dict[Change, str], patches: dict[Change, Patch]) -> Commit:
+        passages: dict[str, str] = {}
+        edits = {}
+        for change, patch in patches.items():
+            written = {line for line in map(bytes.strip, patch.written) if len(line) >= _MIN_LINE_BYTES}
+            passages |= dict(self._changed_passage(answers[change], written))
+            if change.old_blob and patch.edited:
+                edits[change.old_path] = sorted(set(patch.edited))
+        return Commit(message.subject, message.body, list(answers.values()), passages, message.parent, edits)
 
     def _changed_passage(self, path: str, added: set[bytes]) -> list[tuple[str, str]]:
         """The passage that holds most of these lines, if any does."""
@@ -126,11 +97,17 @@ class History:
         counts = Counter({passage: len(lines & added) for passage, lines in passages.items()})
         return [passage for passage, count in counts.most_common(1) if count]
 
+    def _read(self, path: str) -> bytes:
+        return walking.read_source(self._root, path) if path in self._searched else b""
+
+    def _read_kind(self, path: str) -> str | None:
+        """None for a file that neither its text nor its name explains, such as an image."""
+        source = self._read(path)
+        return kinds.kind_of(path, source) if source or language_of(path) else None
+
     def _read_passages(self, path: str) -> dict[tuple[str, str], set[bytes]]:
-        """The place and text of each passage of a source file, with its lines; none for other files."""
-        source = walking.read_source(self._root, path)
-        if kinds.kind_of(path, source) not in ("source", "header"):
-            return {}
+        """The place and text of each passage of a searched file, with its lines."""
+        source = self._read(path)
         passages, _, failure = split(path, source)
         if failure:
             self.failures[path] = failure
