@@ -146,7 +146,7 @@ def _text(content: bytes) -> str:
 class RuleFile:
     """Patterns for the paths below `folder`.
 
-    :ivar suits_git: false if Git would wait on it, as on a pipe, or pass over it, as a link or UTF-16.
+    :ivar suits_git: false if Git would wait on it, or misread it: a link, UTF-16, lines that end in CR.
     """
 
     def __init__(self, folder: str, file: str, *, ignore_case: bool = False) -> None:
@@ -156,7 +156,7 @@ class RuleFile:
         self.suits_git = (
             os.path.isfile(file)
             and not (os.path.basename(file) == ".gitignore" and os.path.islink(file))
-            and b"\0" not in content
+            and not re.search(rb"\0|\r(?!\n)", content)
             and not _COSTLY_PATTERN.search(re.sub(_SPARE_STARS, r"\1\2", self._text))
         )
 

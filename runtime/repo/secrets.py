@@ -59,6 +59,11 @@ _SECRET_NOTE = re.compile(
         | (?:api|access|auth) [ ]? tokens | (?:api|access|private|secret) [ ]? keys? )""",
     re.VERBOSE,
 )
+# Source code in languages that searches have no record of, as in `render_pass.glsl` and `token.el`.
+_OTHER_SOURCE = re.compile(
+    r"\.(?:ad[bs]|asm|coffee|comp|cr|cuh?|elm?|f\d\d|frag|gd|gleam|[gh]lsl|hx|lisp|ll?|metal|pas|purs|res|rkt"
+    r"|s|scm|sv|tcl|v|vala|vb|vert|vhdl?|vim|wgsl|yy?)$"
+)
 _SHELLS = ("bash", "powershell")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
@@ -100,7 +105,7 @@ def has_secret_path(path: str) -> bool:
         if language.content == "source" and language.name not in _SHELLS:
             return False
         return any(_SECRET_NOTE.fullmatch(_words(stem)) for stem in _stems(name))
-    return any(
+    return not _OTHER_SOURCE.search(name.lower()) and any(
         _KEY_SUFFIX.search(stem.lower()) or _SECRET_WORDS.search(_words(stem))
         for one in names
         for stem in _stems(one)

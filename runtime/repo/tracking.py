@@ -142,26 +142,25 @@ class Tracker:
         self._unsaved |= {
             entry.path: entry.size for entry in [*fresh, *filter(None, map(self.index.get, gone))]
         }
-        if withdrawn := self._withdrawn(gone, fresh):
-            self._drop_caches(withdrawn)
+        emptied = [entry.path for entry in fresh if not entry.size and not entry.failure]
+        self._withdraw([path for path in [*gone, *emptied] if (old := self.index.get(path)) and old.size])
         if gone or fresh:
             self.index.remove(gone)
             self.index.add(fresh)
 
-    def _withdrawn(self, gone: list[str], fresh: list[Entry]) -> list[str]:
-        """The files whose words may not stay on disk: those that are now ignored, or hold a key.
+    def _withdraw(self, paths: list[str]) -> None:
+        """Remove each cache, of any model or folder, that may hold the words of a file that is now hidden.
 
-        One that has gone may have been moved into hiding, so it counts too where saving is cheap.
+        A file that has gone may have been moved into hiding, so it counts too where indexing is cheap.
         """
-        emptied = [entry.path for entry in fresh if not entry.size and not entry.failure]
-        had_words = [path for path in [*gone, *emptied] if (old := self.index.get(path)) and old.size]
-        if self._tree_bytes <= SMALL_TREE_BYTES:
-            return had_words
-        return [path for path in had_words if _size(os.path.join(self._root, path))]
-
-    def _drop_caches(self, paths: list[str]) -> None:
-        """Remove each cache that may hold these files: that of any model, for any folder above them."""
-        folders = {folder for path in paths for folder in PurePath(self._root, path).parents}
+        folders: set[PurePath] = set()
+        for path in paths:
+            if _size(os.path.join(self._root, path)):
+                folders.update(PurePath(self._root, path).parents)
+            elif self._tree_bytes <= SMALL_TREE_BYTES:
+                folders.update(PurePath(self._root, folder) for folder in PurePath(path).parents)
+        if not folders:
+            return
         prefixes = tuple(_hashed(str(folder)) for folder in folders)
         self._must_save = True
         with contextlib.suppress(OSError):

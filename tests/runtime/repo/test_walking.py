@@ -148,9 +148,10 @@ def test_stars_are_read_as_git_reads_them(tree, file, rules, kept):
         b"**/" * 9 + b"*.sql",
         b"dump_[[:digit:]]*",
         "*.sql".encode("utf-16"),
+        b"*.sql\r*.log\r",
         b"#\n" * 600_000 + b"*.sql",
     ],
-    ids=["wildcards", "depths", "class", "utf-16", "long"],
+    ids=["wildcards", "depths", "class", "utf-16", "cr", "long"],
 )
 def test_no_pattern_is_passed_over(tree, file, rules):
     root = tree({file: rules, "db/dump_1_2_3_4_5_6_7.sql": "x"})
@@ -299,7 +300,7 @@ def test_source_and_data_that_only_speak_of_secrets_are_listed(tree):
     paths = ["secrets/vault.go", "secrets/README.md", "credentials/store.ml", "github_token.rb",
              "auth.token.ts", "tokenizer.json", "design-tokens.json",
              "password_policy.yml", "reset_password.txt", "rotate_secrets.sh", "managing-secrets.md",
-             "secrets.py.orig", "primary_key.md"]  # fmt: skip
+             "secrets.py.orig", "primary_key.md", "render_pass.glsl"]  # fmt: skip
     assert listed(tree(dict.fromkeys(paths, "x"))) == sorted(paths)
 
 
