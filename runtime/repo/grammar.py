@@ -29,6 +29,10 @@ class Grammar:
     :param mask: matches what the grammar would stumble over, which it sees as blanks; or a group in it does.
     :param one_line_body: matches lines whose closing braces the grammar only knows on a line of their own.
     :param prologue: must precede a piece of a file for it to be read as code.
+    :param terminator: matches what ends a statement in some dialect, which the grammar sees as a semicolon.
+    :param fallback: matches a whole declaration, for dialects that the grammar does not know. Its groups are
+        one that is called after its kind, and then `name`.
+    :param name_quotes: characters that may stand around any part of a name, and do not belong to it.
     """
 
     def __init__(
@@ -44,6 +48,9 @@ class Grammar:
         mask: str = "",
         one_line_body: str = "",
         prologue: str = "",
+        terminator: str = "",
+        fallback: str = "",
+        name_quotes: str = "",
         **roles: str,
     ) -> None:
         self.module, _, entry_point = source.partition(":")
@@ -57,6 +64,9 @@ class Grammar:
         self.mask = mask.encode()
         self.one_line_body = one_line_body.encode()
         self.prologue = prologue.encode()
+        self.name_quotes = name_quotes.encode()
+        self.terminator = terminator.encode()
+        self.fallback = fallback.encode()
         nodes = [(role, *node.partition(":")) for role, listed in roles.items() for node in listed.split()]
         self.roles = {"ERROR": "scope"} | {node: role for role, node, _, _ in nodes}
         self.name_paths = {node: path.split("/") for _, node, _, path in nodes if path}

@@ -4,7 +4,8 @@ To split another language, give its record a grammar, and add that grammar's whe
 """
 
 import re
-from typing import NamedTuple
+import sys
+from typing import Any, NamedTuple
 
 from runtime.repo.grammar import Grammar
 
@@ -18,6 +19,8 @@ class Language(NamedTuple):
     :ivar content: source, docs or data.
     :ivar sections: what else divides a file: headings or cells.
     :ivar reader: `module:function` of this package, which finds declarations where roles cannot.
+    :ivar max_bytes: a larger file is likely a dump of data, and is not worth parsing.
+    :ivar is_config: whether its files usually hold settings, or describe a deployment.
     """
 
     name: str
@@ -28,6 +31,8 @@ class Language(NamedTuple):
     content: str = "source"
     sections: str = ""
     reader: str = ""
+    max_bytes: int = sys.maxsize
+    is_config: bool = False
 
 
 _PYTHON = {
@@ -89,6 +94,8 @@ _C = {
               (?= [ ]+ (?: template | explicit | ~ | [\w:]++ [ *&]++ [\w:]++ [ ]?[(\w] ) ) )
         | ^ [ \t]*+ ( (?:export[ ]+)? (?:module|import) \b [ \w.:<>"/]*+ ; | export (?=\s+[\w\[{]) )""",
 }
+
+_SETTINGS: dict[str, Any] = {"content": "data", "max_bytes": 250_000, "is_config": True}
 
 LANGUAGES = (
     Language("python", ".py .pyi .pyw", Grammar("tree_sitter_python", **_PYTHON), "py", headers=".pyi"),
@@ -351,6 +358,37 @@ LANGUAGES = (
             not_doc="//!",
         ),
     ),
+    Language(
+        "sql",
+        ".sql .ddl .pgsql",
+        Grammar(
+            "tree_sitter_sql",
+            function="""create_function:object_reference create_procedure:object_reference
+                create_trigger:object_reference""",
+            type="""create_table:object_reference create_view:object_reference create_type:object_reference
+                create_materialized_view:object_reference""",
+            module="create_schema:identifier",
+            extension="alter_table:object_reference",
+            variable="""column_definition create_index:column create_sequence:object_reference""",
+            wrapper="statement",
+            scope="column_definitions add_column transaction block",
+            comment="comment marginalia",
+            name_quotes='"`[]',
+            # Rows of data, which are slow to parse; then what belongs to one dialect, or to a template.
+            mask=r"""(?imsx) ^copy\b [^;]*+ ; .*? (?:^\\\.$|\Z)
+                | ^(?:insert|replace)\s+into\b (?: (?!^(?:create|alter|go)\b) [^;'] | '[^']*+' )*+ ;?
+                | ^do\s+\$\w*\$ (?:\s*begin\b)? | ^end\s*\$\w*\$ | ^delimiter\b[^\n]* | \{\{[^{}\n]*\}\}\.
+                | \[(?=[a-z_]\w*\]) | (?<=\w)\] | (?<=char)\(max\) | \bidentity[ ]?\(\d+,[ ]?\d+\)""",
+            terminator=r"(?im)^go *$",
+            fallback=r"""(?imx) ^[ \t]*+ create \s+ (?:[\w=@`'%]++\s++){0,4}?
+                (?: (?P<function>function|proc|procedure|trigger) | (?P<type>table|view|type|domain)
+                    | (?P<module>package(?:\s+body)?) | (?P<variable>index|sequence|policy) )
+                \s++ (?:concurrently\s+)?+ (?:if\s+not\s+exists\s+)?+ (?!on\b)
+                (?P<name> (?:(?:\w++|"[^"\n]++"|`\w++`|\[[\w ]++\])\.?)++ )
+                (?s:.*?) (?= (?:^(?:create|alter|drop|grant|go|delimiter)\b|\n\n--|\Z) )""",
+        ),
+        max_bytes=2_000_000,
+    ),
     Language("markdown", ".md .markdown .mdx", aliases="md", content="docs", reader="markdown:sections"),
     Language("rst", ".rst", aliases="restructuredtext", content="docs", sections="headings"),
     Language("asciidoc", ".adoc", content="docs"),
@@ -360,10 +398,10 @@ LANGUAGES = (
     Language("css", ".css .scss .sass .less"),
     Language("cython", ".pyx .pxd", headers=".pxd"),
     Language("dart", ".dart"),
-    Language("dockerfile", ".dockerfile dockerfile"),
+    Language("dockerfile", ".dockerfile dockerfile", is_config=True),
     Language("erlang", ".erl .hrl", headers=".hrl"),
     Language("fsharp", ".fs .fsi .fsx", aliases="f#", headers=".fsi"),
-    Language("graphql", ".graphql .gql"),
+    Language("graphql", ".graphql .graphqls .gql", aliases="gql", reader="schemas:graphql"),
     Language("groovy", ".groovy .gradle"),
     Language("html", ".html .htm .erb .eex .heex .cshtml .twig .jinja .astro"),
     Language("julia", ".jl"),
@@ -373,15 +411,16 @@ LANGUAGES = (
     Language("ocaml", ".ml .mli", headers=".mli"),
     Language("perl", ".pl .pm"),
     Language("powershell", ".ps1 .psm1", aliases="pwsh"),
-    Language("protobuf", ".proto", aliases="proto"),
+    Language("protobuf", ".proto", aliases="proto", reader="schemas:protobuf"),
     Language("r", ".r"),
     Language("solidity", ".sol"),
-    Language("sql", ".sql"),
-    Language("terraform", ".tf"),
-    Language("json", ".json .jsonc .json5 .jsonl", content="data"),
-    Language("toml", ".toml", content="data"),
+    Language("terraform", ".tf .tofu", aliases="tf hcl", reader="keys:terraform", is_config=True),
+    Language("json", ".json .jsonc", reader="keys:json", **_SETTINGS),
+    Language("json", ".json5", **_SETTINGS),
+    Language("json", ".jsonl", content="data"),
+    Language("toml", ".toml", reader="keys:toml", **_SETTINGS),
     Language("xml", ".xml", content="data"),
-    Language("yaml", ".yaml .yml", aliases="yml", content="data"),
+    Language("yaml", ".yaml .yml", aliases="yml", reader="keys:yaml", **_SETTINGS),
 )
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes.split()}
 _BY_NAME = {name: each for each in reversed(LANGUAGES) for name in (each.name, *each.aliases.split())}

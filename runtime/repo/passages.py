@@ -11,15 +11,20 @@ from runtime.repo.languages import language_of
 from runtime.repo.sections import sections_in
 
 # Part of a cache's key: raise it when a change cuts or describes the same file differently.
-VERSION = 5
+VERSION = 6
 WINDOW_LINES = 40
 STRIDE_LINES = 30
 # A declaration up to this long stays whole. The encoder reads only the first few hundred words of a text.
 MAX_WHOLE_LINES = 80
 # Shorter constants and fields stay with their neighbours.
 MIN_VALUE_LINES = 5
+# A longer key is cut around those inside it, as `services` is around each service.
+MAX_WHOLE_KEY_LINES = 16
 
-_NAMED_THROUGHOUT = (*FUNCTION_KINDS, "section")
+_WHOLE_LINES = {"block": WINDOW_LINES, "key": MAX_WHOLE_KEY_LINES} | dict.fromkeys(
+    FUNCTION_KINDS, MAX_WHOLE_LINES
+)
+_NAMED_THROUGHOUT = (*FUNCTION_KINDS, "block", "section")
 _WINDOW = re.compile(rb"((?:.*+\n?){%d})(?:.*+\n?){%d}" % (STRIDE_LINES, WINDOW_LINES - STRIDE_LINES))
 # What only closes or divides a block is no reason for a passage.
 _WORD = re.compile(
@@ -46,7 +51,7 @@ class Split(NamedTuple):
 def split(path: str, source: bytes, *, parse: bool = True) -> Split:
     """A file's passages and declarations, both in order."""
     language = language_of(path, source) if parse and source else None
-    is_parsed = language and (language.grammar or language.reader)
+    is_parsed = language and (language.grammar or language.reader) and len(source) <= language.max_bytes
     declarations, failure = parsing.parse(path, source) if is_parsed else ([], "")
     if language and language.sections:
         declarations = sorted(
@@ -56,7 +61,7 @@ def split(path: str, source: bytes, *, parse: bool = True) -> Split:
 
 
 def _passages(source: bytes, declarations: list[Declaration]) -> Iterator[Passage]:
-    """A short function stays whole. Anything else is cut around the declarations inside it."""
+    """A short function, block or key stays whole. Anything else is cut around the declarations inside it."""
     position = 0
     around: list[int] = []
 
@@ -88,7 +93,7 @@ def _passages(source: bytes, declarations: list[Declaration]) -> Iterator[Passag
         yield from close(declared.start)
         yield from cut(min(declared.start, declared.doc_start))
         around.append(number)
-        if declared.kind in FUNCTION_KINDS and source.count(b"\n", position, declared.end) < MAX_WHOLE_LINES:
+        if source.count(b"\n", position, declared.end) < _WHOLE_LINES.get(declared.kind, 0):
             yield from close(declared.end)
     yield from close(len(source))
     yield from cut(len(source))

@@ -5,12 +5,11 @@ import importlib
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from itertools import accumulate
 
 import tree_sitter
-from tree_sitter import Node
+from tree_sitter import Node, Parser
 
-from runtime.repo.declarations import FUNCTION_KINDS, VALUE_KINDS, Declaration
+from runtime.repo.declarations import FUNCTION_KINDS, VALUE_KINDS, Declaration, Lines
 from runtime.repo.grammar import Grammar
 from runtime.repo.languages import language_of
 from runtime.repo.recovery import blanked, repaired
@@ -60,12 +59,26 @@ def declarations_in(path: str, source: bytes) -> tuple[list[Declaration], int]:
     masked = _as_parsed(source, grammar)
     reader = _Reader(grammar, source, masked)
     found, line = reader.declarations(), error_line(reader.root, source)
-    if (
-        line
-        and (mended := repaired(source, masked, reader.root, functools.partial(_parses, grammar))) != masked
-    ):
+    if not line:
+        return found, 0
+    parser = reader.parser
+    mended = repaired(source, masked, reader.root, lambda code: parses(parser, grammar.prologue + code))
+    if mended != masked:
         found = _merged(found, _Reader(grammar, source, mended).declarations(), source, mended)
+    if grammar.fallback:
+        found = sorted([*found, *_unread(grammar, source, found)], key=lambda each: each.start)
     return found, line
+
+
+def _unread(grammar: Grammar, source: bytes, found: list[Declaration]) -> Iterator[Declaration]:
+    """What the fallback finds on lines where the grammar found nothing."""
+    lines, known = Lines(source), {each.line for each in found}
+    for match in re.finditer(grammar.fallback, source):
+        if lines.number(match.start("name")) not in known:
+            kind = next(group for group, text in match.groupdict().items() if text)
+            name = match["name"].translate(None, grammar.name_quotes).decode(errors="replace")
+            start, end = match.start(), match.start() + len(match[0].rstrip())
+            yield lines.declaration(name.split("."), kind, start, end, start)
 
 
 def error_line(root: Node, source: bytes) -> int:
@@ -98,6 +111,8 @@ def _as_parsed(source: bytes, grammar: Grammar) -> bytes:
     """The source as the grammar can read it, with every byte in its place."""
     if grammar.one_line_body:
         source = re.sub(grammar.one_line_body, lambda line: line[0].replace(b" }", b"\n}"), source)
+    if grammar.terminator:
+        source = re.sub(grammar.terminator, lambda end: b";".ljust(len(end[0])), source)
     return re.sub(grammar.mask, _blanked, source) if grammar.mask else source
 
 
@@ -107,13 +122,12 @@ def _blanked(match: re.Match[bytes]) -> bytes:
 
 
 @functools.cache
-def _parser(grammar: Grammar) -> tree_sitter.Parser:
-    module = importlib.import_module(grammar.module)
-    return tree_sitter.Parser(tree_sitter.Language(getattr(module, grammar.entry_point)()))
+def parser_of(module: str, entry_point: str = "language") -> Parser:
+    return Parser(tree_sitter.Language(getattr(importlib.import_module(module), entry_point)()))
 
 
-def _parses(grammar: Grammar, code: bytes) -> bool:
-    return not _parser(grammar).parse(grammar.prologue + code).root_node.has_error
+def parses(parser: Parser, code: bytes) -> bool:
+    return not parser.parse(code).root_node.has_error
 
 
 class _Reader:
@@ -121,8 +135,9 @@ class _Reader:
         self._grammar = grammar
         self._unmasked = source
         self._source = masked
-        self.root = _parser(grammar).parse(self._source).root_node
-        self._line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+        self.parser = parser_of(grammar.module, grammar.entry_point)
+        self.root = self.parser.parse(self._source).root_node
+        self._lines = Lines(source)
         self._not_doc = re.compile(grammar.not_doc)
 
     def declarations(self) -> list[Declaration]:
@@ -152,11 +167,8 @@ class _Reader:
                 lead_start = doc = None
         return found
 
-    def _line_of(self, position: int) -> int:
-        return bisect_right(self._line_starts, position)
-
     def _starts_line(self, position: int) -> bool:
-        line_start = self._line_starts[self._line_of(position) - 1]
+        line_start = self._lines.start(position)
         return position - line_start <= _MAX_GAP_BYTES and not self._source[line_start:position].strip()
 
     def _keyword_of(self, node: Node) -> str:
@@ -246,7 +258,8 @@ class _Reader:
 
     def _text(self, node: Node) -> str:
         start = node.start_byte
-        return self._source[start : min(node.end_byte, start + _MAX_NAME_BYTES)].decode(errors="replace")
+        text = self._source[start : min(node.end_byte, start + _MAX_NAME_BYTES)]
+        return text.translate(None, self._grammar.name_quotes).decode(errors="replace")
 
     def flatten(self, members: list[_Found], outer: list[str]) -> Iterator[Declaration]:
         for found in members:
@@ -258,8 +271,8 @@ class _Reader:
                     name,
                     self._kind_of(found, name),
                     ".".join(outer + own[:-1]),
-                    self._line_of(found.name_start),
-                    self._line_of(end - 1),
+                    self._lines.number(found.name_start),
+                    self._lines.number(end - 1),
                     self._with_masked_lead(found.start),
                     end,
                     *self._doc_range(found),
@@ -278,7 +291,7 @@ class _Reader:
         """A macro that was masked at the start of a declaration's line belongs to it."""
         if self._source is self._unmasked or not self._starts_line(start):
             return start
-        line_start = self._line_starts[self._line_of(start) - 1]
+        line_start = self._lines.start(start)
         return start - len(self._unmasked[line_start:start].lstrip())
 
     def _doc_range(self, found: _Found) -> tuple[int, int]:

@@ -204,6 +204,83 @@ SAMPLES = {
             pub fn evict() void {} «function Cache.evict»
         };
     """,
+    "a.sql": """
+        CREATE TABLE IF NOT EXISTS "shop"."user" ( «type shop.user»
+          id int, «variable shop.user.id»
+          CONSTRAINT one UNIQUE (id)
+        );
+        INSERT INTO logs VALUES ('a; CREATE TABLE no (a int)');
+        CREATE UNIQUE INDEX by_id ON logs (id); «variable by_id»
+        ALTER TABLE logs ADD COLUMN at int; «extension logs» «variable logs.at»
+        CREATE FUNCTION touch() RETURNS trigger AS $$ «function touch»
+        BEGIN
+          RETURN NEW;
+        END;
+        $$ LANGUAGE plpgsql;
+        CREATE POLICY own ON logs USING (true); «variable own»
+        create view recent as select 1; «type recent»
+    """,
+    "server.sql": """
+        CREATE TABLE [dbo].[Orders] ( «type dbo.Orders»
+          [Name] NVARCHAR(MAX) «variable dbo.Orders.Name»
+        )
+        GO
+        CREATE PROCEDURE dbo.GetOrders @id INT «function dbo.GetOrders»
+        AS SELECT 1
+        GO
+    """,
+    "a.proto": """
+        option (file) = { message: 1 };
+        message Order { «type Order»
+          map<string, Item> items = 1 [(rule).x = {min: 1}]; «variable Order.items»
+          oneof payer { string message = 2; } «variable Order.payer» «variable Order.message»
+          enum State { option allow_alias = true; OPEN = 0; } «type Order.State» «constant Order.State.OPEN»
+          // message Old {
+        }
+        service Shop { «type Shop»
+          rpc Get(stream Id) returns (Order) { option (http) = { get: "/{id}" }; } «function Shop.Get»
+        }
+    """,
+    "a.graphql": """
+        type Order implements Node @key(fields: "id") { «type Order»
+          "type: none"
+          items(first: Int = 1): [Item!]! @deprecated «variable Order.items»
+        }
+        extend type Order { type: Int } «extension Order» «variable Order.type»
+        enum State { OPEN @old } «type State» «constant State.OPEN»
+        query Recent($n: Page = {size: 1}) { orders { total: sum } } «function Recent»
+    """,
+    "a.tf": """
+        resource "aws_s3_bucket" "logs" { «block aws_s3_bucket.logs»
+          tags = { team = 1 } «key aws_s3_bucket.logs.tags» «key aws_s3_bucket.logs.tags.team»
+        }
+        locals { zone = 1 } «constant local.zone»
+        variable "region" {} «block var.region»
+        data "aws_ami" "base" {} «block data.aws_ami.base»
+    """,
+    "a.yaml": """
+        services: «key services»
+          web: &web «key services.web»
+            <<: *base
+            env: «key services.web.env»
+              - name: PORT «key services.web.env.PORT» «key services.web.env.PORT.name»
+              - from: vault «key services.web.env.from»
+        {{- if .Values.image }}
+        "image.tag": {{ .Values.name }}:{{ .Values.tag }} «key image.tag»
+        ---
+        kind: Service «block Service.web» «key Service.web.kind»
+        metadata: {name: web} «key Service.web.metadata» «key Service.web.metadata.name»
+    """,
+    "a.toml": """
+        title = "Shop" «key title»
+        [tool.'ruff'] «key tool.ruff»
+        lint.select = {all = true} «key tool.ruff.lint.select» «key tool.ruff.lint.select.all»
+    """,
+    "a.json": """{
+          // "old": 1,
+          "scripts": {"build": "tsc",}, «key scripts» «key scripts.build»
+        }
+    """,
     "a.md": """---
         title: Guide
         ---
