@@ -24,9 +24,10 @@ _OPENS = re.compile(rb"\{[ \t]*(?://.*)?$", re.MULTILINE)
 # Comments and strings, of which those of several lines may be indented in any way. One that is never
 # closed is not matched, and those of one line are matched only to pass over them.
 _TEXT = re.compile(
-    rb"""(?<!\S)/\* .{0,20000}? \*/ | \{-[\s|] .{0,20000}? -\} | (?<!\S)(?://|\#[ ]|--[ ]) [^\n]*
+    rb"""(?<!\S)/\* (?:(?!\s/\*).){0,20000}? \*/ | \{-[\s|] .{0,20000}? -\} | (?<!\S)(?://|\#[ ]|--[ ]) [^\n]*
     | (\"{3}|'{3}|`) .{0,20000}? \1 | \br(\#+)" .{0,20000}? "\2 | \[\[\n .{0,20000}? \]\]
-    | @"(?:[^"]|""){0,20000}+" | <<[<~-]?['"]?([A-Z_]{2,}+) .{0,20000}? \n[ \t]*\3\b
+    | @"(?:[^"]|""){0,20000}+"
+    | (?<![\w)])<<[<~-]?['"]?([A-Z_]{2,}+) .{0,20000}? \n[ \t]*\3(?=[;,)]*\n)
     | "(?:[^"\\\n]|\\.){0,2000}+" | '(?:[^'\\\n]|\\.){0,2000}+'""",
     re.DOTALL | re.VERBOSE,
 )
