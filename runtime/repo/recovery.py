@@ -41,6 +41,8 @@ _DISPENSABLE = [
         rb"(?<=\w)(<.+>|\[.+\])",
         rb"(?:\)|\w(?= ?:| extends| implements))([^(){}\n]*\w[^(){}\n]*?)[{:;]?\n",
         rb"(?:^|(?<=\s))([@#]?\w++(?:\([^()]*\))?)(?=\s+[\w@]+[\s*&]+\w)",
+        rb"\A\s*([@#\[].*)\n(?=.)",  # an annotation
+        rb"\A\[.*\]\n(.+)",  # the line under what only looks like one, as a TOML table does
     )
 ]
 _FLAT_BODIES = re.compile("namespace|preproc|linkage|^declaration_list")

@@ -56,3 +56,7 @@ def test_a_table_of_data_declares_little(data, paths):
 )
 def test_an_error_costs_no_later_key(path, text):
     assert {"first", "last"} <= set(paths_in(path, text))
+
+
+def test_a_table_keeps_its_keys_after_a_bad_first_line():
+    assert paths_in("a.toml", "[one]\na = 1\n[two]\nb ? 2\nc = 3\n") == ["one", "one.a", "two", "two.c"]
