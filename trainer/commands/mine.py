@@ -9,7 +9,7 @@ from formats.errors import InputError
 from runtime.cli.exits import printable
 from runtime.repo.walking import resolve_root
 from trainer.data.mining import folder
-from trainer.data.mining.history import MAX_SOURCE_FILES, History
+from trainer.data.mining.history import MAX_ANSWER_FILES, History
 from trainer.data.mining.pairs import minable_paths, mine_paths
 from trainer.job.executors import add_executor_flags, open_executor
 
@@ -64,7 +64,7 @@ def _from_history(root: str) -> tuple[folder.Files, str]:
     report = _report(history.failures)
     if not commits:
         raise InputError(
-            f"found no commit that describes a change to at most {MAX_SOURCE_FILES} of the source files in "
+            f"found no commit that describes a change to at most {MAX_ANSWER_FILES} of the files in "
             f"{root}; if this is a shallow clone, run `git fetch --unshallow`"
         )
     summary = f"{len(commits):,} pairs ({folder.describe_splits(len(commits))}) from commit messages"

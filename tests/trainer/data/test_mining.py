@@ -94,7 +94,7 @@ def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, commi
 
     def git(*arguments):
         line = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", *arguments]
-        subprocess.run(line, cwd=root, check=True, capture_output=True)
+        return subprocess.run(line, cwd=root, check=True, capture_output=True, text=True).stdout
 
     commit("Start on the shop", {f"app/{name}.py": documented(1) for name in "abcd"})
     fixed = "def refund():\n    return round(total, 2)"
@@ -118,6 +118,7 @@ def test_history_pairs_messages_with_todays_code_and_runs_no_program(tree, commi
     output = tmp_path / "out"
     assert "1 pairs" in run("riido-train", "mine", root / "app", "--history", "-o", output).stdout
     row = {"query": "Round refunds to cents", "body": "Floats drift.", "relevant": ["é.py"], "split": "train"}
+    row |= {"revision": git("rev-parse", "HEAD~3").strip(), "edits": {"a.py": [3]}}
     assert json.loads((output / "history.jsonl").read_text()) == row
     folder = BeirFolder(output)
     [query] = folder.queries("train")

@@ -27,7 +27,14 @@ def from_pairs(pairs: list[Pair]) -> Files:
 def from_commits(commits: list[Commit], root: str) -> Files:
     """The newest commits are held out, as a model will be asked about changes still to come."""
     rows = [
-        {"query": commit.subject, "body": commit.body, "relevant": commit.paths, "split": split}
+        {
+            "query": commit.subject,
+            "body": commit.body,
+            "relevant": commit.paths,
+            "revision": commit.revision,
+            "edits": commit.edits,
+            "split": split,
+        }
         for commit, split in zip(commits, _splits(len(commits)), strict=True)
     ]
     files = {"history.jsonl": [*map(json.dumps, rows)], "source.json": [json.dumps({"root": root})]}

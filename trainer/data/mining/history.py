@@ -14,7 +14,7 @@ from trainer.data.mining.commits import Change, CommitLog, Message, Patch
 
 MAX_COMMITS = 10_000
 # A message that covers more than this says little about any one file.
-MAX_SOURCE_FILES = 3
+MAX_ANSWER_FILES = 3
 MAX_CHANGED_FILES = 20
 
 _MIN_LINE_BYTES = 8
@@ -36,16 +36,16 @@ class Commit(NamedTuple):
 
 
 class History:
-    """The commits of a folder.
+    """The commits of a folder, among the `count` newest of its repository.
 
     :ivar failures: each changed file that could not be parsed, and why.
     """
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, count: int = MAX_COMMITS) -> None:
         top = git.find_top(root)
         if top is None:
             raise InputError(f"{root} is not in a Git repository; --history needs its commits")
-        self._root = root
+        self._root, self._count = root, count
         self._log = CommitLog(top, os.path.relpath(root, top).replace(os.sep, "/"))
         self._searched = {path for path, _ in walking.walk(root)}
         self._kind_of = functools.cache(self._read_kind)
@@ -54,7 +54,7 @@ class History:
 
     def commits(self) -> list[Commit]:
         """Those that describe a change to a few files, the newest first."""
-        messages = {message.commit: message for message in self._log.messages("HEAD", MAX_COMMITS)}
+        messages = {message.commit: message for message in self._log.messages("HEAD", self._count)}
         answers = {
             key: found
             for key, changed in self._changed_files(list(messages))
@@ -79,7 +79,7 @@ class History:
         """Its source files, since tests and notes only accompany those. If it changed none, the others."""
         sources = {one: path for one, path in changed.items() if self._kind_of(path) in ("source", "header")}
         found = {one: path for one, path in (sources or changed).items() if self._passages_of(path)}
-        return found if len(found) <= MAX_SOURCE_FILES else {}
+        return found if len(found) <= MAX_ANSWER_FILES else {}
 
     def _commit(self, message: Message, answers: dict[Change, str], patches: dict[Change, Patch]) -> Commit:
         passages: dict[str, str] = {}
