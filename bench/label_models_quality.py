@@ -5,6 +5,7 @@ On dev, a menu's model is judged before it learns the validation examples, as it
 
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,19 +16,22 @@ from trainer.data.beir import BeirFolder
 from trainer.data.reading import read_dataset
 from trainer.job.run import run_job
 from trainer.menu import judging
+from trainer.menu.adapting_task import AdaptingTask
+from trainer.menu.compact_task import CompactTask
 from trainer.menu.examples import Menu, plain
 from trainer.menu.plan import MenuPlan
-from trainer.menu.task import MenuTask
 
 RAW_SETS = ("menu-typos", "real-typos", "settings", "clinc150", "banking77")
+SIZES = {"adapted": None, "32 KiB": 32_768}
 MENUS = Path(__file__).parents[1] / "tests" / "cases" / "menus"
 
 
-def train(path, labels=None):
-    """The model of `riido-train encoder PATH --budget 32768`, its validation figures and CPU seconds."""
-    start, plan = time.process_time(), MenuPlan()
+def train(path, budget, labels=None):
+    """The model of `riido-train encoder PATH` at a budget, its validation figures and CPU seconds."""
+    start, plan = time.process_time(), MenuPlan(budget=budget)
     data = read_dataset(path, plan, fixed_menu=True, labels=labels)
-    task = MenuTask(plan, data, runtime.load("labels-32k"), runtime.load("labels"))
+    small, general = runtime.load("labels-32k"), runtime.load("labels")
+    task = CompactTask(plan, data, small, general) if budget else AdaptingTask(plan, data, general)
     with tempfile.TemporaryDirectory() as scratch:
         outcome = run_job(task, Path(scratch, "menu.riido"), None)
         model = runtime.load(outcome.path, unverified=True)
@@ -55,27 +59,29 @@ def print_raw_table(sets, split):
 def print_own_table(sets, split):
     columns = [judging.MEANING, judging.AT_CUTOFF, judging.NO_MATCH, "raw top-1"]
     rows = []
-    for name in ("clinc150", "banking77", "menu-typos"):
-        model, figures, seconds = train(sets / name)
+    for name, (size, budget) in product(("clinc150", "banking77", "menu-typos"), SIZES.items()):
+        model, figures, seconds = train(sets / name, budget)
         if split == "test":
             folder = BeirFolder(sets / name)
             menu = Menu.of(folder.documents)
             figures = judging.judge(model, menu, menu.examples(folder.queries(split))).figures()
             figures["raw top-1"] = raw_top_1(model, folder, split)[0]
-        rows.append([name, *(figures.get(column, "-") for column in columns), model.nbytes, round(seconds)])
+        cells = [figures.get(column, "-") for column in columns]
+        rows.append([f"{name}, {size}", *cells, model.nbytes, round(seconds)])
     print_table(["own model", *columns, "learned bytes", "CPU seconds"], rows)
 
 
 def print_small_menus():
     """80 searches for ten labels, among 150 others."""
     rows = []
-    for language in ("en", "ko"):
+    for language, (size, budget) in product(("en", "ko"), SIZES.items()):
         searches, labels = MENUS / f"searches-{language}.csv", MENUS / f"labels-{language}.txt"
-        model, figures, seconds = train(searches, labels)
+        model, figures, seconds = train(searches, budget, labels)
         data = read_dataset(searches, MenuPlan(), fixed_menu=True, labels=labels)
         menu = Menu.of(data.documents)
         own = judging.judge(model, menu, menu.examples(data.train + data.dev)).figures()[judging.AT_CUTOFF]
-        rows.append([language, own, figures[judging.MEANING], figures[judging.AT_CUTOFF], round(seconds)])
+        name = f"{language}, {size}"
+        rows.append([name, own, figures[judging.MEANING], figures[judging.AT_CUTOFF], round(seconds)])
     print_table(["small menu", "own searches", "held out, cutoff=0", "held out", "CPU seconds"], rows)
 
 

@@ -13,7 +13,7 @@ from runtime.gate.model import FEATURES, Gate, identify
 from trainer.cli import main
 from trainer.data.reading import read_unsplit
 from trainer.gate.api import train_gate
-from trainer.gate.fitting import Problem, Tree, fit
+from trainer.gate.fitting import GateProblem, Tree, fit
 from trainer.gate.observing import Observer
 from trainer.gate.plan import GatePlan
 from trainer.job.checkpoints import Checkpoints
@@ -46,6 +46,15 @@ def test_a_gate_serves_an_unseen_repository_and_accounts_for_every_page(beir, re
     assert main(["evaluate", "gate.riido", str(beir(3)), "--json"]) == 0
     (figures,) = json.loads(capsys.readouterr().out).values()
     assert figures["model"]["savings missed"] == 0 < figures["never"]["savings missed"]
+
+
+def test_the_curves_pass_through_the_figures_of_the_table(beir):
+    assert train(beir(1), beir(2), "--call-budget", "0.17") == 0
+    report = json.loads(Path("gate.report.json").read_text())
+    [curves], figures = report["curves"].values(), report["results"]["validation"]
+    at = curves["share of queries that call"].index(figures["model"]["calls"])
+    for name in ("model", "gap rule"):
+        assert curves[name][at] == pytest.approx(figures[name]["gain"], abs=1e-5)
 
 
 def test_one_repository_is_enough_and_the_file_records_a_model_helper(beir):
@@ -81,7 +90,7 @@ def test_a_useless_helper_is_never_called(beir):
 def test_observed_ranks_are_those_of_the_index(beir, name):
     data, model = read_unsplit(beir(1), "test"), name and runtime.load(name)
     observed = Observer(identify(model), model, Checkpoints()).observe([data], ["dev"])
-    everywhere = Problem(observed.features, np.ones(40), np.arange(40) % 2, 1.0, identify(model))
+    everywhere = GateProblem(observed.features, np.ones(40), np.arange(40) % 2, 1.0, identify(model))
     gate = Gate(Fields(fit(everywhere, FEATURES, 1, 16).body, "gate"))
     documents = {key: document.whole for key, document in data.documents.items()}
     indexes = runtime.HintIndex(documents, None), runtime.HintIndex(documents, model, gate=gate)

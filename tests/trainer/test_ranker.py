@@ -101,7 +101,7 @@ def test_answers_that_cannot_be_found_do_not_turn_the_model_upside_down(folder):
         (f"{verb} {noun} {n}", f"x{verb}{noun}{n}()") for verb in VERBS for noun in NOUNS for n in range(12)
     ]
     write_table("pairs.csv", pairs() + hopeless)
-    (folder / "plan.toml").write_text('modes = "fp32"\ndepth = 10')
+    (folder / "plan.toml").write_text('modes = "fp32"\ndepth = 10\nchecks.max_bytes = 100_000')
     assert train("--from", "none", "--plan", "plan.toml", "--no-length") == 0
     index = runtime.HintIndex({document: document for _, document in pairs()}, "team.riido")
     assert all(index.rank(query)[0] == document for query, document in pairs())

@@ -32,8 +32,8 @@ def test_no_query_leaks_and_documents_follow_the_kind_of_catalog(pairs, fixed_me
         assert not answers(train) & answers(dev)
 
 
-def test_blank_labels_are_no_match_queries_and_listed_labels_join_the_catalog(tmp_path):
-    (tmp_path / "a.csv").write_text("query,label\nopen,Open\nquit,Exit\nweather,\n")
+def test_no_match_queries_are_marked_and_listed_labels_join_the_catalog(tmp_path):
+    (tmp_path / "a.csv").write_text("query,label\nopen,Open\nquit,Exit\nweather,(Nothing)\nexit,\n")
     (tmp_path / "labels.txt").write_text("Open\nHelp\n")
     dataset = read_dataset(tmp_path / "a.csv", Plan(), labels=tmp_path / "labels.txt")
     assert list(dataset.documents) == ["Open", "Exit", "Help"]

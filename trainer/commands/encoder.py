@@ -15,7 +15,8 @@ from trainer.job.command import add_job_flags, add_start_flag, starting_model, t
 from trainer.job.task import Task
 from trainer.menu.command import is_menu, menu_task
 
-EXAMPLE = f"""riido-train encoder examples.csv --budget 32768 -o menu.riido
+EXAMPLE = f"""riido-train encoder searches.csv -o menu.riido
+riido-train encoder searches.csv --budget 32768 -o tiny.riido
 riido-train encoder mined/ -o team-encoder.riido
 riido-train encoder pairs.csv -o fresh.riido --from none --budget 2000000 --teacher {DEFAULT_TEACHER}"""
 

@@ -44,7 +44,7 @@ class BeirFolder:
     def _query(self, key: str, verdicts: dict[str, bool], menu: tuple[str, ...] | None) -> Query:
         """As in BEIR, a missing answer is a miss, and a document with the query's id is no result."""
         present = {document: verdict for document, verdict in verdicts.items() if document in self.documents}
-        query = judged_query(self._texts[key], present)
+        query = _judged_query(self._texts[key], present)
         return query._replace(
             menu=menu,
             own_id=key if key in self.documents and key not in query.relevant else None,
@@ -73,7 +73,7 @@ class BeirFolder:
         return menus
 
 
-def judged_query(text: str, verdicts: dict[str, bool]) -> Query:
+def _judged_query(text: str, verdicts: dict[str, bool]) -> Query:
     relevant = tuple(document for document, verdict in verdicts.items() if verdict)
     return Query(text, relevant, tuple(document for document in verdicts if not verdicts[document]))
 

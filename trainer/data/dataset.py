@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from formats.errors import InputError
@@ -29,6 +29,13 @@ class Query(NamedTuple):
     menu: tuple[str, ...] | None = None  # the only documents to rank, if not all
     own_id: str | None = None  # a document that is the query itself, and so no result
     unanswerable: bool = False  # its answers are missing from the catalog, so every system misses it
+    picks: tuple[int, ...] = ()  # in a log, how often each of `relevant` was picked
+    searches: int = 1  # and how often it was searched for
+
+    @property
+    def most_picked(self) -> tuple[str, ...]:
+        picks = self.picks or (1,) * len(self.relevant)
+        return tuple(key for key, count in zip(self.relevant, picks, strict=True) if count == max(picks))
 
     @property
     def is_no_match(self) -> bool:
@@ -37,24 +44,28 @@ class Query(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
-    """A catalog and its queries. The reserve is read only when it is asked for."""
+    """A catalog and its queries. The test set is read only when it is asked for.
+
+    :ivar unclicked: a log's searches that nobody picked a result of, with their counts.
+    """
 
     name: str
     documents: dict[str, Document]
     train: list[Query]
     dev: list[Query]
-    read_reserve: Callable[[], list[Query]] | None = None
+    read_test: Callable[[], list[Query]] | None = None
+    unclicked: dict[str, int] = field(default_factory=dict)
 
     def split(self, name: str) -> list[Query]:
         if name != "test":
             return {"train": self.train, "dev": self.dev}[name]
-        if self.read_reserve is None:
+        if self.read_test is None:
             raise InputError(f"{self.name} has no test split; a BEIR folder keeps it in qrels/test.tsv")
-        return self.read_reserve()
+        return self.read_test()
 
     @property
     def reserve_digest(self) -> str:
-        """Of the reserved questions alone, whatever their order and ids and the rest of the data."""
+        """Of the test questions alone, whatever their order and ids and the rest of the data."""
         return questions_digest(self.split("test"))
 
     @property

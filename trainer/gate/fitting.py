@@ -24,7 +24,7 @@ Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Problem:
+class GateProblem:
     features: Singles
     gains: Floats
     folds: NDArray[np.int64]
@@ -37,7 +37,7 @@ class Policy(NamedTuple):
     cuts: Singles
 
 
-def fit(problem: Problem, names: tuple[str, ...], depth: int, leaf_size: int) -> Fitted:
+def fit(problem: GateProblem, names: tuple[str, ...], depth: int, leaf_size: int) -> Fitted:
     """A tree for all the rows, and one without each fold.
 
     Trees differ in their leaves' values, so what the held-out folds choose is the share of calls to aim at.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import rankdata
 
 from runtime.gate.model import FEATURES, Gate
 from trainer.data.metrics import rank_metrics
@@ -22,12 +23,16 @@ def judge(gates: Sequence[Gate], observed: Observations, credit: float) -> Score
     calls = np.array([gate.calls(features) for gate, features in rows])
     predictions = np.array([gate.predict(features) for gate, features in rows])
     gains = observed.gains(credit)
-    curve = {
-        "share of queries that call": np.linspace(0, 1, CURVE_POINTS).tolist(),
-        "tree": _gain_by_calls(predictions, gains),
-        GAP_RULE: _gain_by_calls(_closeness(observed), gains),
-        "oracle": _gain_by_calls(gains, gains),
+    # The model's own share of calls is a point, where the curves give what the table does.
+    shares = np.union1d(np.linspace(0, 1, CURVE_POINTS), [calls.mean()])
+    # Each fold's tree has its own threshold, so what it calls comes before what another only rates higher.
+    keenness = {
+        "model": predictions + calls * (np.ptp(predictions) + 1),
+        GAP_RULE: -rankdata(-_closeness(observed), "ordinal"),
+        "oracle": gains,
     }
+    curve = {"share of queries that call": shares.tolist()}
+    curve |= {name: _gain_by_calls(each, gains, shares) for name, each in keenness.items()}
     scores = outcome(calls, observed, credit)
     return Scores(scores.rows, scores.groups, scores.totals, {"Gain a query as the threshold falls": curve})
 
@@ -68,10 +73,10 @@ def _closeness(observed: Observations) -> Floats:
     return -observed.features[:, FEATURES.index("top_gap")].astype(float)
 
 
-def _gain_by_calls(keenness: Floats, gains: Floats) -> list[float]:
+def _gain_by_calls(keenness: Floats, gains: Floats, at: Floats) -> list[float]:
     """Queries of equal keenness are called together, so the curve runs straight across them."""
     _, levels, sizes = np.unique(-keenness, return_inverse=True, return_counts=True)
     shares, totals = (
         np.append(0, np.cumsum(part)) / len(gains) for part in (sizes, np.bincount(levels, gains))
     )
-    return list(np.interp(np.linspace(0, 1, CURVE_POINTS), shares, totals).tolist())
+    return list(np.interp(at, shares, totals).tolist())

@@ -1,5 +1,6 @@
 """A gate's share of the training job."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import cached_property, partial
@@ -18,7 +19,7 @@ from formats.gate import INTERLEAVED_MODEL
 from runtime.gate.model import FEATURES, NAME_FEATURES, Gate, identify
 from trainer.data.dataset import Dataset
 from trainer.gate import judging
-from trainer.gate.fitting import Problem, fit
+from trainer.gate.fitting import GateProblem, fit
 from trainer.gate.observing import Observations, Observer
 from trainer.gate.plan import GatePlan
 from trainer.job.plan import digest_of
@@ -27,6 +28,11 @@ from trainer.job.task import Candidate, Check, Scores, Task
 FEATURE_SETS = {"names": NAME_FEATURES, "all": FEATURES}
 FOLDS_OF_ONE_REPOSITORY = 5
 GLOSSARY = {
+    "never": "BM25 alone, which is what you have without a helper.",
+    "always": "Calls the helper for every query.",
+    "oracle": "Reads the answers, and calls exactly where that gains.",
+    judging.GAP_RULE: "Calls as often as the model, where BM25's top two are closest.",
+    "linear model": "Calls as often as the model, where a ridge regression expects most.",
     "gain": "Pages of reading that calls save for each query, with a credit for entering the top ten.",
     "calls": "The share of queries that call the helper.",
     "total pages": "Oracle pages, plus savings missed, plus harm done.",
@@ -42,7 +48,9 @@ class GateTask(Task):
     kind = "gate"
     metric = "gain"
     contrary_metrics = ("calls", "pages", "total pages", "savings missed", "harm done")
-    control = judging.GAP_RULE
+    control, baseline = judging.GAP_RULE, "never"
+    least_metric = -math.inf
+    row_name = "queries"
     curve_unit, curve_mark = "mean gain, in pages", "calls"
     glossary = GLOSSARY
     plan: GatePlan
@@ -62,7 +70,7 @@ class GateTask(Task):
     def candidates(self, executor: Executor) -> list[Candidate]:
         plan, observed = self.plan, self._observed("dev")
         gains = observed.gains(plan.top_ten_credit)
-        problem = Problem(observed.features, gains, self._folds, plan.call_budget, self._helper)
+        problem = GateProblem(observed.features, gains, self._folds, plan.call_budget, self._helper)
         return [
             Candidate(
                 f"{features} features, depth {depth}, leaf size {leaf_size}",

@@ -2,16 +2,24 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import jinja2
 
 from trainer.job import report
 from trainer.job.charts import Axis, Plot, Point, plot
+from trainer.job.checks import BASELINE, BUNDLED, MODEL, PREVIOUS, REFITTED, START
 from trainer.job.task import Task
+from trainer.job.uncertainty import interval
 
 MAX_LEARNING_CURVES = 6
 GLOSSARY = {
+    BUNDLED: "The one that comes with riido-hints, which you have without any training.",
+    START: "What you have without this job: the model of --from, or else the bundled one of this size.",
+    BASELINE: "What you have without this job, although training did not start from it.",
+    PREVIOUS: "The one that the plan names.",
+    REFITTED: "The shipped file, which has seen these rows.",
     "mrr": "Mean reciprocal rank: 1 if the right answer always comes first, 0.5 if second.",
     "recall@1": "The share of queries whose first result is right.",
     "recall@10": "The share with a right answer among the first ten.",
@@ -36,17 +44,20 @@ def render(summary: Mapping[str, Any], name: str, task: Task) -> str:
         name=name,
         plots=list(filter(None, _plots(summary, task))),
         glossary={**GLOSSARY, **task.glossary},
-        comparison=report.against_bundled(summary),
+        shown=partial(report.shown, summary),
+        result_of=report.result_of,
+        refitted_note=report.REFITTED_NOTE,
+        row_name=task.row_name,
         plan_text={field: json.dumps(value, ensure_ascii=False) for field, value in summary["plan"].items()},
         candidate_grid=report.grid({str(n): main_first | each["figures"] for n, each in candidates}),
         grid=report.grid,
-        interval=report.interval,
+        interval=interval,
         axis=Axis,
     )
 
 
 def _plots(summary: Mapping[str, Any], task: Task) -> Iterator[Plot | None]:
-    mark = summary["results"]["validation"][report.MODEL].get(task.curve_mark)
+    mark = summary["results"]["validation"][MODEL].get(task.curve_mark)
     for title, columns in summary["curves"].items():
         (x_title, xs), *others = columns.items()
         series = {name: list(zip(xs, ys, strict=True)) for name, ys in others}

@@ -35,7 +35,7 @@ class Settings(BaseModel):
         return super().__getstate__() | {"__pydantic_fields_set__": set()}
 
 
-class Gates(Settings):
+class PlanChecks(Settings):
     """The checks that a plan adds, mostly by metric. docs/training.md describes each field."""
 
     floors: dict[str, Number] = {}
@@ -60,7 +60,7 @@ class Plan(Settings):
     validation_share: float = Field(default=0.2, gt=0, lt=1)
     primary: str | None = None
     primary_seed: int | None = None
-    gates: Gates = Gates()
+    checks: PlanChecks = PlanChecks()
 
     def __init__(self, /, **fields: Any) -> None:
         try:
@@ -76,11 +76,18 @@ class Plan(Settings):
             fields = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"the plan {path} is not valid TOML: {error}") from None
+        if "gates" in fields and "checks" not in fields:  # the table's other documented name
+            fields["checks"] = fields.pop("gates")
         return cls(**fields | {name: value for name, value in overrides.items() if value is not None})
 
     @property
     def digest(self) -> str:
         return digest_of(self.model_dump())
+
+    def has_room_for(self, learned_bytes: int, file_bytes: int) -> bool:
+        """Whether a model of this size is within `checks.max_bytes`, and the `budget` of a kind with one."""
+        budget = getattr(self, "budget", None) or learned_bytes
+        return learned_bytes <= budget and file_bytes <= (self.checks.max_bytes or file_bytes)
 
     def require(self, field: str, holds: bool, expected: str) -> None:
         """For a condition that depends on more than the plan."""

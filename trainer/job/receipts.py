@@ -1,4 +1,4 @@
-"""Receipts for looks at reserved data. They are the user's, so a new plan or folder does not reset them."""
+"""Receipts for looks at a test set. They are the user's, so a new plan or folder does not reset them."""
 
 import json
 from collections.abc import Mapping
@@ -10,10 +10,10 @@ from formats.files import write_atomically
 from runtime.folders import state_folder
 
 
-class Reserve:
-    """Reserved data about to be scored. Making one refuses a second look that is not marked as `reused`.
+class FinalLook:
+    """A test set about to be scored. Making one refuses a second look that is not marked as `reused`.
 
-    :param digests: each data set's name, and the digest of its reserved rows.
+    :param digests: each data set's name, and the digest of its test rows.
     """
 
     def __init__(self, digests: Mapping[str, str], *, reused: bool = False) -> None:
@@ -23,7 +23,7 @@ class Reserve:
         for name, digest in digests.items():
             if self._earlier[digest] and not reused:
                 raise InputError(
-                    f"the reserved data of {name} was scored already (receipt: {self._path(digest, 1)}); "
+                    f"the test set of {name} was scored already (receipt: {self._path(digest, 1)}); "
                     "use fresh data, or add --reused to score it again and mark the figures as reused"
                 )
 
@@ -32,7 +32,7 @@ class Reserve:
         return {
             "look": look,
             "reused": look > 1,
-            "reserve_sha256": self._digests,
+            "test_sha256": self._digests,
             "plan_sha256": provenance.get("plan_sha256"),
             "data_sha256": provenance.get("data_sha256"),
             "model_sha256": model_digest,

@@ -8,12 +8,12 @@ import numpy as np
 
 from runtime.model import Model
 from trainer.job import verdict
-from trainer.job.checks import BUNDLED
+from trainer.job.checks import BASELINE, BUNDLED, MODEL, START, baseline_of
 from trainer.job.task import Check, Scores, Task
 from trainer.job.trials import Trial
-from trainer.job.uncertainty import CONFIDENCE, differences, seed_spread
+from trainer.job.uncertainty import CONFIDENCE, differences, interval, seed_spread
 
-MODEL = "model"
+REFITTED_NOTE = "These are not the shipped file's figures: it was fitted again, on these rows too."
 
 Figures = Mapping[str, Mapping[str, float]]
 
@@ -25,21 +25,26 @@ def build(
     trials: list[Trial],
     results: Mapping[str, Mapping[str, Scores]],
     checks: list[Check],
+    *,
+    is_refitted: bool,
 ) -> dict[str, Any]:
     """:param results: for each split, the scores of the model and of the systems beside it."""
-    return {
+    held_out = chosen.scores.rows  # a figure of the training rows is a total
+    report = {
         "kind": task.kind,
         "passed": all(check.passed for check in checks),
-        "warnings": list(verdict.warnings(task, chosen, trials, checks)),
         "remarks": task.remarks(model),
         "sha256": model.digest,
         "bytes": model.size,
         "provenance": model.provenance,
         "plan": task.plan.model_dump(),
         "metric": task.metric,
+        "headline_metric": task.metric if task.metric in held_out else next(iter(held_out), task.metric),
+        "baseline": baseline_of(task, results["validation"]) or task.control,
+        "refitted": is_refitted,
         "higher_is_better": task.higher_is_better,
         "chosen": chosen.candidate.name,
-        "gates": [
+        "checks": [
             dataclasses.asdict(check) | {"passed": bool(check.passed), "outcome": check.outcome}
             for check in checks
         ],
@@ -69,6 +74,8 @@ def build(
             for trial in trials
         ],
     }
+    answer, sentences = verdict.reach(task, report, chosen, trials, checks)
+    return {"ship": answer, "verdict": sentences} | report
 
 
 def figures_of(systems: Mapping[str, Scores]) -> dict[str, dict[str, float]]:
@@ -79,34 +86,27 @@ def differences_of(systems: Mapping[str, Scores]) -> dict[str, Any]:
     return differences(systems[MODEL], {name: scores for name, scores in systems.items() if name != MODEL})
 
 
-def against_bundled(report: Mapping[str, Any]) -> list[str]:
-    """A model is worth shipping only if it beats the one that its users already have."""
-    split, figures = list(report["results"].items())[-1]
-    if BUNDLED not in figures:
-        return []
-    gaps = report["differences"][split][BUNDLED]
-    shared = [name for name in (report["metric"], *figures[MODEL]) if name in figures[BUNDLED]]
-    metric = next((name for name in shared if name in gaps), shared[0])
-    ours, theirs = figures[MODEL][metric], figures[BUNDLED][metric]
-    line = f"On {split}, {metric} is {ours:.3f}, against the bundled model's {theirs:.3f}"
-    if metric not in gaps:
-        return [f"{line}."]
-    gap = gaps[metric]
-    is_sure = gap["low"] is not None and (gap["low"] > 0 or gap["high"] < 0)
-    return [f"{line}: {interval(gap)}{'' if is_sure or not gap['difference'] else ', which may be chance'}."]
+def shown(report: Mapping[str, Any], systems: Mapping[str, Any]) -> dict[str, Any]:
+    """For people: without the bundled model under a second name."""
+    twins = (START, BASELINE) if report["baseline"] == BUNDLED else ()
+    return {name: value for name, value in systems.items() if name not in twins}
 
 
 def summary(report: Mapping[str, Any]) -> str:
-    lines = [*report["warnings"], *report["remarks"], *against_bundled(report), f"Chosen: {report['chosen']}"]
+    lines = [*report["verdict"], *report["remarks"], f"Chosen: {report['chosen']}"]
     for split, figures in report["results"].items():
         is_reused = split == "test" and report["receipt"]["reused"]
-        lines += ["", table(f"{split} (reused)" if is_reused else split, figures)]
-        lines += comparisons(report["differences"][split], report["metric"])
+        lines += ["", table(f"{split} (reused)" if is_reused else split, shown(report, figures))]
+        lines += comparisons(shown(report, report["differences"][split]), report["headline_metric"])
+        if split == "validation" and report["refitted"]:
+            lines.append(f"  {REFITTED_NOTE}")
     lines.append("")
-    for check in report["gates"]:
-        result = "pass" if check["passed"] else "FAIL"
-        lines.append(f"{result}  {check['name']}: {check['outcome']}")
+    lines += [f"{result_of(check):4}  {check['name']}: {check['outcome']}" for check in report["checks"]]
     return "\n".join(lines)
+
+
+def result_of(check: Mapping[str, Any]) -> str:
+    return "FAIL" if not check["passed"] else "pass" if check["can_fail"] else "n/a"
 
 
 def table(title: str, figures: Figures) -> str:
@@ -129,11 +129,6 @@ def grid(figures: Figures) -> tuple[list[str], dict[str, list[str]]]:
     """The metrics, and each system's figures as text. Counts have no decimals."""
     metrics = list(dict.fromkeys(metric for row in figures.values() for metric in row))
     return metrics, {name: [_number(row.get(metric)) for metric in metrics] for name, row in figures.items()}
-
-
-def interval(gap: Mapping[str, Any]) -> str:
-    bounds = "" if gap["low"] is None else f" [{gap['low']:+.3f}, {gap['high']:+.3f}]"
-    return f"{gap['difference']:+.3f}{bounds}"
 
 
 def _number(value: float | None) -> str:

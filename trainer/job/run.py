@@ -21,7 +21,7 @@ from trainer.job.executors import LocalExecutor
 from trainer.job.page import render
 from trainer.job.plan import digest_of
 from trainer.job.publishing import publishing
-from trainer.job.receipts import Reserve
+from trainer.job.receipts import FinalLook
 from trainer.job.task import Scores, Task
 from trainer.job.trials import choose, export, try_candidates
 from trainer.signing import signature_path
@@ -45,56 +45,59 @@ def run_job(
     final: bool = False,
     reused: bool = False,
     previous: Model | None = None,
+    baseline: Model | None = None,
     executor: Executor | None = None,
 ) -> Outcome:
     """Train one model. Only a bundled model, which is pinned by its digest, goes without a `key`.
 
-    :param final: if the model passes its checks, also score the reserve. A second look needs `reused`.
+    :param final: if the model passes its checks, also score the test set. A second look needs `reused`.
     :param previous: the plan's previous model, where it takes more than the default trust to load.
+    :param baseline: what the user has without this job, where the task has no starting model.
     """
     check_output(output)
-    previous = resolve(previous or task.plan.gates.previous, [task.kind], checks.PREVIOUS)
-    reserve = Reserve(task.reserve_digests(), reused=reused) if final else None
+    previous = resolve(previous or task.plan.checks.previous, [task.kind], checks.PREVIOUS)
+    look = FinalLook(task.reserve_digests(), reused=reused) if final else None
     provenance = {
         "trainer": f"riido-hints {runtime.__version__}",
         "plan_sha256": task.plan.digest,
         "data_sha256": task.data_digest,
         "start_sha256": task.start and task.start.digest,
     }
+    others = {checks.START: task.start, checks.BASELINE: baseline, checks.PREVIOUS: previous}
     task.checkpoints = Checkpoints(digest_of([task.kind, provenance]))
     with nullcontext(executor) if executor else LocalExecutor() as workers:
         resuming = ResumingExecutor(workers, task.checkpoints)
         trials = try_candidates(task, resuming)
         chosen = choose(task, trials)
-        validation = _beside_controls(task, chosen.scores, "dev", previous)
+        judged = {checks.START: trials[0].scores} if trials[0].candidate.name == checks.START else {}
+        validation = _beside_controls(task, judged | {checks.MODEL: chosen.scores}, "dev", others)
         is_start = chosen.candidate.name == checks.START
         body = chosen.fitted.body if is_start else task.finish(chosen.candidate, chosen.model, resuming)
-    if task.start:
-        validation[checks.START] = trials[0].scores
-    if previous and (chosen.fitted.folds or body != chosen.model.to_map()):
+    is_refitted = bool(chosen.fitted.folds) or body != chosen.model.to_map()
+    if previous and is_refitted:
         validation[checks.REFITTED] = task.judge(from_bytes(export(task, body)), "dev")
 
     figures = report.figures_of(validation)
     file = export(task, body, provenance=provenance, evaluation={"validation": figures})
     shipped = from_bytes(file)
     conditions = [
-        *checks.relative(task, figures[report.MODEL], figures),
+        *checks.relative(task, validation, is_start=is_start),
         *chosen.checks,
         checks.size(task, len(file)),
     ]
     passed = all(check.passed for check in conditions)
     results, receipt = {"validation": validation}, None
-    if reserve and passed:
-        results["test"] = _beside_controls(task, task.judge(shipped, "test"), "test", previous)
-        receipt = reserve.receipt(shipped.digest, provenance)
+    if look and passed:
+        results["test"] = _beside_controls(task, {checks.MODEL: task.judge(shipped, "test")}, "test", others)
+        receipt = look.receipt(shipped.digest, provenance)
 
     path = output if passed else output.with_name(f"{output.stem}.rejected{output.suffix}")
     signer = key if passed else None
-    summary = report.build(task, shipped, chosen, trials, results, conditions)
+    summary = report.build(task, shipped, chosen, trials, results, conditions, is_refitted=is_refitted)
     summary |= {"signed_by": signer and signer.public.name, "receipt": receipt}
     with publishing(path, _outputs(task, path, file, signer, summary)):
-        if reserve and receipt:
-            reserve.record(receipt)
+        if look and receipt:
+            look.record(receipt)
     task.checkpoints.clear()
     return Outcome(path, passed, summary, task.checkpoints.reused)
 
@@ -113,9 +116,15 @@ def beside(model_path: Path, ending: str) -> Path:
     return model_path.with_name(f"{model_path.name.removesuffix('.riido')}.{ending}")
 
 
-def _beside_controls(task: Task, scores: Scores, split: str, previous: Model | None) -> dict[str, Scores]:
-    systems = {report.MODEL: scores, **task.controls(split), **task.matched_controls(scores, split)}
-    return systems | ({checks.PREVIOUS: task.judge(previous, split)} if previous else {})
+def _beside_controls(
+    task: Task, judged: dict[str, Scores], split: str, others: dict[str, Model | None]
+) -> dict[str, Scores]:
+    """:param judged: the model's scores, and those of any of the `others` that are known already."""
+    scores = judged[checks.MODEL]
+    systems = {checks.MODEL: scores, **task.controls(split), **task.matched_controls(scores, split)}
+    return systems | {
+        name: judged.get(name) or task.judge(model, split) for name, model in others.items() if model
+    }
 
 
 def _outputs(

@@ -65,10 +65,13 @@ class Check:
     bound: float
     at_least: bool = True
     note: str = ""  # where the bound comes from, or what to do about a failure
+    can_fail: bool = True  # if not, it shows nothing, and is not reported as a pass
 
     @property
     def outcome(self) -> str:
         """The value beside its bound, to three decimals unless more are needed to tell them apart."""
+        if not self.can_fail:
+            return f"{round(self.value, 3):,.12g}, but these rows are too few or too hard to fail it"
         decimals = 6 if round(self.value, 3) == round(self.bound, 3) else 3
         value, bound = (f"{round(number, decimals):,.12g}" for number in (self.value, self.bound))
         return f"{value}, needs {'at least' if self.at_least else 'at most'} {bound}"
@@ -84,15 +87,19 @@ class Task(ABC):
     kind: ClassVar[str]
 
     plan: Plan
-    data_digest: str  # of what fitting and choosing read, and nothing of the reserve
+    data_digest: str  # of what fitting and choosing read, and nothing of the test set
     metric: str  # what candidates are chosen by
+    least_metric: float = 0.0
     higher_is_better: bool = True
     contrary_metrics: Collection[str] = ("pages",)  # those that improve in the other direction
     control: str | None = None  # the control that a model must equal
-    start: Model | None = None  # a candidate, and another bar to equal
+    start: Model | None = None  # what the user has without this job
+    start_competes: bool = True  # whether it is a candidate
+    baseline: str | None = None  # the control that the user has without this job, if there is no start
     max_file_bytes: int = MAX_FILE_BYTES
     compression_level: int = 9
-    glossary: Mapping[str, str] = {}  # for the report: what each of the kind's own metrics means
+    glossary: Mapping[str, str] = {}  # for the report: what each of the kind's own metrics and controls means
+    row_name: str = "rows"
     curve_unit: str = "share of queries"  # what the series of a curve measure, if it has several
     curve_mark: str = "cutoff"  # the figure that says where on its curves a model stands
     checkpoints = Checkpoints()  # the job's, for costly steps that do not go through its executor
@@ -118,12 +125,16 @@ class Task(ABC):
         raise NotImplementedError
 
     def reserve_digests(self) -> dict[str, str]:
-        """For receipts: each data set's name, and a digest of its reserved rows alone."""
+        """For receipts: each data set's name, and a digest of its test rows alone."""
         return {"this job": self.data_digest}
 
     def rises(self, metric: str) -> bool:
         """Whether more of a metric is better."""
         return self.higher_is_better != (metric in self.contrary_metrics)
+
+    def allowed_loss(self, scores: Scores, baseline: Scores) -> float:
+        """How far below its baseline a model may be on validation, for a gain that this cannot show."""
+        return 0.0
 
     def checks(self, model: Any, scores: Scores) -> list[Check]:
         """The kind's own checks, on validation. A candidate that passes them beats any that does not."""

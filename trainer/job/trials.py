@@ -33,7 +33,7 @@ class Trial:
 
 
 def try_candidates(task: Task, executor: Executor) -> list[Trial]:
-    """The starting model, if there is one, comes first, so that it wins ties."""
+    """A starting model that competes comes first, so that it wins ties."""
     candidates = task.candidates(executor)
     if not any(_is_primary(task, candidate) for candidate in candidates):
         names = "; ".join(dict.fromkeys(f"{each.name} (seed {each.seed})" for each in candidates))
@@ -41,7 +41,7 @@ def try_candidates(task: Task, executor: Executor) -> list[Trial]:
         raise InputError(f"plan.primary is {wanted}; expected one of the candidates: {names}")
     futures = [executor.submit(candidate.fit) for candidate in candidates]
     trials = []
-    if task.start:
+    if task.start and task.start_competes:
         unchanged = Fitted(task.start.to_map())
         trials.append(_try(task, Candidate(checks.START, lambda: unchanged), unchanged))
     for candidate, future in progress(list(zip(candidates, futures, strict=True)), "Fitting"):
@@ -55,7 +55,7 @@ def choose(task: Task, trials: list[Trial]) -> Trial:
         (trial for trial in trials if _is_primary(task, trial.candidate)),
         key=lambda trial: (
             trial.passed,
-            trial.model.size <= (task.plan.gates.max_bytes or trial.model.size),
+            trial.model.size <= (task.plan.checks.max_bytes or trial.model.size),
             trial.merit(task),
         ),
     )

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,11 @@ def differences(model: Scores, others: Mapping[str, Scores]) -> dict[str, dict[s
         name: {metric: compare(metric, other) for metric in model.rows if comparable(metric, other)}
         for name, other in others.items()
     }
+
+
+def interval(gap: Mapping[str, Any]) -> str:
+    bounds = "" if gap["low"] is None else f" [{gap['low']:+.3f}, {gap['high']:+.3f}]"
+    return f"{gap['difference']:+.3f}{bounds}"
 
 
 def seed_spread(figures: Iterable[tuple[str, float]]) -> dict[str, dict[str, float]]:

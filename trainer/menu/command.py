@@ -1,6 +1,7 @@
 """The part of `riido-train encoder` that recognises a menu and sets up its job."""
 
 import argparse
+from itertools import chain
 from pathlib import Path
 
 from formats.errors import InputError
@@ -10,7 +11,10 @@ from runtime.tables import AS_SAVED, TableOptions, read_rows
 from trainer.data.beir import BeirFolder
 from trainer.data.reading import read_dataset
 from trainer.job.command import starting_model
+from trainer.menu.adapting_task import AdaptingTask
+from trainer.menu.compact_task import CompactTask
 from trainer.menu.plan import MenuPlan
+from trainer.menu.start import ROOMY_BUDGET
 from trainer.menu.task import MenuTask
 
 MAX_LINE = 500
@@ -38,6 +42,10 @@ def menu_task(arguments: argparse.Namespace) -> MenuTask:
     options = table_options(arguments)
     dataset = read_dataset(arguments.data[0], plan, fixed_menu=True, labels=arguments.labels, options=options)
     general = starting_model(arguments, "labels", "encoder")
-    starts = [general] if arguments.start else [general, resolve("labels-32k", ["encoder"])]
-    start = next((model for model in starts if model and model.nbytes <= plan.budget), None)
-    return MenuTask(plan, dataset, start, general)
+    named = [general] if general else []
+    bundled = (resolve(name, ["encoder"]) for name in ("labels", "labels-32k"))
+    start = next((each for each in chain(named, bundled) if plan.has_room_for(each.nbytes, each.size)), None)
+    # A small model has no room for more words, so its words are chosen anew.
+    if start and start is general and start.nbytes >= ROOMY_BUDGET:
+        return AdaptingTask(plan, dataset, start)
+    return CompactTask(plan, dataset, start, general)

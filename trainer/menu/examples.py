@@ -20,6 +20,7 @@ class Example(NamedTuple):
     text: str
     answers: tuple[int, ...] = ()
     among: frozenset[str] | None = None
+    searches: int = 1  # how often it was asked
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,21 @@ class Menu:
         return [
             Example(
                 query.text,
-                (MISSING,) if query.unanswerable else tuple(self.numbers[key] for key in query.relevant),
+                (MISSING,) if query.unanswerable else tuple(self.numbers[key] for key in query.most_picked),
                 frozenset(str(self.numbers[key]) for key in query.menu) if query.menu else None,
+                query.searches,
             )
             for query in queries
             if query.relevant or not query.irrelevant
         ]
+
+
+def answerable(examples: Iterable[Example]) -> list[Example]:
+    return [example for example in examples if example.answers]
+
+
+def learnable(examples: Iterable[Example]) -> list[Example]:
+    return [example for example in answerable(examples) if MISSING not in example.answers]
 
 
 def plain(text: str) -> str:

@@ -43,10 +43,11 @@ def menu_pairs(
     names = _names(menu, examples)
     texts, rows, shares = list(menu.texts), [], []
     for part, share in zip((examples, noisy, misspelt, names, no_match), SHARES, strict=True):
-        for text, answers, _ in part:
+        weights = 1 + np.log([example.searches for example in part])
+        for (text, answers, *_), weight in zip(part, weights / weights.sum(), strict=True):
             for answer in answers or [NO_ANSWER]:
                 rows.append((len(texts), answer))
-                shares.append(share / len(part) / max(len(answers), 1))
+                shares.append(share * weight / max(len(answers), 1))
             texts.append(text)
     queries, documents = np.array(rows).T
     draws = max(MIN_STEPS * SCHEDULE.batch, plan.passes * min(len(examples) + size, MAX_PASS))

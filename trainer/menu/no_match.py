@@ -22,6 +22,8 @@ def make_up(
     menu: Menu, examples: Sequence[Example], subjects: Sequence[str], count: int, seed: int
 ) -> list[Example]:
     """Queries that are worded like the examples, but about `subjects`, or gibberish in their letters."""
+    if not examples:
+        return []
     rng = random.Random(seed)
     uses = {(word, example.answers) for example in examples for word in example.text.lower().split()}
     spread = Counter(word for word, _ in uses)

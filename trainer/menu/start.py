@@ -13,7 +13,7 @@ from trainer.encoder.start import principal_axes
 from trainer.encoder.student import DOCUMENT, QUERY, Floats, Shape, Student, row_norms, unit_rows
 from trainer.menu.cutoffs import CUTOFF_BYTES
 from trainer.menu.examples import Example, Menu, query_vectors
-from trainer.menu.plan import MenuPlan
+from trainer.menu.plan import COMPACT_BUDGET, MenuPlan
 from trainer.menu.typos import MIN_LETTERS, deletions
 
 WIDTH = 256
@@ -38,8 +38,9 @@ def starting_student(
     """A student whose rows have about length 1."""
     generator = np.random.default_rng(plan.seed)
     source = Student.unpack(general) if general else None
-    shape = _shape(plan, source)
-    room = shape.words_within(plan.budget - CUTOFF_BYTES)
+    budget = plan.budget or COMPACT_BUDGET
+    shape = _shape(plan, budget, source)
+    room = shape.words_within(budget - CUTOFF_BYTES)
     own = np.append(
         _own_words(menu, examples, source, room), Bags.of(query.text for query in no_match).hashes
     )
@@ -52,7 +53,7 @@ def starting_student(
     return student
 
 
-def _shape(plan: MenuPlan, source: Student | None) -> Shape:
+def _shape(plan: MenuPlan, budget: int, source: Student | None) -> Shape:
     width = MEANING_WIDTHS[plan.precision]
     shape = Shape(
         precision=plan.precision,
@@ -62,12 +63,12 @@ def _shape(plan: MenuPlan, source: Student | None) -> Shape:
         tied=True,
         positions=2,
     )
-    if source and plan.budget >= ROOMY_BUDGET:
+    if source and budget >= ROOMY_BUDGET:
         kept = source.shape
         roomy = replace(
             shape, meaning_width=kept.meaning_width, sketch_width=kept.sketch_width, grams=kept.grams
         )
-        return roomy if roomy.nbytes(0) <= plan.budget / 2 else shape
+        return roomy if roomy.nbytes(0) <= budget / 2 else shape
     return shape
 
 

@@ -1,11 +1,11 @@
-"""An encoder's share of the training job, on a fixed menu of labels."""
+"""How a menu's model is judged and checked, however it is fitted."""
 
+import math
 import random
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import replace
-from functools import partial
-from typing import cast
+from functools import cached_property
+from typing import NamedTuple, cast
 
 import numpy as np
 from scipy.stats import binom
@@ -14,175 +14,189 @@ from runtime.encoder.model import Encoder
 from runtime.lexicon.model import Lexicon
 from runtime.loading import load
 from trainer.data.dataset import Dataset
-from trainer.encoder.fitting import Pairs
-from trainer.encoder.packing import as_encoder, pack
-from trainer.encoder.student import Student
 from trainer.job.checks import BUNDLED
 from trainer.job.plan import digest_of
-from trainer.job.task import Body, Candidate, Check, Fitted, Scores, Task
+from trainer.job.task import Check, Scores, Task
 from trainer.menu import judging
-from trainer.menu.cutoffs import LENGTHS, NoMatch, cutoff_fields, without_suggestions
-from trainer.menu.examples import MISSING, Example, Menu
-from trainer.menu.fitting import fit_menu, menu_pairs
-from trainer.menu.foreign import Languages, with_foreign_words
+from trainer.menu.cutoffs import without_suggestions
+from trainer.menu.examples import Example, Menu, answerable, learnable, plain
+from trainer.menu.foreign import Languages
 from trainer.menu.no_match import make_up, other_subjects
 from trainer.menu.plan import MenuPlan
-from trainer.menu.start import starting_student
-from trainer.menu.typos import variants
+from trainer.menu.requests import as_request
+from trainer.menu.typos import misspell, variants
 
+LETTERS_ALONE = "letters alone"
 MADE_UP_QUERIES = 1000
-# With fewer no-match examples than this, they are trained on, and made-up ones set the cutoff too.
-ENOUGH_NO_MATCH = 50
 JUDGED_EXAMPLES, JUDGED_LABELS, JUDGED_VARIANTS = 1000, 200, 12
-TRAINED_VARIANTS = 10_000
-# In training, a no-match example counts as this many made-up ones.
-GIVEN_REPEATS = 50
-# The cutoff aims under the no-match floor, to leave room for new queries.
-GIVEN_AIM, MADE_UP_AIM = 0.7, 0.5
-# A floor fails only on a figure that a model exactly at the floor would give less often than this.
+# A bound fails only on a figure that a model exactly at it would give less often than this.
 BAD_LUCK = 0.01
 # A model that finds fewer of the searches that it was given has not learned them.
 MIN_LEARNED = 0.5
-OVERRULE_MARGIN = 0.1
+# However unsure validation is, a model may lose no more than this share of its searches, or this number.
+MAX_LOSS, MAX_LOST = 0.02, 2
+MAX_GENERATED_LOSS = 0.03
+# In standard deviations: one-sided, at 95% and at 99%.
+CHANCE, RARE_CHANCE = 1.645, 2.33
+AGREEMENT = "agreement of searches and labels"
 ADVICE = {
-    judging.MEANING: "look for searches under the wrong label",
     judging.COVERAGE: "add more wordings of each label",
     **dict.fromkeys((judging.NO_MATCH, judging.MADE_UP), "add searches that should find nothing"),
 }
 
 
+class Fold(NamedTuple):
+    taught: list[Example]
+    held_out: list[Example]
+
+
 class MenuTask(Task):
-    """:param general: the model whose knowledge of words is inherited. It may be larger than the budget."""
+    """:param start: what the user has without this job, if any model fits the budget.
+    :param general: the model that knows which everyday words are near the labels.
+    """
 
     kind = "encoder"
-    metric = judging.OVERALL
+    metric = judging.AT_CUTOFF
     contrary_metrics = (judging.NO_MATCH, judging.MADE_UP)
-    glossary = judging.GLOSSARY
+    glossary = judging.GLOSSARY | {
+        LETTERS_ALONE: "No model, which is what you have at this size.",
+        AGREEMENT: "How far above shuffled labels the log is, in standard deviations.",
+    }
+    row_name = "searches"
+    # Validation cannot show what a model gains on the searches that it was taught.
+    start_competes = False
     plan: MenuPlan
     start: Encoder | None
 
     def __init__(
         self, plan: MenuPlan, dataset: Dataset, start: Encoder | None, general: Encoder | None
     ) -> None:
-        self.plan, self.start = plan, start
+        self.plan, self.start, self._dataset, self._general = plan, start, dataset, general
+        self.baseline = None if start else LETTERS_ALONE
         self.data_digest = digest_of([dataset.digest, general and general.digest])
         self._menu = menu = Menu.of(dataset.documents)
-        texts = [*menu.texts, *(query.text for query in dataset.train + dataset.dev if query.relevant)]
-        languages = Languages.of(texts, cast(Lexicon, load("lexicon")))
-        self._dataset, self._general = dataset, general and with_foreign_words(general, languages, texts)
-        self._subjects = other_subjects(languages.everyday_words(), texts, menu, self._general)
-        self._train, self._dev = menu.examples(dataset.train), menu.examples(dataset.dev)
-        labels = random.Random(plan.split_seed).sample(range(len(menu.labels)), len(menu.labels))
-        judged = min(round(plan.validation_share * len(labels) + 0.5), JUDGED_LABELS)
-        misspelt = variants(menu.labels, labels[:judged], JUDGED_VARIANTS, plan.split_seed)
-        self._spelt_labels = labels[judged:]
-        given = sum(not example.answers for example in self._train)
-        count = MADE_UP_QUERIES if given < ENOUGH_NO_MATCH else 0
-        # Worded like all examples: a few validation ones alone would make the figure a matter of luck.
-        self._made_up = make_up(
-            menu, _answerable(self._train + self._dev), self._subjects, count, plan.split_seed
+        self._examples = menu.examples(dataset.train + dataset.dev)
+        self._folds = [Fold(menu.examples(dataset.train), menu.examples(dataset.dev))]
+        self._texts = [*menu.texts, *(example.text for example in answerable(self._examples))]
+        self._languages = Languages.of(self._texts, cast(Lexicon, load("lexicon")))
+        # The first are for judging spelling, so their misspellings are never trained on.
+        self._shuffled_labels = random.Random(plan.split_seed).sample(
+            range(len(menu.labels)), len(menu.labels)
         )
-        trained = _learnable(self._train)
-        self._extras = {
-            judging.TRAINING: trained[:: len(trained) // JUDGED_EXAMPLES + 1],
-            judging.SPELLING: misspelt,
-            judging.MADE_UP: self._made_up,
-        }
-        self._balances = {f"balance {balance:g}": balance for balance in plan.balances}
-        self._start_meaning = self.judge(start, "dev").figures()[judging.MEANING] if start else 0.0
+        self._judged_labels = min(round(plan.validation_share * len(menu.labels) + 0.5), JUDGED_LABELS)
+        self._judged: dict[str | None, Scores] = {}
 
-    def candidates(self, executor: Executor) -> list[Candidate]:
-        fit_at = self._fitter(self._train, self._spelt_labels)
-        return [
-            Candidate(name, partial(fit_at, balance), self.plan.seed)
-            for name, balance in self._balances.items()
-        ]
+    def judge(self, model: Encoder | None, split: str) -> Scores:
+        if split != "dev":
+            return judging.judge(model, self._menu, self._menu.examples(self._dataset.split(split)))
+        if (digest := model.digest if model else None) not in self._judged:
+            self._judged[digest] = self.judge_folds([model] * len(self._folds))
+        return self._judged[digest]
 
-    def judge(self, model: Encoder, split: str) -> Scores:
-        if split == "dev":
-            return judging.judge(model, self._menu, self._dev, self._extras)
-        return judging.judge(model, self._menu, self._menu.examples(self._dataset.split(split)))
+    def judge_folds(self, models: Sequence[Encoder | None]) -> Scores:
+        held_out = [fold.held_out for fold in self._folds]
+        return judging.judge_folds(list(zip(models, held_out, strict=True)), self._menu, self._extras)
 
     def controls(self, split: str) -> dict[str, Scores]:
-        return {BUNDLED: self.judge(cast(Encoder, load("labels")), split)}
+        bundled = {BUNDLED: self.judge(cast(Encoder, load("labels")), split)}
+        return bundled if self.start else bundled | {LETTERS_ALONE: self.judge(None, split)}
 
     def reserve_digests(self) -> dict[str, str]:
         return {self._dataset.name: self._dataset.reserve_digest}
 
-    def checks(self, model: Encoder, scores: Scores) -> list[Check]:
-        plan, figures = self.plan, scores.figures()
-        answerable, no_match = _answerable(self._dev), [query for query in self._dev if not query.answers]
+    def allowed_loss(self, scores: Scores, baseline: Scores) -> float:
+        gaps = np.not_equal(scores.rows[self.metric], baseline.rows[self.metric])
+        return min(CHANCE * math.sqrt(np.count_nonzero(gaps)), max(MAX_LOST, MAX_LOSS * len(gaps))) / len(
+            gaps
+        )
 
-        checks = [
-            Check("learned bytes", model.nbytes, plan.budget, at_least=False),
-            Check(judging.TRAINING, figures[judging.TRAINING], MIN_LEARNED),
-        ]
-        for name, floor in ((judging.MEANING, self._start_meaning), (judging.COVERAGE, plan.min_coverage)):
-            checks.append(_widened(Check(name, figures[name], floor), len(answerable)))
+    def checks(self, model: Encoder, scores: Scores) -> list[Check]:
+        figures, before = scores.figures(), self.judge(self.start, "dev").figures()
+        checks = [*self._agreement(scores)]
+        if self.plan.budget:
+            checks.append(Check("learned bytes", model.nbytes, self.plan.budget, at_least=False))
+        if judging.TRAINING in figures:
+            checks.append(Check(judging.TRAINING, figures[judging.TRAINING], MIN_LEARNED))
+        if judging.GENERATED in figures:
+            bound, note = round(before[judging.GENERATED] - MAX_GENERATED_LOSS, 6), "from what you have today"
+            checks.append(Check(judging.GENERATED, figures[judging.GENERATED], bound, True, note, bound > 0))
+        if self.plan.min_coverage:
+            floor = Check(judging.COVERAGE, figures[judging.COVERAGE], self.plan.min_coverage)
+            checks.append(_widened(floor, len(scores.groups)))
+        given = [example for fold in self._folds for example in fold.held_out if not example.answers]
         # No cutoff hides a label that matches a query's letters or words.
         letters_alone = self._menu.index(without_suggestions(model))
-        for name, queries in ((judging.NO_MATCH, no_match), (judging.MADE_UP, self._made_up)):
+        for name, queries in ((judging.NO_MATCH, given), (judging.MADE_UP, self._extras[judging.MADE_UP])):
             if queries:
-                ceiling = Check(name, figures[name], plan.max_no_match, at_least=False)
                 by_letters = judging.firsts(letters_alone, queries).answered.mean()
-                checks.append(_widened(ceiling, len(queries), by_letters))
+                ceiling = min(max(self.plan.max_no_match + by_letters, before[name]), 1)
+                checks.append(_widened(Check(name, figures[name], ceiling, at_least=False), len(queries)))
         return checks
 
     def remarks(self, shipped: Encoder) -> list[str]:
-        searches = _learnable(self._train + self._dev)
-        found = judging.firsts(self._menu.index(shipped), searches)
+        searches = learnable(self._examples)
+        found, before = (judging.firsts(self._menu.index(model), searches) for model in (shipped, self.start))
         remark = (
-            f"In LabelIndex, {found.right.sum():,} of your {len(searches):,} searches lead with their label."
+            f"With the shipped file, {found.right.sum():,} of your {len(searches):,} searches lead with "
+            f"their label; without it, {before.right.sum():,} do."
         )
         if taken := np.count_nonzero(~found.right & (found.matches == "exact")):
             remark += f" A search that is another label's name leads with that one; you have {taken:,} such."
         return [remark]
 
-    def finish(self, chosen: Candidate, model: Encoder, executor: Executor) -> Body:
-        """What ships learns the validation examples too, as people expect their own examples to work."""
-        fit_at = self._fitter(self._train + self._dev, range(len(self._menu.labels)))
-        return executor.submit(fit_at, self._balances[chosen.name]).result().body
+    @cached_property
+    def _subjects(self) -> list[str]:
+        return other_subjects(self._languages.everyday_words(), self._texts, self._menu, self._general)
 
-    def _fitter(self, queries: Sequence[Example], spelt_labels: Sequence[int]) -> "partial[Fitted]":
-        menu, plan, examples = self._menu, self.plan, _learnable(queries)
-        made_up = make_up(menu, examples, self._subjects, 3 * MADE_UP_QUERIES, plan.seed)
-        spelt_labels = spelt_labels[:TRAINED_VARIANTS]
-        count = min(TRAINED_VARIANTS // max(len(spelt_labels), 1), 40)
-        misspelt = variants(menu.labels, spelt_labels, count, plan.seed)
-        given = [query for query in queries if not query.answers][:MADE_UP_QUERIES]
-        no_match = [NoMatch(given, [GIVEN_AIM * plan.max_no_match] * LENGTHS)]
-        learned = []
-        if self._made_up:
-            no_match.append(NoMatch(made_up[::3], [MADE_UP_AIM * plan.max_no_match] * LENGTHS))
-            learned = given
-            del made_up[::3]
-        pairs = menu_pairs(menu, examples, misspelt, made_up + learned * GIVEN_REPEATS, plan)
-        start = starting_student(menu, examples, learned, self._general, plan)
-        return partial(_fit, start, pairs, menu, no_match, plan.seed)
+    @cached_property
+    def _extras(self) -> dict[str, list[Example]]:
+        menu, seed, taught = self._menu, self.plan.split_seed, learnable(self._folds[0].taught)
+        judged = self._shuffled_labels[: self._judged_labels]
+        return {
+            judging.TRAINING: taught[:: len(taught) // JUDGED_EXAMPLES + 1],
+            judging.GENERATED: self._generated(),
+            judging.SPELLING: variants(menu.labels, judged, JUDGED_VARIANTS, seed),
+            # Worded like all examples: a few validation ones alone would make the figure a matter of luck.
+            judging.MADE_UP: make_up(menu, answerable(self._examples), self._subjects, MADE_UP_QUERIES, seed),
+        }
+
+    def _generated(self) -> list[Example]:
+        """Searches that the log lacks: labels half typed, misspelt, and within a request."""
+        rng, logged = random.Random(self.plan.split_seed), {plain(example.text) for example in self._examples}
+        numbers = self._shuffled_labels * JUDGED_VARIANTS
+        return [
+            Example(text, (number,))
+            for number in numbers[:JUDGED_LABELS]
+            for label in [self._menu.labels[number]]
+            for text in (
+                label[: rng.randint(len(label) // 2, len(label))],
+                misspell(label, rng),
+                as_request(label, rng),
+            )
+            if plain(text) and plain(text) not in logged
+        ]
+
+    def _agreement(self, scores: Scores) -> list[Check]:
+        """A model can learn shuffled labels by heart, and would then show them to everyone."""
+        if self._general_agreement is None:
+            return []
+        # Labels that mean nothing to the bundled model are still sound, if what is learned carries over.
+        answers = [example.answers for fold in self._folds for example in answerable(fold.held_out)]
+        learned = judging.above_chance(np.sum(scores.rows[judging.MEANING]), answers)
+        advice = "it fails if searches do not stand beside the labels that were picked for them"
+        return [Check(AGREEMENT, round(max(self._general_agreement, learned), 2), RARE_CHANCE, note=advice)]
+
+    @cached_property
+    def _general_agreement(self) -> float | None:
+        searches = learnable(self._examples)
+        index = self._menu.index(cast(Encoder, load("labels")))
+        return judging.agreement(index, searches[:: len(searches) // JUDGED_EXAMPLES + 1])
 
 
-def _fit(
-    start: Student, pairs: Pairs, menu: Menu, no_match: list[NoMatch], seed: int, balance: float
-) -> Fitted:
-    student, curve = fit_menu(start, pairs, balance, seed)
-    body = pack(student) | {"fits_menu": True, "overrule_margin": OVERRULE_MARGIN}
-    return Fitted(body | cutoff_fields(as_encoder(body), menu, no_match), curve)
-
-
-def _widened(check: Check, count: int, by_letters: float = 0) -> Check:
+def _widened(check: Check, count: int) -> Check:
     """To what a model exactly at its bound would miss only by bad luck, on `count` queries."""
     luck = BAD_LUCK if check.at_least else 1 - BAD_LUCK
-    bound = round(float(binom.ppf(luck, count, min(check.bound + by_letters, 1))) / count, 6)
+    bound = round(float(binom.ppf(luck, count, check.bound)) / count, 6)
     note = f"widened from {check.bound:.3g} to allow for chance in {count:,} searches"
-    if by_letters:
-        note += f", and for the {by_letters:.1%} that letters answer"
-    check = replace(check, bound=bound, note=note)
-    return check if check.passed else replace(check, note=f"{note}; {ADVICE[check.name]}")
-
-
-def _answerable(examples: Sequence[Example]) -> list[Example]:
-    return [example for example in examples if example.answers]
-
-
-def _learnable(examples: Sequence[Example]) -> list[Example]:
-    return [example for example in _answerable(examples) if MISSING not in example.answers]
+    widened = replace(check, bound=bound, note=note, can_fail=bound > 0 if check.at_least else bound < 1)
+    return widened if widened.passed else replace(widened, note=f"{note}; {ADVICE[check.name]}")

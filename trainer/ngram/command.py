@@ -43,9 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--neural", action="store_const", const=True, help="put a small transformer under the counts (slow)"
     )
-    parser.add_argument(
-        "--test", action="append", type=Path, metavar="FILE", help="reserved text for --final"
-    )
+    parser.add_argument("--test", action="append", type=Path, metavar="FILE", help="a test set for --final")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -58,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
         for path in arguments.data:
             refuse_log_as_text(path)
     if arguments.final and not arguments.test:
-        raise InputError("--final reports on reserved text; name it with --test FILE")
+        raise InputError("--final reports on a test set; name it with --test FILE")
     return train(
-        arguments, lambda: NgramTask(arguments.data, plan, reserve=arguments.test or (), options=options)
+        arguments, lambda: NgramTask(arguments.data, plan, test=arguments.test or (), options=options)
     )

@@ -19,7 +19,7 @@ MAX_SLICES = 20
 MIN_SLICE_BYTES = 2000
 
 
-class Corpus:
+class TextCorpus:
     """With `lines`, the text is a newline and then whole lines, and no n-gram spans two of them."""
 
     def __init__(self, pieces: Iterable[bytes], folder: Path | None, lines: bool = False) -> None:

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from formats.ngram import ORDER
 from trainer.job.progress import progress
-from trainer.ngram.corpus import Corpus, spill
+from trainer.ngram.corpus import TextCorpus, spill
 from trainer.ngram.shard_kernel import RECORD_BYTES, cut_records, sort_records
 
 SHARD_BYTES = 1 << 20
@@ -26,7 +26,7 @@ def count_shard(text: bytes, start: int, lines: bool, held_out: bytes) -> bytear
 
 
 def sorted_records(
-    corpus: Corpus, held_out: Sequence[range], executor: Executor, shard_bytes: int
+    corpus: TextCorpus, held_out: Sequence[range], executor: Executor, shard_bytes: int
 ) -> Iterator[bytearray]:
     """The records of the whole corpus, in order, a piece at a time."""
     tiers: defaultdict[int, list[BinaryIO]] = defaultdict(list)
@@ -41,7 +41,7 @@ def sorted_records(
 
 
 def _counted_shards(
-    corpus: Corpus, held_out: Sequence[range], executor: Executor, shard_bytes: int
+    corpus: TextCorpus, held_out: Sequence[range], executor: Executor, shard_bytes: int
 ) -> Iterator[bytearray]:
     pending: deque[Future[bytearray]] = deque()
     for start in range(0, corpus.size, shard_bytes):

@@ -10,7 +10,7 @@ from formats.errors import InputError, missing_extra
 from formats.ngram import HEADS, LAYERS, NEURAL_SHAPES, WINDOW, NeuralBase
 from formats.tensor import Tensor
 from trainer.job.progress import progress
-from trainer.ngram.corpus import Corpus
+from trainer.ngram.corpus import TextCorpus
 
 try:
     import jax
@@ -23,7 +23,7 @@ PEAK_RATE = 4e-3
 STARTING_SPREAD = 0.04
 
 
-def train_base(corpus: Corpus, held_out: Sequence[range], steps: int, seed: int) -> NeuralBase:
+def train_base(corpus: TextCorpus, held_out: Sequence[range], steps: int, seed: int) -> NeuralBase:
     rng = np.random.default_rng(seed)
     weights = {
         name: rng.normal(0, STARTING_SPREAD, shape).astype(np.float32)

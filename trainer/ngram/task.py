@@ -14,7 +14,7 @@ from runtime.tables import AS_SAVED, TableOptions
 from trainer.job.plan import digest_of
 from trainer.job.task import Body, Candidate, Fitted, Scores, Task
 from trainer.ngram import judging, pruning, query_log
-from trainer.ngram.corpus import Corpus, read_files
+from trainer.ngram.corpus import TextCorpus, read_files
 from trainer.ngram.counting import SHARD_BYTES, sorted_records
 from trainer.ngram.fitting import constant_factors, fit_factors
 from trainer.ngram.judging import CONTROL_CONCENTRATION
@@ -26,6 +26,8 @@ from trainer.ngram.trie_kernel import TrieBuilder
 SMALL_TEXT_BYTES = 100_000
 GLOSSARY = {
     "bits_per_byte": "What the model needs to encode a byte of held-out text.",
+    f"concentration {CONTROL_CONCENTRATION:g}": "The same counts with textbook smoothing: one number, the "
+    "concentration, sets how far a shorter context is trusted. The model fits that for each case.",
     "adapting": "The same when it also learns from the text as it reads.",
 }
 
@@ -34,12 +36,13 @@ class NgramTask(Task):
     """Counts twice over: without some slices of the text, to fit and judge on them, and with them, to ship.
 
     :param scratch: where the joined text and its sorted runs are kept, if not in the temporary folder.
-    :param reserve: the files of the test split.
+    :param test: the files of the test set.
     """
 
     kind = "ngram"
     metric = "bits_per_byte"
     higher_is_better = False
+    row_name = "stretches of text"
     compression_level = pruning.COMPRESSION_LEVEL
     glossary = GLOSSARY
     plan: NgramPlan
@@ -49,14 +52,14 @@ class NgramTask(Task):
         paths: Sequence[Path],
         plan: NgramPlan,
         scratch: Path | None = None,
-        reserve: Sequence[Path] = (),
+        test: Sequence[Path] = (),
         shard_bytes: int = SHARD_BYTES,
         options: TableOptions = AS_SAVED,
     ) -> None:
         self.plan = plan
         self.max_file_bytes = plan.budget
         self.control = None if plan.concentration else _name(CONTROL_CONCENTRATION)
-        self._reserve = reserve
+        self._test = test
         self._options = options
         self._shard_bytes = shard_bytes
         self._log: QueryLog | None = None
@@ -64,10 +67,10 @@ class NgramTask(Task):
         if plan.log:
             counts = read_log(paths, plan.min_count, options, needs_users=plan.users)
             self._log = query_log.pack_log(counts, plan.budget // 3)
-            self._corpus = Corpus(query_log.as_text(counts), scratch, lines=True)
+            self._corpus = TextCorpus(query_log.as_text(counts), scratch, lines=True)
             self.data_digest = digest_of(counts)
         else:
-            self._corpus = Corpus(read_files(paths), scratch)
+            self._corpus = TextCorpus(read_files(paths), scratch)
             self.data_digest = self._corpus.digest
         held_out_bytes = min(plan.held_out_bytes, int(self._corpus.size * plan.validation_share))
         self._held_out = self._corpus.spread_slices(held_out_bytes)
@@ -108,9 +111,13 @@ class NgramTask(Task):
         return judging.controls((self._control if split == "dev" else self._shipped).trie, self._texts(split))
 
     def reserve_digests(self) -> dict[str, str]:
-        return judging.digests(self._reserve, self._texts("test"))
+        return judging.digests(self._test, self._texts("test"))
 
     def remarks(self, shipped: NgramModel) -> list[str]:
+        if self.plan.log and self.plan.min_count == 1:
+            return [
+                "With --min-count 1, the model holds single people's queries, and suggests them to others."
+            ]
         if self.plan.log:
             return []
         return ["Plain text has no privacy floor: the model can give back passages. For searches, use --log."]
@@ -132,7 +139,7 @@ class NgramTask(Task):
     def _texts(self, split: str) -> list[bytes]:
         if split == "dev":
             return self._validation
-        return read_texts(self._reserve, self._options, log=bool(self.plan.log))
+        return read_texts(self._test, self._options, log=bool(self.plan.log))
 
 
 def _name(concentration: float) -> str:

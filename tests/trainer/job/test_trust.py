@@ -1,4 +1,4 @@
-"""What every job promises: gates, receipts, manifests and reports."""
+"""What every job promises: checks, receipts, manifests and reports."""
 
 import hashlib
 import json
@@ -32,8 +32,8 @@ def train(tmp_path, monkeypatch, data, prose):
     monkeypatch.chdir(tmp_path)
     main(["keygen"])
     Path("text.txt").write_bytes(prose(8000))
-    Path("reserve.txt").write_bytes(prose(2000, 1))
-    sources = {"ngram": ["text.txt", "--test", "reserve.txt"], "gate": [str(data)]}
+    Path("test.txt").write_bytes(prose(2000, 1))
+    sources = {"ngram": ["text.txt", "--test", "test.txt"], "gate": [str(data)]}
 
     def run(*flags, plan="", kind="ranker", output="team.riido"):
         Path("plan.toml").write_text(plan if "modes" in plan else PLANS[kind] + plan)
@@ -48,7 +48,7 @@ def read(name):
 
 
 @pytest.mark.parametrize("kind", PLANS)
-def test_reserved_rows_cannot_change_the_model_and_are_scored_once(train, data, capsys, kind):
+def test_the_test_set_cannot_change_the_model_and_is_scored_once(train, data, capsys, kind):
     assert train("--final", kind=kind) == 0
     first, report = Path("team.riido").read_bytes(), read("team.report.json")
     receipt = read("team.receipt.json")
@@ -58,7 +58,7 @@ def test_reserved_rows_cannot_change_the_model_and_are_scored_once(train, data, 
 
     queries = data / "queries.jsonl"
     queries.write_text(re.sub(r'("1[2-5]\d", "text": )"[^"]*"', r'\1"return ctx"', queries.read_text()))
-    Path("reserve.txt").write_text("Quite another text.")
+    Path("test.txt").write_text("Quite another text.")
     assert train("--final", kind=kind) == 0
     assert Path("team.riido").read_bytes() == first
     assert read("team.report.json")["results"]["test"] != report["results"]["test"]
@@ -74,7 +74,7 @@ def test_a_second_look_is_marked_whichever_command_takes_it(train, data, capsys)
 
 
 @pytest.mark.parametrize(
-    ("gates", "failed"),
+    ("checks", "failed"),
     [
         ("floors = {mrr = 1.1}", "mrr floor"),
         ("ceilings = {pages = 0.5}", "pages ceiling"),
@@ -84,15 +84,15 @@ def test_a_second_look_is_marked_whichever_command_takes_it(train, data, capsys)
         ("max_bytes = 100", "file bytes"),
     ],
 )
-def test_a_failed_check_leaves_the_earlier_model_and_the_reserve_alone(train, capsys, gates, failed):
+def test_a_failed_check_leaves_the_earlier_model_and_the_test_set_alone(train, capsys, checks, failed):
     train()
     earlier = {path: path.read_bytes() for path in Path().glob("team.*")}
     capsys.readouterr()
-    assert train("--final", plan=f"[gates]\n{gates}") == 3
+    assert train("--final", plan=f"[checks]\n{checks}") == 3
     assert capsys.readouterr().out.startswith(f'Not signed: the model failed the check "{failed}"')
     assert failed in Path("team.rejected.report.html").read_text().partition("<h2>")[0]
     assert {path: path.read_bytes() for path in earlier} == earlier
-    assert [gate["name"] for gate in read("team.rejected.report.json")["gates"] if not gate["passed"]] == [
+    assert [each["name"] for each in read("team.rejected.report.json")["checks"] if not each["passed"]] == [
         failed
     ]
     with pytest.raises(runtime.TrustError, match="no signature"):
@@ -119,10 +119,10 @@ def test_the_primary_candidate_ships_and_seeds_are_summarised(train):
     ("plan", "message"),
     [
         ("primary = 'oracle'", "expected one of the candidates"),
-        ("[gates]\nfloors = {mmr = 1}", "expected any of mrr"),
+        ("[checks]\nfloors = {mmr = 1}", "expected any of mrr"),
         ("[gates]\ncontrol = 'grep'", "BM25"),
-        ("[gates]\nfloors = 3", "expected a table"),
-        ("[gates]\nfloor = {}", "unknown field"),
+        ("[checks]\nfloors = 3", "expected a table"),
+        ("[checks]\nfloor = {}", "unknown field"),
         ("[gates]\nprevious = 'gone.riido'", "no model file"),
     ],
 )

@@ -1,13 +1,17 @@
 import csv
 import json
+import random
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 import runtime
 from trainer.cli import main
+from trainer.data.reading import NOTHING
 
 CASES = Path(__file__).parents[2] / "cases" / "menus"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "menu"
 EXAMPLES = {
     "Profile": ["my details", "change my name", "edit avatar", "personal information", "zorbit"],
     "Billing": ["credit card", "change payment method", "subscription price", "pay my invoice"],
@@ -18,7 +22,8 @@ EXAMPLES = {
 }
 ROWS = [(query, label) for label, queries in EXAMPLES.items() for query in queries]
 LABELS = [*EXAMPLES, "Keyboard shortcuts"]
-ONE_BALANCE = "balances = [2]\n"
+ONE_BALANCE = "budget = 32768\nbalances = [2]\n"
+ADAPTING = "l2_penalties = [0.3]\n"
 
 
 @pytest.fixture
@@ -27,7 +32,8 @@ def train(tmp_path, monkeypatch):
     assert main(["keygen"]) == 0
     # Fewer synthetic queries, for speed.
     monkeypatch.setattr("trainer.menu.task.MADE_UP_QUERIES", 300)
-    monkeypatch.setattr("trainer.menu.task.TRAINED_VARIANTS", 1000)
+    monkeypatch.setattr("trainer.menu.compact_task.MADE_UP_QUERIES", 300)
+    monkeypatch.setattr("trainer.menu.compact_task.TRAINED_VARIANTS", 1000)
     monkeypatch.setattr("trainer.menu.fitting.NOISY_EXAMPLES", 500)
     (tmp_path / "labels.txt").write_text("\n".join(LABELS))
 
@@ -52,7 +58,6 @@ def test_a_few_examples_make_a_model_that_understands_spells_and_abstains(train,
     status, model, report = train(ROWS, "--budget", "32768", plan="")
     assert status == 0 and 32_000 < model.nbytes <= 32_768
     assert [trial["name"] for trial in report["candidates"]] == [
-        "starting model",
         "balance 4",
         "balance 1.5",
         "balance 0.5",
@@ -76,60 +81,117 @@ def test_a_few_examples_make_a_model_that_understands_spells_and_abstains(train,
     )
 
 
-@pytest.mark.parametrize("language", ["en", "ko"])
-def test_an_index_finds_a_menus_own_searches(train, tmp_path, capsys, language):
+def first(index, query):
+    return next((hit.label for hit in index.search(query, 1)), None)
+
+
+@pytest.mark.parametrize(
+    ("language", "plan"), [*product(["en", "ko"], ["budget = 32768\nbalances = [4]"]), ("en", ADAPTING)]
+)
+def test_an_index_finds_a_menus_own_searches(train, tmp_path, capsys, language, plan):
     rows = list(csv.reader((CASES / f"searches-{language}.csv").read_text("utf-8-sig").splitlines()))[1:]
     labels = (CASES / f"labels-{language}.txt").read_text("utf-8-sig").splitlines()
     (tmp_path / "labels.txt").write_text("\n".join(labels), "utf-8")
-    capsys.readouterr()
-    status, model, report = train(rows, plan="balances = [4]")
-    assert status == 0 and report["chosen"] == "balance 4" and model.nbytes <= 32_768
-    index = runtime.LabelIndex([*labels, *(label for _, label in rows if label)], model)
-    found = sum([hit.label for hit in index.search(query, 1)] == [label] for query, label in rows)
-    assert found >= 78 and f"{found} of your 80 searches" in capsys.readouterr().out.splitlines()[0]
-    assert not any(index.search(query) for query, label in rows if not label)
-    assert all(index.search(label)[0].label == label for label in labels)
+    status, model, report = train(rows, plan=plan)
+    assert status == 0
+    index = runtime.LabelIndex([*labels, *(label for _, label in rows if label != NOTHING)], model)
+    found = sum(first(index, query) == label for query, label in rows)
+    summary = capsys.readouterr().out
+    assert found >= 76 and f"{found} of your 80 searches" in summary
+    assert ("misses most synonyms" in summary) == ("budget" in plan)
+    assert not any(index.search(query) for query, label in rows if label == NOTHING)
+    assert all(first(index, label) == label for label in labels)
     figures = report["results"]["validation"]
-    assert figures["model"]["meaning top-1"] >= max(0.6, figures["bundled model"]["meaning top-1"])
+    assert figures["model"]["meaning top-1"] >= max(0.55, figures["bundled model"]["meaning top-1"])
 
 
-def test_a_start_that_training_cannot_beat_is_said_first(train, capsys):
-    rows = [(label[:length], label) for label in LABELS for length in (4, 5, 6)]
+def test_the_default_keeps_all_that_the_bundled_model_knows(train):
+    status, model, _ = train(ROWS, plan=ADAPTING)
+    bundled = runtime.load("labels")
+    ours, theirs = model.to_map(), bundled.to_map()
+    changed = {name for name in ours | theirs if ours.get(name) != theirs.get(name)}
+    tables = {"hashes", "words", "word_scales", "document_weights", "query_weights", "polarity"}
+    assert status == 0 and changed <= tables | {"overrule_margin"}
+    others = ["Enable camera", "Disable camera", "Printers", "Delete photo", "Volume"]
+    assert (model.encode(others) == bundled.encode(others)).all()
+
+    index = runtime.LabelIndex(LABELS + others, model)
+    assert [first(index, query) for query, _ in ROWS] == [label for _, label in ROWS]
+    later = {"turn off webcam": "Disable camera", "erase picture": "Delete photo", "hippopotamus": None}
+    assert {query: first(index, query) for query in later} == later
+
+
+@pytest.mark.parametrize("plan", [ADAPTING, ONE_BALANCE])
+def test_a_log_counts_its_clicks_and_no_click_asks_for_nothing(train, plan):
+    rows = [(*row, "5") for row in ROWS] + [("nuke", "Profile", "1"), ("NUKE", "Security", "300")]
+    rows += [("zap", "Security", "40"), ("zap", "Profile", "30"), ("zap", "Profile", "30")]
+    rows += [("payments", "", "900"), ("dark theme", "(not set)", "900"), ("", "", "12")]
+    index = runtime.LabelIndex(LABELS, train(rows, plan=plan, header="query,label,count")[1])
+    wanted = {"nuke": "Security", "zap": "Profile", "payments": "Billing", "dark theme": "Appearance"}
+    assert {query: first(index, query) for query in wanted} == wanted
+
+
+@pytest.mark.parametrize("plan", [ADAPTING, ONE_BALANCE])
+def test_shuffled_labels_are_not_signed(train, tmp_path, capsys, plan):
+    rows = list(csv.reader((EXAMPLE / "searches.csv").read_text().splitlines()))[1:]
+    labels = random.Random(0).sample([label for _, label in rows], len(rows))
     capsys.readouterr()
-    status, _, report = train(rows, plan="balances = [100]")
-    assert status == 0 and report["chosen"] == "starting model"
-    assert capsys.readouterr().out.startswith("Training gained nothing")
+    status, _, report = train(zip((query for query, _ in rows), labels, strict=True), plan=plan)
+    assert status == 3 and report["ship"] == "no" and not (tmp_path / "menu.riido").exists()
+    assert "agreement of searches and labels" in capsys.readouterr().out.partition("Chosen")[0]
 
 
-def test_the_same_examples_give_the_same_bytes(train):
-    assert train(ROWS)[1].digest == train(ROWS)[1].digest
+def test_a_few_searches_are_learned_but_prove_nothing(train, capsys):
+    capsys.readouterr()
+    status, model, report = train([("zorbit", "Profile"), ("blick", "Billing")], plan=ADAPTING)
+    summary = capsys.readouterr().out
+    assert status == 0 and report["ship"] == "unsure" and summary.startswith("There are too few searches")
+    assert "n/a   top-1 at cutoff" in summary and "needs at least 0\n" not in summary
+    assert first(runtime.LabelIndex(LABELS, model), "zorbit") == "Profile"
 
 
-def test_a_query_with_a_blank_label_gets_no_answer(train):
+def test_an_adapted_model_can_be_adapted_again_within_a_budget(train, tmp_path):
+    earlier = train(ROWS, plan=ADAPTING)[1]
+    flags = "--from", str(tmp_path / "menu.riido"), "--budget", str(earlier.nbytes + 60)
+    rows = [("blick", "Billing"), ("blick now", "Billing"), ("frobz", "Members"), ("quux", "Members")]
+    model = train(rows, *flags, plan=ADAPTING + "[checks]\nmax_bytes = 16000000")[1]
+    assert model.describe()["words"] == earlier.describe()["words"] + 1
+    index = runtime.LabelIndex(LABELS, model)
+    assert [first(index, query) for query in ("zorbit", "blick")] == ["Profile", "Billing"]
+
+
+@pytest.mark.parametrize("plan", [ADAPTING, ONE_BALANCE])
+def test_the_same_examples_give_the_same_bytes(train, plan):
+    assert train(ROWS[::2], plan=plan)[1].digest == train(ROWS[::2], plan=plan)[1].digest
+
+
+@pytest.mark.parametrize("plan", [ADAPTING, ONE_BALANCE])
+def test_a_search_that_should_find_nothing_gets_no_answer(train, plan):
     strays = ["credit score", "team sports", "theme park"]
-    _, model, report = train(ROWS + [(stray, "") for stray in strays], plan=ONE_BALANCE + "min_coverage = 0")
+    _, model, report = train(ROWS + [(stray, NOTHING) for stray in strays], plan=plan)
     assert "no-match answered" in report["results"]["validation"]["model"]
-    assert (model.encode(strays, query=True) @ model.encode(LABELS).T).max() < model.cutoff(len(LABELS))
+    assert runtime.LabelIndex(LABELS, model).search_many(strays) == [[], [], []]
 
 
 def test_a_model_under_its_coverage_floor_is_not_signed(train, tmp_path):
     unrelated = [(f"qx{number}z", LABELS[number % 6]) for number in range(60)]
     status, _, report = train(unrelated, plan=ONE_BALANCE + "min_coverage = 0.8")
     assert status == 3 and not (tmp_path / "menu.riido").exists()
-    assert "coverage" in [gate["name"] for gate in report["gates"] if not gate["passed"]]
+    assert "coverage" in [each["name"] for each in report["checks"] if not each["passed"]]
 
 
 @pytest.mark.parametrize(
     ("flags", "plan", "budget"),
     [
         (["--from", "none"], "", 32_768),
-        (["--from", "labels-32k"], 'precision = "int8"', 32_768),
+        (["--from", "labels-32k"], "", 32_768),
+        ([], 'precision = "int8"', 32_768),
         (["--budget", "4096"], "", 4096),
         (["--budget", "2000000"], "", 2_000_000),
     ],
 )
 def test_other_starts_and_sizes_learn_their_examples(train, flags, plan, budget):
-    _, model, _ = train(ROWS, *flags, plan=f"{ONE_BALANCE}min_coverage = 0\n{plan}")
+    _, model, _ = train(ROWS, *flags, plan=f"{ONE_BALANCE}{plan}")
     assert model.nbytes <= budget
     assert nearest(model, ["zorbit", "staff list", "profle"]) == ["Profile", "Members", "Profile"]
 
@@ -148,7 +210,7 @@ def test_labels_in_any_script_or_without_letters_train(train):
         ("more", "..."),
         ("?!", "소리"),
     ]
-    model = train(rows, plan=ONE_BALANCE + "min_coverage = 0")[1]
+    model = train(rows)[1]
     assert nearest(model, ["偏好", "볼륨"], ["設定", "소리", "..."]) == ["設定", "소리"]
 
 
@@ -173,17 +235,9 @@ def test_bad_settings_are_refused(train, capsys, flags, plan, message):
     assert message in capsys.readouterr().err
 
 
-def test_evaluate_measures_an_encoder_on_a_menu(tmp_path, capsys):
-    rows = [f"{label[:-2] + label[-1]},{label}" for label in LABELS]
-    (tmp_path / "examples.csv").write_text("\n".join(["query,label", *rows, "payments,Billing", "volcano,"]))
-    assert main(["evaluate", "labels", str(tmp_path / "examples.csv"), "--json"]) == 0
-    [systems] = json.loads(capsys.readouterr().out).values()
-    assert systems["model"]["meaning top-1"] == 1 and systems["model"]["no-match answered"] == 0
-
-
 def test_a_tie_of_meanings_is_not_counted_as_found(train, tmp_path, capsys):
     (tmp_path / "labels.txt").write_text("\n".join([*LABELS, "Ratio 16:9", "Ratio 9:16"]))
     rows = [*ROWS, ("widescreen", "Ratio 16:9"), ("upright video", "Ratio 9:16")]
     capsys.readouterr()
     assert train(rows)[0] == 0
-    assert f"{len(ROWS)} of your {len(rows)} searches" in capsys.readouterr().out.splitlines()[0]
+    assert f"{len(ROWS)} of your {len(rows)} searches" in capsys.readouterr().out

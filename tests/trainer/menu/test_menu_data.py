@@ -40,7 +40,7 @@ def test_variants_that_equal_a_label_or_come_from_two_are_dropped():
     labels = ["form", "from", "forms", "farm", "profile", "go"]
     found = variants(labels, range(len(labels)), 200, 0)
     assert {example.answers for example in found} >= {(0,), (4,)}
-    for text, answers, _ in found:
+    for text, answers, *_ in found:
         assert text not in labels
         assert [number for number, label in enumerate(labels) if is_one_typo(text, label)] == list(answers)
 

@@ -6,6 +6,7 @@ import pytest
 import zstandard
 
 import runtime
+from trainer.cli import main
 from trainer.ngram import counting
 
 
@@ -65,7 +66,7 @@ def test_impossible_jobs_are_refused(train_ngram, text, settings):
         train_ngram(text, **settings)
 
 
-def test_the_command_signs_a_model_and_reports_on_reserved_text(run, prose, tmp_path):
+def test_the_command_signs_a_model_and_reports_on_a_test_set(run, prose, tmp_path):
     (tmp_path / "train.txt").write_bytes(prose(8000))
     (tmp_path / "test.txt").write_bytes(prose(2000, seed=1))
     run("riido-train", "keygen")
@@ -74,3 +75,12 @@ def test_the_command_signs_a_model_and_reports_on_reserved_text(run, prose, tmp_
     )
     assert result.returncode == 0, result.stderr
     assert f"{runtime.load(tmp_path / 'm.riido').bits_per_byte(prose(2000, seed=1)):.3f}" in result.stdout
+
+
+@pytest.mark.parametrize(("floor", "is_said"), [("1", True), ("2", False)])
+def test_a_model_of_single_people_s_queries_says_so(tmp_path, floor, is_said):
+    (tmp_path / "log.txt").write_text("".join(f"search number {n % 40}\n" for n in range(200)))
+    assert main(["keygen"]) == 0
+    flags = ["--log", "--no-users", "--min-count", floor, "-o", str(tmp_path / "log.riido")]
+    assert main(["ngram", str(tmp_path / "log.txt"), *flags, "--jobs", "1"]) == 0
+    assert ("single people" in (tmp_path / "log.report.html").read_text()) == is_said
