@@ -21,11 +21,13 @@ def save_stand_in_model(python: Path, folder: Path | str) -> None:
     subprocess.run([python, "-P", __file__, "table", folder], check=True)
 
 
-def semble(python: Path, folder: Path, queries: list[str]) -> list[list[tuple[str, int, int]]]:
+def semble(
+    python: Path, folder: Path, queries: list[str], limit: int = 10
+) -> list[list[tuple[str, int, int]]]:
     """With a stand-in for its model, which is given no weight."""
     with tempfile.TemporaryDirectory() as scratch:
         save_stand_in_model(python, f"{scratch}/table")
-        command = [python, "-P", __file__, "search", folder, f"{scratch}/table"]
+        command = [python, "-P", __file__, "search", folder, f"{scratch}/table", str(limit)]
         environment, asked = os.environ | {"XDG_CACHE_HOME": scratch}, json.dumps(queries).encode()
         return json.loads(
             subprocess.run(command, input=asked, env=environment, capture_output=True, check=True).stdout
@@ -47,9 +49,9 @@ def ripgrep(folder: Path, query: str) -> list[tuple[str, int, int]]:
         found += _lines(folder, "-F", *["-w"] * query.isidentifier(), "-e", query)
     weights, lines = Counter(), {}
     for word in list(dict.fromkeys(re.findall(r"\w{3,}", query.lower())))[:12] if len(found) < 10 else ():
-        holders = _lines(folder, "-iFm1", "-e", word)
-        for place in holders:
-            weights[place[0]] += (1 + (word in place[0].lower())) / math.sqrt(len(holders))
+        holding = _lines(folder, "-iFm1", "-e", word)
+        for place in holding:
+            weights[place[0]] += (1 + (word in place[0].lower())) / math.sqrt(len(holding))
             lines.setdefault(place[0], place)
     return list(dict.fromkeys(found + [lines[path] for path, _ in weights.most_common(10)]))[:10]
 
@@ -74,11 +76,11 @@ def _save_table(folder: str) -> None:
     StaticModel(vectors, tokenizer, normalize=True).save_pretrained(folder)
 
 
-def _search(folder: str, stand_in: str) -> None:
+def _search(folder: str, stand_in: str, limit: str) -> None:
     from semble import SembleIndex
 
     index = SembleIndex.from_path(folder, model_path=stand_in)
-    pages = [index.search(query, alpha=0.0) for query in json.load(sys.stdin)]
+    pages = [index.search(query, top_k=int(limit), alpha=0.0) for query in json.load(sys.stdin)]
     chunks = [[result.chunk for result in page] for page in pages]
     json.dump(
         [[(one.file_path, one.start_line, one.end_line) for one in page] for page in chunks], sys.stdout

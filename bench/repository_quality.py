@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,13 +12,21 @@ import platformdirs
 import runtime
 from bench import repository_peers as peers
 from bench.common import peer_program, print_table, quality_arguments
+from runtime.repo.repository import coefficients_of
 from runtime.text import normalise
 from trainer.job.plan import digest_of
-from trainer.ranker.questions import Place, Question, ndcg, ranks_of
-from trainer.recipes.code_repositories import QuestionSet, fit_sets, listings_of, question_sets
+from trainer.ranker.questions import Lines, Question, ndcg, ranks_of
+from trainer.recipes.code_repositories import (
+    QuestionSet,
+    fit_observed,
+    fitted_sets,
+    observations,
+    question_sets,
+)
 
 ROWS = ["questions", "unnamed", "symbol", "commit", "report", "definition", "string", "ko", "other languages"]
-Pages = list[list[Place]]
+FOLDS = 4
+Pages = list[list[Lines]]
 
 
 def rows_of(one: QuestionSet, question: Question) -> Iterator[str]:
@@ -46,13 +53,17 @@ def figures(sets: list[QuestionSet], answer: Callable[[QuestionSet], Pages]) -> 
     return {row: float(mean(map(mean, by_repository.values()))) for row, by_repository in worths.items()}
 
 
-def held_out(sets: list[QuestionSet], model) -> Callable[[QuestionSet], Pages]:
-    found = listings_of(sets, model)
-    fits = {name: fit_sets({key: one for key, one in found.items() if key != name}) for name in found}
+def held_out(fitted: list[QuestionSet], model) -> Callable[[QuestionSet], Pages]:
+    found, start = observations(fitted, model), coefficients_of(model)
+    folds = {name: number % FOLDS for number, name in enumerate(found)}
+    fits = [
+        fit_observed((some for name, some in found.items() if folds[name] != fold), start)
+        for fold in range(FOLDS)
+    ]
 
     def answer(one: QuestionSet) -> Pages:
-        repository = runtime.Repository(one.folder, model)
-        repository.file_coefficients = fits[one.repository]
+        repository = runtime.Repository(one.folder, model, cache=False)
+        repository.coefficients = fits[folds[one.repository]]
         return [[match[:3] for match in repository.search(question.text)] for question in one.questions]
 
     return answer
@@ -77,6 +88,9 @@ def main() -> None:
     parser.add_argument(
         "--trees", type=Path, default=os.environ.get("RIIDO_BENCH_TREES"), help="default: DATA/trees"
     )
+    parser.add_argument(
+        "--clones", type=Path, default=os.environ.get("RIIDO_BENCH_CLONES"), help="default: DATA/clones"
+    )
     parser.add_argument("--model", default="code", help="another ranker to measure, loaded unverified")
     arguments = parser.parse_args()
     trees = arguments.trees or arguments.data / "trees"
@@ -91,10 +105,10 @@ def main() -> None:
         ripgrep: remembered(ripgrep, lambda folder, queries: [peers.ripgrep(folder, one) for one in queries]),
     }
     columns = {name: figures(sets, answer) for name, answer in answers.items()}
-    with tempfile.TemporaryDirectory() as os.environ["XDG_CACHE_HOME"]:
-        columns = {
-            "riido": figures(sets, held_out(sets, runtime.load(arguments.model, unverified=True)))
-        } | columns
+    fitted = fitted_sets(arguments.data, trees, arguments.clones or arguments.data / "clones")
+    columns = {
+        "riido": figures(sets, held_out(fitted, runtime.load(arguments.model, unverified=True)))
+    } | columns
     print_table(["repositories", *columns], [[row, *(one[row] for one in columns.values())] for row in ROWS])
 
 

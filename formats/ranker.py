@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from formats.fields import Fields
 
 MAX_COEFFICIENTS = 16
+REPOSITORY_SETS = ("shortlist", "files", "functions", "results")
 PRECISIONS = ("fp32", "int8", "ternary")
 
 
@@ -16,7 +17,8 @@ class RankerSchema:
     """A validated ranker body. Coefficient `i` is `weights[i] * scale`, for the feature `features[i]`.
 
     :ivar floor: with an encoder, the cosine that a search result needs unless it holds the query's words.
-    :ivar files, graph: further sets of coefficients, by feature. Each may be empty.
+    :ivar repository: those of REPOSITORY_SETS that it has, each a set of coefficients by feature.
+    :ivar graph: a further such set, which may be empty.
     :ivar encoder: the body of an encoder, still to be read, or None.
     """
 
@@ -27,7 +29,8 @@ class RankerSchema:
         self.weights = fields.tensor("weights", PRECISIONS, [len(self.features)])
         self.scale = fields.number("scale", 0.0, 1e6)
         self.floor = fields.number("floor", -1.0, 1.0)
-        self.files, self.graph = fields.named_numbers("files"), fields.named_numbers("graph")
+        self.repository = {name: fields.named_numbers(name) for name in REPOSITORY_SETS if name in fields}
+        self.graph = fields.named_numbers("graph")
         self.encoder = fields.map("encoder") if "encoder" in fields else None
 
     def coefficients(self) -> dict[str, float]:
@@ -43,5 +46,6 @@ class RankerSchema:
             "weights": self.weights.to_map(),
             "scale": self.scale,
             "floor": self.floor,
-            **{key: numbers for key, numbers in [("files", self.files), ("graph", self.graph)] if numbers},
+            **self.repository,
+            **({"graph": self.graph} if self.graph else {}),
         }

@@ -50,7 +50,13 @@ def ask_second_ranker(tree):
     for key, text in DOCUMENTS.items():
         (tree / f"{key}.txt").write_text(text)
     files = [match.path for match in runtime.Repository(tree, ranker, lexicon=None).search(QUERIES[0])]
-    found = [ask_hints(index), index.search("품의서를 열기"), files, ranker.schema.files, ranker.schema.graph]
+    found = [
+        ask_hints(index),
+        index.search("품의서를 열기"),
+        files,
+        ranker.schema.repository["files"],
+        ranker.schema.graph,
+    ]
     return json.loads(json.dumps(found))
 
 

@@ -12,10 +12,10 @@ from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag, highlighted, wants_color
 from runtime.repo.entries import Match
 from runtime.repo.filters import CONTENTS
-from runtime.repo.queries import ParsedQuery
 from runtime.repo.repository import MAX_RESULTS, Repository
 from runtime.repo.snippets import snippet
 from runtime.repo.survey import Survey, start_survey
+from runtime.search.query import ParsedQuery
 
 EXAMPLE = """riido code "where are retries handled"
 riido code DiskCache.evict ~/src/shop --limit 3 --json

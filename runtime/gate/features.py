@@ -8,7 +8,7 @@ from array import array
 
 from runtime.gate.names_kernel import Declarations, count_words
 from runtime.gate.ranks_kernel import Ranks
-from runtime.hints.names import declared_name
+from runtime.search.names import declared_name
 from runtime.text.tokens import plain_tokens, split_tokens
 
 TYPE_CHECKING = False
@@ -34,8 +34,8 @@ class GateFeatures:
     def __init__(self) -> None:
         self._names = Declarations()
 
-    def append(self, texts: list[str], places: Sequence[int], names: list[str] | None) -> None:
-        self._names.append(map(declared_name, texts) if names is None else names)
+    def start_append(self, texts: list[str], places: Sequence[int]) -> None:
+        self._names.append(map(declared_name, texts))
         self._places = places
 
     def discard(self, slot: int) -> None:

@@ -1,6 +1,6 @@
 cimport cython
 from runtime.hints.documents_kernel cimport Documents
-from runtime.hints.query_kernel cimport Query
+from runtime.hints.query_kernel cimport QueryTerms
 from runtime.hints.structs cimport FEATURE_COUNT
 from runtime.hints.trigrams_kernel cimport TrigramBag
 
@@ -11,7 +11,7 @@ cdef int CACHED_WORDS
 @cython.final
 cdef class Features:
     cdef Documents documents
-    cdef Query query
+    cdef QueryTerms query
     cdef TrigramBag trigrams
     cdef unsigned int[::1] held
     cdef unsigned int common

@@ -6,7 +6,7 @@ import cython
 from cython.cimports.libc.math import logf, sqrtf
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.hints.fingerprints_kernel import compare
-from cython.cimports.runtime.hints.query_kernel import Query
+from cython.cimports.runtime.hints.query_kernel import QueryTerms
 from cython.cimports.runtime.hints.structs import (
     BM25,
     COSINE,
@@ -45,7 +45,7 @@ class Features:
     `held[slot]` has a bit for each of the query's words that a document holds, but for the `common` ones.
     """
 
-    def __init__(self, query: Query) -> None:
+    def __init__(self, query: QueryTerms) -> None:
         self.query, self.values, self.held = query, zeros("f", FEATURE_COUNT), zeros("I", 1)
         self.documents = self.query.documents
         self.trigrams = None if self.query.trigrams is None else TrigramBag()

@@ -9,12 +9,13 @@ from formats.errors import InputError, brief
 from formats.files import FilePath
 from runtime.catalog import Catalog, check_search, id_collection, query_list
 from runtime.hints.bm25_kernel import hits
-from runtime.hints.engines import LAYOUT
 from runtime.hints.hit import Hit
-from runtime.hints.search import Pipeline
+from runtime.hints.model_search import ModelSearch
+from runtime.hints.search import LAYOUT, KeywordSearch
 from runtime.kernels.threads import in_chunks
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
+from runtime.protocol.pipeline import Pipeline
 from runtime.text.analysers import NEWEST
 
 Documents = Mapping[str, str] | Iterable[tuple[str, str] | Mapping[str, str]]
@@ -31,7 +32,7 @@ class Explanation(NamedTuple):
     parts: dict[str, float]
 
 
-class HintIndex(Catalog[str, Pipeline]):
+class HintIndex(Catalog[str, KeywordSearch | Pipeline]):
     """Documents by id, searchable from any number of threads. Of equal scores, the earlier document wins.
 
     :param documents: `{id: text}`, pairs of the two, or dicts that have an `id` and a `text`.
@@ -108,11 +109,11 @@ class HintIndex(Catalog[str, Pipeline]):
     def calls_helper(self, query: str, *, allow: Iterable[str] | None = None) -> bool:
         """The gate's decision for a query. None of the helper's work is done."""
         query = check_search(query, 0, MAX_QUERY_CHARACTERS)
-        if not self._gate:
-            raise InputError("the index has no gate; pass gate= when making it")
         allowed = None if allow is None else id_collection(allow)
         with self._lock:
             slots = self._current()
+            if not isinstance(slots.engine, Pipeline):
+                raise InputError("the index has no gate; pass gate= when making it")
             return slots.engine.calls_helper(query, slots.mask(allowed))
 
     def _ordered(self, query: str, limit: int | None, allow: Iterable[str] | None) -> list[Hit]:
@@ -127,9 +128,11 @@ class HintIndex(Catalog[str, Pipeline]):
     def _arguments(self) -> dict[str, Any]:
         return self._models | {"helper": self._scorer}
 
-    def _new_engine(self) -> Pipeline:
-        helper, role = self._scorer or self._models["model"], self._gate.helper if self._gate else None
-        return Pipeline(helper, role, self._gate, lexicon=self._models.get("lexicon"))
+    def _new_engine(self) -> KeywordSearch | Pipeline:
+        model, lexicon = self._models["model"], self._models.get("lexicon")
+        if self._gate:
+            return Pipeline(self._scorer or model, self._gate.helper, self._gate, lexicon=lexicon)
+        return ModelSearch(model, lexicon) if model else KeywordSearch()
 
 
 def _checked(documents: Any) -> dict[str, str]:

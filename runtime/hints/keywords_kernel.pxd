@@ -1,7 +1,7 @@
 cimport cython
 from runtime.hints.bm25_kernel cimport Bm25
 from runtime.hints.postings_kernel cimport Postings
-from runtime.hints.searcher_kernel cimport Searcher
+from runtime.hints.searcher_kernel cimport BatchSearcher
 from runtime.hints.structs cimport Request, Token
 from runtime.kernels.corpus_kernel cimport Corpus
 from runtime.text.normaliser_kernel cimport Normaliser
@@ -19,7 +19,7 @@ cdef class KeywordEngine:
     cdef KeywordSearcher _searcher(self)
     cdef int[::1] _terms(self)
 
-cdef class KeywordSearcher(Searcher):
+cdef class KeywordSearcher(BatchSearcher):
     cdef Normaliser tokenise
 
     cdef int read(self, object query, Request* request) except -1

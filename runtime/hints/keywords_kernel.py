@@ -3,14 +3,14 @@
 
 from __future__ import annotations
 
-from collections.abc import MutableSequence
+from collections.abc import Iterable, MutableSequence
 
 import cython
 from cython.cimports.libc.stdlib import qsort
 from cython.cimports.libc.string import memcmp
 from cython.cimports.runtime.hints.bm25_kernel import Bm25
 from cython.cimports.runtime.hints.postings_kernel import Postings
-from cython.cimports.runtime.hints.searcher_kernel import Searcher
+from cython.cimports.runtime.hints.searcher_kernel import BatchSearcher
 from cython.cimports.runtime.hints.structs import Request, Token
 from cython.cimports.runtime.kernels.checks_kernel import mask_pointer
 from cython.cimports.runtime.kernels.corpus_kernel import Corpus
@@ -36,7 +36,11 @@ class KeywordEngine:
         self.idle = []  # type: list[KeywordSearcher]
 
     def append(self, texts: list[str], places: MutableSequence[int], names: list[str] | None) -> None:
-        self.texts.append(map(self.tokenise, texts))
+        self.append_tokens(map(self.tokenise, texts), places)
+
+    def append_tokens(self, texts: Iterable[bytes], places: MutableSequence[int]) -> None:
+        """Each text's tokens, joined by single spaces."""
+        self.texts.append(texts)
         self.postings.catch_up(self._terms(), self.texts.vocabulary.size)
         self.bm25.set_places(places)
 
@@ -82,7 +86,7 @@ class KeywordEngine:
         return self.identity
 
 
-class KeywordSearcher(Searcher):
+class KeywordSearcher(BatchSearcher):
     def __init__(self, bm25: Bm25, tokenise: Normaliser) -> None:
         super().__init__(bm25, SMALL_CATALOG)
         self.tokenise = tokenise

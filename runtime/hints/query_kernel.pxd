@@ -11,7 +11,7 @@ cdef double PRIOR_MENTIONS, PRIOR_DOCUMENTS, MAX_MENTIONS, DAMPING
 cdef unsigned long long MIXER
 
 @cython.final
-cdef class Query:
+cdef class QueryTerms:
     cdef Documents documents
     cdef Accumulator bm25
     cdef TextVector vector

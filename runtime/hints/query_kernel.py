@@ -37,7 +37,7 @@ DAMPING = 0.75
 MIXER = 0x9E3779B97F4A7C15
 
 
-class Query:
+class QueryTerms:
     """Scratch for one search at a time.
 
     Words with one stem count once, weighed by rarity, burstiness and the encoder. BM25 takes them all, and

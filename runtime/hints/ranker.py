@@ -35,29 +35,11 @@ MEANING_FEATURES = (
 )
 FEATURES = WORD_FEATURES + LENGTH_FEATURES + MEANING_FEATURES
 
-# In the order in which `files_kernel` writes them. docs/repository.md says what each one measures.
-FILE_KINDS = ("source", "header", "test", "example", "docs", "changelog", "data", "generated")
-FILE_FEATURES = (
-    "bm25",
-    "hits",
-    "holds_identifier",
-    "declares_identifier",
-    "declares_word",
-    "path_in_query",
-    "best_cosine",
-    "name_early",
-    "name_whole",
-    "size",
-    "mentioned",
-    *FILE_KINDS,
-    *(f"{part}.{name}" for part in ("passage", "path", "symbols") for name in FEATURES),
-)
-
 
 class Ranker(Model):
     """Each set of coefficients is by feature name. A feature that is not listed has no say.
 
-    :ivar file_coefficients: order the files of a repository. They may be empty.
+    :ivar repository_coefficients: those of the sets that order a repository's passages which the file has.
     :ivar graph_coefficients: weigh the features of an ONNX graph that reads text. They may be empty.
     """
 
@@ -67,7 +49,7 @@ class Ranker(Model):
         """:param encoder: for a body that holds none."""
         self.schema = RankerSchema(body)
         self.coefficients = self.schema.coefficients()
-        self.file_coefficients, self.graph_coefficients = self.schema.files, self.schema.graph
+        self.repository_coefficients, self.graph_coefficients = self.schema.repository, self.schema.graph
         self.floor = self.schema.floor
         self.encoder = encoder
         if self.schema.encoder:
@@ -75,12 +57,8 @@ class Ranker(Model):
 
             self.encoder = model.Encoder(self.schema.encoder)
         usable = FEATURES if self.encoder else WORD_FEATURES + LENGTH_FEATURES
-        for field, names, known in [
-            ("features", self.coefficients, usable),
-            ("files", self.file_coefficients, FILE_FEATURES),
-        ]:
-            if unknown := [name for name in names if name not in known]:
-                raise body.refusal(field, f"a list with {unknown[0][:40]!r}", f"any of {', '.join(known)}")
+        if unknown := [name for name in self.coefficients if name not in usable]:
+            raise body.refusal("features", f"a list with {unknown[0][:40]!r}", f"any of {', '.join(usable)}")
 
     @classmethod
     def serving(cls, model: Ranker | Encoder) -> Ranker:
@@ -100,7 +78,7 @@ class Ranker(Model):
         return {
             "precision": self.schema.weights.dtype,
             "coefficients": self.coefficients,
-            "file coefficients": len(self.file_coefficients),
+            "repository coefficients": {name: len(one) for name, one in self.repository_coefficients.items()},
             "floor": self.floor,
             "encoder": self.encoder and self.encoder.describe(),
         }

@@ -15,9 +15,9 @@ from cython.cimports.runtime.hints.structs import FEATURE_COUNT
 from cython.cimports.runtime.kernels.checks_kernel import check_indexes, mask_pointer
 from cython.cimports.runtime.kernels.growth_kernel import reserved
 
-from runtime.hints.names import declared_name
 from runtime.hints.ranker import FEATURES, Ranker
 from runtime.kernels.buffers import Pointer, counting, zeros
+from runtime.search.names import declared_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,11 +96,34 @@ class RankerEngine:
         self.idle.append(retrieval)
         return memoryview(rows.base)
 
-    def holding(self, phrase: str, mask: bytearray | None, limit: int) -> list[int]:
-        """The first `limit` slots that have the phrase's words, or others of their stems, in a row."""
+    def holding(self, phrase: str, mask: bytearray | None) -> list[int]:
+        """The slots that have the phrase's words, or others of their stems, in a row."""
         retrieval = self._retrieval()
-        found = retrieval.holding(phrase, self._allowed(mask), limit)
+        found = retrieval.holding(phrase, self._allowed(mask))
         self.idle.append(retrieval)
+        return found
+
+    def sharing(self, text: str, size: int, mask: bytearray | None, most: int, budget: int) -> list[int]:
+        """The slots that hold a run of `size` of the text's words, if fewer than `most` hold that run.
+
+        :param budget: how many documents may be looked through, for the rarest runs first.
+        """
+        retrieval = self._retrieval()
+        found = retrieval.sharing(text, size, self._allowed(mask), most, budget)
+        self.idle.append(retrieval)
+        return found
+
+    def declaring(self, name: str, mask: bytearray | None) -> list[int]:
+        """The slots whose declared name has these letters, in any style."""
+        identifier = self.documents.identifiers.get(
+            self.documents.analyser.normalise(name).replace(b" ", b"")
+        )
+        slot = self.documents.last_declarer[identifier] - 1 if identifier >= 0 else -1
+        allowed, found = self._allowed(mask), []
+        while slot >= 0:
+            if not allowed or allowed[slot]:
+                found.append(slot)
+            slot = self.documents.previous_declarer[slot] - 1
         return found
 
     def explain(self, query: str, slot: int) -> dict[str, float]:
@@ -109,10 +132,13 @@ class RankerEngine:
         return {name: coefficient * values[name] for name, coefficient in self.ranker.coefficients.items()}
 
     def ask(self, query: str) -> Retrieval:
-        """Scratch that is ready to score any slot for the query. Give it back to `idle`."""
+        """Scratch that is ready to score any slot for the query. `release` gives it back."""
         retrieval = self._retrieval()
         retrieval.load(query)
         return retrieval
+
+    def release(self, *retrievals: Retrieval) -> None:
+        self.idle += set(retrievals)
 
     def _retrieval(self) -> Retrieval:
         return self.idle.pop() if self.idle else Retrieval(self.documents, self.ranker, self.lexicon)

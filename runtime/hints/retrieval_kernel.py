@@ -8,8 +8,8 @@ from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
 from cython.cimports.runtime.hints.documents_kernel import Documents
 from cython.cimports.runtime.hints.features_kernel import Features
-from cython.cimports.runtime.hints.query_kernel import Query
-from cython.cimports.runtime.hints.searcher_kernel import Searcher
+from cython.cimports.runtime.hints.query_kernel import QueryTerms
+from cython.cimports.runtime.hints.searcher_kernel import BatchSearcher
 from cython.cimports.runtime.hints.structs import (
     COSINE,
     COVERAGE,
@@ -21,9 +21,10 @@ from cython.cimports.runtime.hints.structs import (
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
 
-from runtime.hints.names import identifier_keys
 from runtime.hints.ranker import FEATURES, Ranker
 from runtime.kernels.buffers import Pointer, zeros
+from runtime.search.coefficients import in_order
+from runtime.search.names import identifier_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,20 +41,23 @@ FINALISTS = 19  # of all candidates, by the cheap features
 BM25_SHARE = 0.1
 # A document with this share of the query's words is a result, whatever its cosine.
 ENOUGH_COVERAGE = 0.3
+MAX_RUNS = 100  # of a text's words that are looked for, the rarest
 # Below this, a search is quicker than handing the GIL to another thread and getting it back.
 SMALL_CATALOG = 50
 
 
-class Retrieval(Searcher):
+class Retrieval(BatchSearcher):
     """:param lexicon: gives a query in another language its English words."""
 
     def __init__(self, documents: Documents, ranker: Ranker, lexicon: Lexicon | None) -> None:
         self.documents, self.lexicon, self.floor = documents, lexicon, ranker.floor
         super().__init__(self.documents.bm25, SMALL_CATALOG)
-        self.query = Query(documents, self.bm25, "trigrams" in ranker.coefficients)
+        self.query = QueryTerms(documents, self.bm25, "trigrams" in ranker.coefficients)
         self.features = Features(self.query)
-        self.coefficients = [ranker.coefficients.get(name, 0.0) for name in FEATURES]
+        self.coefficients = in_order(ranker.coefficients, FEATURES).tolist()
         self.by_words, self.by_name, self.by_meaning, self.finalists = TopK(), TopK(), TopK(), TopK()
+        self.runs = TopK()
+        self.runs.reserve(MAX_RUNS)
         self.nearest, self.cosines, self.considered = zeros("i"), zeros("f"), zeros("B")
         self.candidates, self.run = Records(cython.sizeof(Candidate)), Records(cython.sizeof(cython.int))
 
@@ -84,25 +88,62 @@ class Retrieval(Searcher):
         self.tokens.size = first + kept
         return 0
 
-    def holding(self, phrase: str, allowed: Pointer[int], limit: int) -> list[int]:
-        self.forget()
+    def holding(self, phrase: str, allowed: Pointer[int]) -> list[int]:
+        run = self._stems(phrase)
         found: list[int] = []
-        tokens = self.split(self.documents.analyser.normalise(phrase), 1)
-        terms = self.documents.postings.terms
-        run, rarest = cython.cast(cython.p_int, self.run.room(self.tokens.size)), 0
-        for i in range(self.tokens.size):
-            run[i] = self.documents.find_stem(tokens[i].letters, tokens[i].length)
-            if run[i] < 0:
-                return found
-            if terms[run[i]].size < terms[run[rarest]].size:
-                rarest = i
-        for entry in range(terms[run[rarest]].size if self.tokens.size else 0):
-            slot = self.documents.postings.slots[terms[run[rarest]].start + entry]
-            if (not allowed or allowed[slot]) and self.documents.holds_run(slot, run, self.tokens.size):
-                found.append(slot)
-                if len(found) == limit:
-                    break
+        if self.tokens.size:
+            self._collect(run, self.tokens.size, allowed, self.documents.texts.count, found)
         return found
+
+    def sharing(self, text: str, size: int, allowed: Pointer[int], most: int, budget: int) -> list[int]:
+        stems = self._stems(text)
+        found: list[int] = []
+        self.runs.reset(MAX_RUNS, -INFINITY)
+        for start in range(self.tokens.size - size + 1):
+            rarest = self._rarest(stems + start, size)
+            if rarest >= 0:
+                self.runs.offer(-self.documents.postings.terms[rarest].size, start, start)
+        self.runs.sort()
+        for i in range(self.runs.size):
+            budget += cython.cast(cython.int, self.runs.scores[i])
+            if budget < 0:
+                break
+            before = len(found)
+            self._collect(stems + self.runs.slot(i), size, allowed, before + most, found)
+            if len(found) == before + most:
+                del found[before:]
+        return found
+
+    def _stems(self, text: str) -> Pointer[int]:
+        """One for each of `tokens`, or -1 where no document holds it."""
+        self.forget()
+        tokens = self.split(self.documents.analyser.normalise(text), 1)
+        stems = cython.cast(cython.p_int, self.run.room(self.tokens.size + 1))
+        for i in range(self.tokens.size):
+            stems[i] = self.documents.find_stem(tokens[i].letters, tokens[i].length)
+        return stems
+
+    def _rarest(self, run: Pointer[int], size: int) -> int:
+        terms, rarest = self.documents.postings.terms, run[0]
+        for i in range(size):
+            if run[i] < 0:
+                return -1
+            if terms[run[i]].size < terms[rarest].size:
+                rarest = run[i]
+        return rarest
+
+    def _collect(
+        self, run: Pointer[int], size: int, allowed: Pointer[int], most: int, found: list[int]
+    ) -> int:
+        """Append the slots that hold a run of stems, until `found` has `most`."""
+        terms, rarest = self.documents.postings.terms, self._rarest(run, size)
+        for entry in range(terms[rarest].size if rarest >= 0 else 0):
+            slot = self.documents.postings.slots[terms[rarest].start + entry]
+            if (not allowed or allowed[slot]) and (size == 1 or self.documents.holds_run(slot, run, size)):
+                found.append(slot)
+                if len(found) == most:
+                    break
+        return 0
 
     def reserve(self, limit: int) -> int:
         self.by_words.reserve(limit + BY_WORDS_ALONE)

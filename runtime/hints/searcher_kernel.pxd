@@ -4,7 +4,7 @@ from runtime.hints.structs cimport Found, Request, Token
 from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.top_kernel cimport TopK
 
-cdef class Searcher:
+cdef class BatchSearcher:
     cdef Accumulator bm25
     cdef TopK results
     cdef Records tokens, requests, found

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Searcher:
+class BatchSearcher:
     """For one thread at a time. A subclass gives `read` and `reserve` (with the GIL), `begin` and `find`.
 
     :ivar least_work: queries times documents, below which handing the GIL over costs more than it gives.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from formats.errors import InputError
 from formats.gate import IDENTIFIER_HINTS, INTERLEAVED_MODEL, Helper
-from runtime.hints.search import Pipeline, best_first
+from runtime.hints.search import best_first
+from runtime.protocol.pipeline import Pipeline
 from runtime.text.tokens import split_tokens
 
 TYPE_CHECKING = False
@@ -60,14 +61,12 @@ class Orderer:
         self._identifier_hints = identifier_hints
         source = None if isinstance(model, HbinModel) else model
         kind = IDENTIFIER_HINTS if identifier_hints else INTERLEAVED_MODEL if source and interleaved else None
-        self._pipeline = Pipeline.over(
-            request.texts, source, kind and Helper(kind), gate, with_baseline=True, lexicon=lexicon
-        )
+        self._pipeline = Pipeline.over(request.texts, source, kind and Helper(kind), gate, lexicon=lexicon)
 
     def rank(self, query: str) -> Ranking:
         policy, proposed, model_scores = self._policy(query)
         scored = self._pipeline.order(query, None, proposed=proposed)
-        bm25_scores = self._pipeline.baseline.scores(query)
+        bm25_scores = self._pipeline.baseline.engine.scores(query)
         return Ranking(query, policy, list(scored), bm25_scores, scored if policy == ALONE else model_scores)
 
     def _policy(self, query: str) -> tuple[str, list[int] | None, Scores | None]:
@@ -88,5 +87,5 @@ class Orderer:
             return IN_TURNS, best_first(weighed), None
         if self.model is None or self._pipeline.is_by_model:
             return ALONE if self.model else "bm25_complete", None, None
-        scored = self._pipeline.helper_order(query, None)
+        scored = self._pipeline.helper.order(query, None)
         return IN_TURNS, list(scored), scored

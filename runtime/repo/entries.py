@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,8 +9,8 @@ import msgpack
 import xxhash
 
 from formats.errors import InputError
-from runtime.hints.ranker import FILE_KINDS
 from runtime.repo import parsing, walking
+from runtime.repo.features import FILE_KINDS
 from runtime.repo.kinds import kind_of
 from runtime.repo.languages import language_of
 from runtime.repo.passages import WINDOW_LINES, split
@@ -28,6 +27,8 @@ class Match(NamedTuple):
     """A passage. Its path is relative to the repository, and its lines count from 1, both included.
 
     :ivar name: of the function, type or section that it shows, or empty.
+    :ivar container: the types and modules around that, joined by dots.
+    :ivar exact: it holds the name, text or place that was asked for.
     """
 
     path: str
@@ -36,6 +37,8 @@ class Match(NamedTuple):
     score: float
     text: str
     name: str
+    container: str = ""
+    exact: bool = False
 
 
 class Symbol(NamedTuple):
@@ -48,7 +51,7 @@ class Symbol(NamedTuple):
     end_line: int
 
 
-class Entry:
+class FileEntry:
     """A file's passages and symbols, packed as `layout`. `digest` says whether its text is still the same.
 
     :ivar failure: why the file was not read, or not wholly parsed; or empty.
@@ -87,37 +90,49 @@ class Entry:
         return self.digest == xxhash.xxh3_64_intdigest(source)
 
 
-def read_entry(root: str, path: str) -> Entry:
+def read_entry(root: str, path: str) -> FileEntry:
     source, unread = walking.read(root, path)
     kind = kind_of(path, source)
     # Generated files are large and rarely the answer, so they are not worth parsing.
     passages, declarations, unparsed = split(path, source, parse=kind != "generated")
-    names = [declarations[one.declaration].name if one.declaration >= 0 else "" for one in passages]
-    ranges = [(one.start, one.end, name) for one, name in zip(passages, names, strict=True)]
-    symbols = msgpack.packb([one[: len(Symbol._fields)] for one in declarations if one.name])
+    ranges, line, counted_to = [], 1, 0
+    for start, end, declaration in passages:
+        line, counted_to = line + source.count(b"\n", counted_to, start), start
+        ranges.append((start, end, line, line + source.count(b"\n", start, end), declaration))
+    symbols = [one[: len(Symbol._fields)] for one in declarations]
     digest, layout = xxhash.xxh3_64_intdigest(source), msgpack.packb((ranges, symbols))
     language = getattr(language_of(path, source), "name", "")
     failure = unread or unparsed
-    return Entry(path, UNSETTLED, digest, len(source), KINDS[kind], language, len(passages), layout, failure)
+    return FileEntry(
+        path, UNSETTLED, digest, len(source), KINDS[kind], language, len(passages), layout, failure
+    )
 
 
 class SourceFile:
     """An entry's file, read when its text is first needed.
 
-    :ivar ranges: the first byte, the end and the name of each passage.
+    :ivar ranges: each passage's first byte and end, first and last line, and declaration's number or -1.
     """
 
-    def __init__(self, root: str, entry: Entry) -> None:
+    def __init__(self, root: str, entry: FileEntry) -> None:
         self._root, self.entry = root, entry
-        self.ranges: list[list[Any]]
-        self.ranges, self._symbols = msgpack.unpackb(entry.layout)
+        self.ranges: tuple[tuple[int, int, int, int, int], ...]
+        self._declarations: tuple[tuple[Any, ...], ...]
+        self.ranges, self._declarations = msgpack.unpackb(entry.layout, use_list=False)
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        return list(map(Symbol._make, msgpack.unpackb(self._symbols)))
+        return [Symbol._make(row) for row in self._declarations if row[0]]
 
     def declaring(self, name: str) -> list[Symbol]:
-        return [Symbol._make(row) for row in msgpack.unpackb(self._symbols) if row[0] == name]
+        return [Symbol._make(row) for row in self._declarations if row[0] == name]
+
+    def symbol_of(self, passage: int) -> Symbol:
+        """What a passage shows. For lines between declarations, that has no name and no kind."""
+        _, _, first, last, declaration = self.ranges[passage]
+        return Symbol._make(
+            self._declarations[declaration] if declaration >= 0 else ("", "", "", first, last)
+        )
 
     @cached_property
     def source(self) -> bytes:
@@ -137,42 +152,43 @@ class SourceFile:
         return b""
 
     def text(self, passage: int) -> str:
-        start, end, _ = self.ranges[passage]
+        start, end = self.ranges[passage][:2]
         return self.source[start:end].decode(errors="replace")
 
-    def match(self, passage: int, score: float) -> Match:
-        start, end, name = self.ranges[passage]
-        line = 1 + self.source.count(b"\n", 0, start)
-        if name and (last := line + self.source.count(b"\n", start, end)) - line < BARE_HEAD_LINES:
-            for symbol in self.declaring(name):
-                if line <= symbol.start_line <= last < symbol.end_line:
-                    self._stretch(passage, symbol)
-        text = (walking.indent_before(self.source, start) or b"").decode() + self.text(passage)
-        return Match(self.entry.path, line, line + text.count("\n"), score, text, name)
+    def match(self, passage: int, score: float, exact: bool = False) -> Match:
+        symbol = self.symbol_of(passage)
+        first, last = self._shown(passage, symbol, exact)
+        start, _, line = self.ranges[first][:3]
+        text = (walking.indent_before(self.source, start) or b"") + self.source[start : self.ranges[last][1]]
+        lines = line, self.ranges[last][3]
+        return Match(
+            self.entry.path,
+            *lines,
+            score,
+            text.decode(errors="replace"),
+            symbol.name,
+            symbol.container,
+            exact,
+        )
 
     def passage_at(self, line: int, name: str = "") -> int:
         """The passage that holds a line, or else the nearest. Of several, the one with this name."""
-        places = [
-            (max(first - line, line - last, 0), bool(name) and self.ranges[number][2] != name, number)
-            for number, (first, last) in enumerate(self._lines())
-        ]
-        return min(places)[2]
+        distances = [max(first - line, line - last, 0) for _, _, first, last, _ in self.ranges]
+        least = min(distances)
+        nearest = [number for number, distance in enumerate(distances) if distance == least]
+        return min(nearest, key=lambda number: bool(name) and self.symbol_of(number).name != name)
 
-    def open_definition(self, symbol: Symbol) -> int:
-        """The passage that declares a symbol, stretched if it is only the head."""
-        passage = self.passage_at(symbol.start_line, symbol.name)
-        if self.ranges[passage][2] == symbol.name:
-            self._stretch(passage, symbol)
-        return passage
-
-    def _stretch(self, head: int, symbol: Symbol) -> None:
-        """Let the head of a type or section run on over the passages that fill its first lines."""
-        for (_, last), (_, end, _) in zip(self._lines(), self.ranges, strict=True):
-            if last <= min(symbol.end_line, symbol.start_line + WINDOW_LINES):
-                self.ranges[head][1] = max(self.ranges[head][1], end)
-
-    def _lines(self) -> Iterator[tuple[int, int]]:
-        line, counted_to = 1, 0
-        for start, end, _ in self.ranges:
-            line, counted_to = line + self.source.count(b"\n", counted_to, start), start
-            yield line, line + self.source.count(b"\n", start, end)
+    def _shown(self, passage: int, symbol: Symbol, exact: bool) -> tuple[int, int]:
+        """The first and last passage of a result."""
+        _, _, first_line, last_line, declaration = self.ranges[passage]
+        is_head = first_line <= symbol.start_line <= last_line < symbol.end_line
+        first = last = passage
+        if is_head and (exact or last_line - first_line < BARE_HEAD_LINES):  # Show what its first lines hold.
+            stop = min(symbol.end_line, symbol.start_line + WINDOW_LINES)
+            while last + 1 < len(self.ranges) and self.ranges[last + 1][3] <= stop:
+                last += 1
+        elif symbol.kind == "function" and not exact:  # The best part of a long one, with those around it.
+            around = range(max(passage - 1, 0), min(passage + 2, len(self.ranges)))
+            parts = [number for number in around if self.ranges[number][4] == declaration]
+            first, last = parts[0], parts[-1]
+        return first, last

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from formats.errors import InputError, brief
 from runtime.repo import walking
-from runtime.repo.entries import KINDS, Entry
+from runtime.repo.entries import KINDS, FileEntry
 from runtime.repo.languages import LANGUAGES, language_named
 
 CONTENTS = {
@@ -32,12 +32,12 @@ class Filter(NamedTuple):
         patterns = tuple(_relative(root, pattern) for pattern in _texts(paths, "paths"))
         return cls(patterns, tuple(map(_language, _texts(languages, "languages"))), content)
 
-    def predicate(self) -> Callable[[Entry], bool]:
+    def predicate(self) -> Callable[[FileEntry], bool]:
         kinds = {KINDS[kind] for kind in (CONTENTS[self.content] if self.content else KINDS)}
         wanted = _matcher([pattern for pattern in self.paths if not pattern.startswith("!")])
         unwanted = _matcher([pattern[1:] for pattern in self.paths if pattern.startswith("!")])
 
-        def accepts(entry: Entry) -> bool:
+        def accepts(entry: FileEntry) -> bool:
             if self.languages and entry.language not in self.languages:
                 return False
             is_wanted = entry.kind in kinds and (wanted is None or wanted.match(entry.path))

@@ -39,6 +39,7 @@ _ENVIRONMENT = {
 }
 _FAILURE = re.compile(r"^(?:fatal|error): (.*)|^warning: (unable to access (?!.*Permission denied).*)", re.M)
 _REFUSAL = re.compile("detected dubious|unsafe repo|not a git repo|unknown repository ext|Expected git repo")
+_BARE = re.compile(rb"^\s*bare\s*=\s*true", re.M | re.I)
 _HEAD = re.compile(rb"ref:|[0-9a-f]{40}|\0*\Z")  # A crash can leave it empty.
 
 
@@ -130,25 +131,34 @@ def is_git_folder(folder: str, names: Collection[str] | None = None) -> bool:
     """Whether a folder holds a repository's own files, whatever it is called. `names` are those in it."""
     if names is not None and "HEAD" not in names:
         return False
-    head = _first_line(os.path.join(folder, "HEAD"))
+    head = first_line(os.path.join(folder, "HEAD"))
     if head is None or not _HEAD.match(head):
         return False
     return sum(os.path.lexists(os.path.join(folder, name)) for name in FOLDER_MARKS) >= 2
 
 
+def is_bare(git_folder: str) -> bool:
+    return _BARE.search(_opening(os.path.join(git_folder, "config")) or b"") is not None
+
+
 def _follow(folder: str, name: str) -> str | None:
     """Where one of Git's pointer files leads."""
-    line = _first_line(os.path.join(folder, name))
+    line = first_line(os.path.join(folder, name))
     if not line or b"\0" in line:
         return None
     return os.path.realpath(os.path.join(folder, os.fsdecode(line.removeprefix(b"gitdir: ").strip())))
 
 
-def _first_line(file: str) -> bytes | None:
+def first_line(file: str) -> bytes | None:
+    text = _opening(file)
+    return text and text.partition(b"\n")[0]
+
+
+def _opening(file: str) -> bytes | None:
     try:
         if os.path.isfile(file):
             with open(file, "rb") as stream:
-                return stream.readline(4096)
+                return stream.read(4096)
     except OSError as error:
         raise GitError(f"cannot read {file}: {reason(error)}") from None
     return None

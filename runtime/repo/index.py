@@ -1,12 +1,13 @@
 """A catalog of a tree's files, searched by their passages. It holds no text: the files do."""
 
 import os
+import zlib
 from array import array
 from collections.abc import MutableSequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import starmap
 from operator import attrgetter
-from typing import Any, cast
+from typing import Any
 
 import msgpack
 
@@ -15,31 +16,28 @@ from formats.saved_index import Sections
 from runtime.catalog import Catalog
 from runtime.encoder.model import Encoder
 from runtime.hints.keywords_kernel import KeywordEngine
-from runtime.hints.names import identifier_keys
 from runtime.hints.ranker import Ranker
 from runtime.hints.ranking_kernel import RankerEngine
-from runtime.hints.search import Pipeline
 from runtime.lexicon.model import Lexicon
-from runtime.repo.entries import FIELDS, KINDS, Entry, SourceFile
-from runtime.repo.files_kernel import FileScorer
+from runtime.repo.entries import FIELDS, KINDS, FileEntry, SourceFile, Symbol
+from runtime.repo.files_kernel import FileMeasurer
 from runtime.repo.filters import Filter
-from runtime.repo.queries import is_compound
+from runtime.repo.kind_features import KindMeasurer
+from runtime.repo.layout_kernel import Layout
+from runtime.search.names import identifier_keys
 from runtime.slots import REMOVED, Slots
 
 KEPT_FILTERS = 32
+_ROLES = {"function": 1, "type": 2}  # as in structs.pxd
 
 
 def declared_token(name: str) -> bytes:
     return b"=" + _as_one_word(name)
 
 
-def spelt_token(key: bytes) -> bytes:
-    """For a declared name of several words in any style: `sendmail` stands for `send_mail` and `SendMail`."""
-    return b"~" + key
-
-
 def file_token(path: str) -> bytes:
-    return b"/" + _as_one_word(path.rpartition("/")[2].lower())
+    """A query does not show where a name with spaces starts, so its last word stands for it."""
+    return b"/" + _as_one_word(path.rpartition("/")[2].rpartition(" ")[2].lower())
 
 
 def module_token(name: str) -> bytes:
@@ -50,64 +48,92 @@ def _as_one_word(text: str) -> bytes:
     return text.encode("unicode_escape").replace(b" ", b"_")
 
 
+def owner_hash(name: str) -> int:
+    """Never 0, which stands for no owner."""
+    return zlib.crc32(identifier_keys(name)) >> 1 | 1
+
+
 class FileEngine:
     """Indexes each file twice.
 
-    `pipeline` ranks its passages and two cards, one for its path and one for the names that it declares.
+    `passages` ranks its passages and two summary fields, its path and the names that it declares.
     The token index finds it by what is exact: its whole identifiers, its declared names and its file name.
     """
 
     def __init__(self, root: str, model: Ranker | Encoder, lexicon: Lexicon | None) -> None:
-        self._root, self._places, self.lexicon = root, array("i"), lexicon
-        self.pipeline, self._tokens = (
-            Pipeline(model, lexicon=lexicon, keep_texts=False),
-            KeywordEngine(identifier_keys),
+        self._root, self._places, self._ranker, self._lexicon = (
+            root,
+            array("i"),
+            Ranker.serving(model),
+            lexicon,
         )
-        self.passages = cast(RankerEngine, self.pipeline.helper)
-        self.scorer = FileScorer(self.passages, self._tokens)
+        self.passages, self._tokens = RankerEngine(self._ranker, lexicon), KeywordEngine(identifier_keys)
+        self.layout = Layout()
+        self.measurer = FileMeasurer(self.passages, self._tokens, self.layout)
         self.verdicts = lru_cache(KEPT_FILTERS)(lambda wanted: bytearray())
 
-    def append(self, records: list[Entry], places: MutableSequence[int]) -> None:
+    @cached_property
+    def kind_rows(self) -> KindMeasurer:
+        return KindMeasurer(self._ranker, self._lexicon)
+
+    def append(self, records: list[FileEntry], places: MutableSequence[int]) -> None:
         texts: list[str] = []
         names: list[str] = []
         tokens: list[bytes] = []
-        for entry in records:
+        first = self.layout.count
+        self._allot(records)
+        for number, entry in enumerate(records, first):
             file, place = SourceFile(self._root, entry), os.path.splitext(entry.path)[0]
             declared = list(dict.fromkeys(one.name for one in file.symbols if one.kind != "section"))
+            shown = list(map(file.symbol_of, range(entry.passages)))
             texts += f"{entry.name} {os.path.dirname(place)}", " ".join(declared)
-            texts += [f"{file.text(number)}\n{place}" for number in range(entry.passages)]
-            names += entry.name, "", *(name for _, _, name in file.ranges)
+            texts += [f"{file.text(passage)}\n{one.container} {place}" for passage, one in enumerate(shown)]
+            names += entry.name, "", *(one.name for one in shown)
+            self.layout.describe(number, _spans(file, shown))
             # A bundle or a table of data mentions every name, and says nothing by it.
             is_telling = entry.kind != KINDS["generated"]
             keys = identifier_keys(file.source.decode(errors="replace")) if is_telling else b""
-            spelt = map(spelt_token, identifier_keys(" ".join(filter(is_compound, declared))).split())
-            own = [file_token(entry.path), module_token(entry.name), *map(declared_token, declared), *spelt]
+            own = [file_token(entry.path), module_token(entry.name), *map(declared_token, declared)]
             tokens.append(b" ".join([*own, keys]).rstrip())
-        self._allot(records)
-        self.scorer.index_tokens(tokens, places)
-        self.pipeline.append(texts, self._places, names)
+        self._tokens.append_tokens(tokens, places)
+        if thread := self.passages.append(texts, self._places, names):
+            thread.join()
 
     def discard(self, slot: int) -> None:
-        for passage in self.scorer.slots(slot):
+        for passage in self.layout.slots(slot):
             self._places[passage] = REMOVED
-            self.pipeline.discard(passage)
+            self.passages.discard(passage)
         self._tokens.discard(slot)
-        self.scorer.discard(slot)
+        self.layout.discard(slot)
 
     def sections(self) -> dict[str, Any]:
-        return self.pipeline.sections() | {
-            f"tokens.{name}": one for name, one in self._tokens.sections().items()
-        }
+        tokens = {f"tokens.{name}": one for name, one in self._tokens.sections().items()}
+        return self.passages.sections() | self.layout.sections() | tokens
 
-    def restore(self, saved: Sections, records: list[Entry], places: MutableSequence[int]) -> None:
+    def restore(self, saved: Sections, records: list[FileEntry], places: MutableSequence[int]) -> None:
         self._allot(records)
+        self.layout.restore(saved)
         self._tokens.restore(_TokenSections(saved), len(records), places)
-        self.pipeline.restore(saved, [""] * len(self._places), self._places)
+        self.passages.restore(saved, len(self._places), self._places)
 
-    def _allot(self, entries: list[Entry]) -> None:
+    def _allot(self, entries: list[FileEntry]) -> None:
         for entry in entries:
-            self.scorer.add(entry.passages, entry.kind)
-        self._places = self._places + array("i", range(len(self._places), self.scorer.slot_count()))
+            self.layout.add(entry.passages, entry.kind)
+        self._places = self._places + array("i", range(len(self._places), self.layout.slot_count()))
+
+
+def _spans(file: SourceFile, shown: list[Symbol]) -> "array[int]":
+    """The fields of each passage's `structs.Span`."""
+    spans = array("i")
+    heads: dict[int, int] = {}
+    for number, ((_, _, first, last, declaration), symbol) in enumerate(zip(file.ranges, shown, strict=True)):
+        offset = number - heads.setdefault(declaration, number) if symbol.kind == "function" else 0
+        lines = symbol.end_line - symbol.start_line if symbol.kind == "function" else last - first
+        owner = symbol.name if symbol.kind == "type" else symbol.container.rpartition(".")[2]
+        spans.extend(
+            (first, last, lines + 1, offset, _ROLES.get(symbol.kind, 0), owner_hash(owner) if owner else 0)
+        )
+    return spans
 
 
 class _TokenSections(Sections):
@@ -118,7 +144,7 @@ class _TokenSections(Sections):
         return self._saved.take(f"tokens.{name}", code, length)
 
 
-class FileIndex(Catalog[Entry, FileEngine]):
+class FileIndex(Catalog[FileEntry, FileEngine]):
     """Entries by path. Its owner lets one thread in at a time."""
 
     _kind, _layout = "repository", ""  # another layout has another file in the cache
@@ -128,17 +154,17 @@ class FileIndex(Catalog[Entry, FileEngine]):
         super().__init__({"model": model, "lexicon": lexicon})
 
     @property
-    def files(self) -> Slots[Entry, FileEngine]:
+    def files(self) -> Slots[FileEntry, FileEngine]:
         return self._current()
 
-    def get(self, path: str) -> Entry | None:
+    def get(self, path: str) -> FileEntry | None:
         files = self._current()
         return files.records[files.slot_of[path]] if path in files.slot_of else None
 
     def allowed(self, wanted: Filter) -> bytes:
         """For each slot the kind of its file, or 0 if that is removed or the filter leaves it out."""
         files = self._current()
-        kinds = files.engine.scorer.file_kinds()
+        kinds = files.engine.layout.file_kinds()
         if not any(wanted):
             return kinds
         # Slots are only ever added, so a filter is run on each file once.
@@ -148,19 +174,19 @@ class FileIndex(Catalog[Entry, FileEngine]):
             verdicts += bytes(255 * bool(entry and accepts(entry)) for entry in new)
         return (int.from_bytes(kinds) & int.from_bytes(verdicts)).to_bytes(len(kinds))
 
-    def add(self, entries: list[Entry]) -> None:
+    def add(self, entries: list[FileEntry]) -> None:
         self._put({entry.path: entry for entry in entries})
 
     def _new_engine(self) -> FileEngine:
         return FileEngine(self._root, **self._models)
 
-    def _pack(self, records: list[Entry]) -> dict[str, Any]:
+    def _pack(self, records: list[FileEntry]) -> dict[str, Any]:
         rows = list(map(attrgetter(*FIELDS), records))
         return {"files": msgpack.packb(rows, unicode_errors="surrogateescape")}
 
-    def _unpack(self, saved: Sections) -> list[Entry]:
+    def _unpack(self, saved: Sections) -> list[FileEntry]:
         try:
             rows = msgpack.unpackb(saved.take("files", "B"), unicode_errors="surrogateescape")
-            return list(starmap(Entry, rows))
+            return list(starmap(FileEntry, rows))
         except (ValueError, TypeError) as error:
             raise FormatError(f"its list of files is damaged ({error})") from None

@@ -1,162 +1,168 @@
-"""One search: the best passages lead to the likeliest files, and a model's coefficients order those."""
+"""Orders a tree's passages in four steps, each scored by its own set of coefficients.
 
-import os
-import re
+Cheap signals make a shortlist of files. Those are measured as files. The functions of the best are measured.
+Then each function becomes a result, which weighs its file and its own chance against repeating a file.
+"""
+
+import math
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
 
-from runtime.hints.names import identifier_keys
-from runtime.hints.ranker import FILE_FEATURES
-from runtime.repo.entries import KINDS, Entry, SourceFile
-from runtime.repo.index import FileEngine, declared_token, file_token
-from runtime.repo.queries import STOP_WORDS, ParsedQuery, Place
-from runtime.slots import Slots
+from runtime.repo.clues import Clues
+from runtime.repo.features import FILE_FEATURES, LONG, SETS
+from runtime.repo.functions_kernel import measure_functions
+from runtime.repo.history import History
+from runtime.repo.tree import Tree
+from runtime.search.query import STOP_WORDS, ParsedQuery
+from runtime.search.scores_kernel import weigh
 from runtime.text.analysers import NEWEST
 
 HITS = 100
-FIRST_PAGE = 10
-# What a result loses for repeating a file, and a file that is not welcome for each of its kind above it.
-REPEAT_COST = 1.0
-OTHER_LINES = 0.5  # the weight of an identifier that is not in the query's subject
+LEADING_FILES = 20
+RESULTS_A_FILE = 10  # that compete with other files' results; the rest follow them all
+# A query counts as short up to the first number of words, and as long from the second.
+SHORT_WORDS, LONG_WORDS = 10, 200
 
-_HOLDS, _DECLARES, _DECLARES_WORD, _PATH = map(
-    FILE_FEATURES.index, ["holds_identifier", "declares_identifier", "declares_word", "path_in_query"]
-)
-_IS_WELCOME = bytes(kind in (KINDS["source"], KINDS["header"]) for kind in range(256))
-_INSTALLED = re.compile(r"(?:(?:site|dist)-packages|node_modules|lib/python[\d.]+|pkg/mod|go/src|gems)/")
+Coefficients = Mapping[str, Mapping[str, float]]  # a set for each of `features.SETS`
 
-Spot = tuple[int, int]  # a file's slot, and the number of a passage in it
+_CHANGES = FILE_FEATURES.index("changes_in_50")
+
+
+class ScoredFile(NamedTuple):
+    """One of the leading files, with its passages that show evidence.
+
+    :ivar kind: 0 for source code.
+    :ivar heads: for each passage, the first slot of its function.
+    """
+
+    score: float
+    kind: int
+    slots: Sequence[int]
+    heads: Sequence[int]
+    scores: Sequence[float]
 
 
 class Ranking:
-    """:param allowed: for each file its kind, or 0 if the search may not see it.
+    """:ivar length: from 0 for a short query to 1 for a long one.
 
-    :ivar standing: the same, but with the kind that the file counts as for this query.
-    :ivar hits: the score of each of the best passages, by slot.
+    :ivar files: the shortlist, with its `file_rows` and `file_scores`.
+    :ivar function_rows: the rows of each of the `leading` files' passages.
     """
 
-    def __init__(
-        self,
-        root: str,
-        files: Slots[Entry, FileEngine],
-        query: ParsedQuery,
-        allowed: bytes,
-        coefficients: Mapping[str, float],
-    ) -> None:
-        self._root, self.files, self.query, self._coefficients = root, files, query, coefficients
-        self.engine, self.scorer = files.engine, files.engine.scorer
-        self.standing = allowed.translate(_standings(*query.kinds_asked()))
-        self.mask = self.scorer.passage_mask(allowed)
-        self._opened: dict[int, SourceFile] = {}
-        # What the passages are asked: the query, or what is left of it below.
-        self._text, self._subject = query.text, query.subject
-        self.hits = self.engine.pipeline.order(self._text, HITS, self.mask)
-        if not self.hits:  # Words that the repository lacks may have outweighed the rest.
-            words = NEWEST.normalise(f"{query.text} {query.english}").decode().split()
-            self._text = self._subject = " ".join(filter(self._is_known, dict.fromkeys(words)))
-            self.hits = self.engine.pipeline.order(self._text, HITS, self.mask)
+    def __init__(self, tree: Tree, query: ParsedQuery, history: History, coefficients: Coefficients) -> None:
+        self._tree, self._coefficients = tree, coefficients
+        words = max(len(query.text.split()), 1)
+        self.length = min(max(math.log(words / SHORT_WORDS) / math.log(LONG_WORDS / SHORT_WORDS), 0), 1)
+        self.files: list[int] = []
+        self.file_rows: Sequence[float] = array("f")
+        self.file_scores: dict[int, float] = {}
+        self.leading: dict[int, ScoredFile] = {}
+        self.function_rows: dict[int, Sequence[float]] = {}
+        self.best_passages: dict[int, int] = {}
+        self._text, subject = query.text, query.subject
+        hits = self._hits(self._text, HITS)
+        if not hits:  # Words that the repository lacks may have outweighed the rest.
+            self._text = subject = _known_words(tree, query)
+            hits = self._hits(self._text, HITS)
+        if hits:
+            self._measure(query, subject, history, hits)
 
-    @cached_property
-    def candidates(self) -> list[tuple[float, int, int]]:
-        """The score, slot and best passage of the likeliest files, in the order of `scorer.features()`."""
-        if not self.hits:
-            return []
-        coefficients = array("d", [self._coefficients.get(name, 0.0) for name in FILE_FEATURES])
-        return self.scorer.rank(
-            self._text, self._subject, list(self.hits), list(self._credits()), self.standing, coefficients
+    def results(self) -> Iterator[tuple[int, float]]:
+        """Each function once, by the slot of its best part. Scores never rise."""
+        slots, rows = result_rows(list(self.leading.values()))
+        scored = sorted(
+            zip(slots, weigh(rows, self._weights("results")), strict=True), key=lambda one: -one[1]
         )
+        shown, last = set(), scored[-1][1] if scored else 0.0
+        for slot, score in chain(scored, ((slot, last) for slot in self._others())):
+            if (head := self._tree.layout.head(slot)) not in shown:
+                shown.add(head)
+                yield slot, score
 
-    @cached_property
-    def best(self) -> dict[int, tuple[float, int]]:
-        """Each candidate's score and best passage, the best file first."""
-        paths, seen, scored = self.files.ids, Counter[int](), []
-        for score, file, passage in sorted(self.candidates, key=lambda one: (-one[0], paths[one[1]])):
-            scored.append((score - REPEAT_COST * seen[self.standing[file]], file, passage))
-            seen[self.standing[file]] += not self.is_welcome(file)
-        return {file: (score, passage) for score, file, passage in sorted(scored, key=lambda one: -one[0])}
+    def _measure(self, query: ParsedQuery, subject_text: str, history: History, hits: list[int]) -> None:
+        tree, engine, measurer = self._tree, self._tree.engine, self._tree.engine.measurer
+        is_whole = subject_text == self._text
+        clues = Clues(tree, query, history, hits, hits if is_whole else self._hits(subject_text, HITS))
+        whole = engine.passages.ask(self._text)
+        subject = whole if is_whole else engine.passages.ask(subject_text)
 
-    def is_welcome(self, file: int) -> bool:
-        """Whether it is source code, or of a kind that the query asks for."""
-        return bool(_IS_WELCOME[self.standing[file]])
+        measurer.begin(whole, subject)
+        clues.credit_files()
+        kinds = engine.kind_rows(subject_text)
+        self.files = measurer.shortlist(tree.kinds, kinds, self._weights("shortlist"))
 
-    def welcome_mask(self) -> bytearray:
-        return self.scorer.passage_mask(self.standing.translate(_IS_WELCOME))
+        rows, best = measurer.measure(
+            self.files, kinds, {tree.layout.file(slot): slot for slot in reversed(hits)}
+        )
+        for start, file in zip(range(_CHANGES, len(rows), len(FILE_FEATURES)), self.files, strict=True):
+            for column, count in enumerate(history.changes(tree.path(file)), start):
+                rows[column] = math.log1p(count) / 2
+        scored = zip(self.files, weigh(rows, self._weights("files")), strict=True)
+        self.file_scores = dict(sorted(scored, key=lambda one: (-one[1], tree.path(one[0]))))
+        self.file_rows, self.best_passages = rows, dict(zip(self.files, best, strict=True))
 
-    def spots(self, exact: list[Spot]) -> Iterator[tuple[Spot, float]]:
-        """The exact ones, and other files to fill a page. Then all passages take their turns. Some repeat."""
-        best = [((file, passage), score) for file, (score, passage) in self.best.items()]
-        yield from ((spot, best[0][1] + 1 if best else 0.0) for spot in exact)
-        shown = {file for file, _ in exact}
-        yield from [one for one in best if one[0][0] not in shown][: max(FIRST_PAGE - len(exact), 0)]
-        yield from sorted([*best, *self._runners_up()], key=lambda one: -one[1])
-        if len(self.hits) == HITS:
-            for slot, score in self.engine.pipeline.order(self._text, 3 * HITS, self.mask).items():
-                yield self.scorer.locate(slot), score
+        leading, weights = list(self.file_scores)[:LEADING_FILES], self._weights("functions")
+        found, owners = clues.of_functions(leading), clues.owners()
+        for file in leading:
+            score, kind = self.file_scores[file], 0 if tree.is_source(file) else tree.kinds[file]
+            slots, rows = measure_functions(
+                tree.layout, whole, subject, file, score, self.best_passages[file], found, owners
+            )
+            self.leading[file] = ScoredFile(
+                score, kind, slots, list(map(tree.layout.head, slots)), weigh(rows, weights)
+            )
+            self.function_rows[file] = rows
+        engine.passages.release(whole, subject)
 
-    def path(self, file: int) -> str:
-        return self.files.ids[file]
+    def _others(self) -> Iterator[int]:
+        """The rest of the shortlist, of the leading files' passages, and of the hits."""
+        yield from (self.best_passages[file] for file in list(self.file_scores)[LEADING_FILES:])
+        passages = (
+            pair for file in self.leading.values() for pair in zip(file.scores, file.slots, strict=True)
+        )
+        yield from (slot for _, slot in sorted(passages, key=lambda one: -one[0]))
+        yield from self._hits(self._text, 3 * HITS)
 
-    def open(self, file: int) -> SourceFile:
-        if file not in self._opened:
-            self._opened[file] = SourceFile(self._root, self.files.records[file])
-        return self._opened[file]
+    def _hits(self, text: str, limit: int) -> list[int]:
+        return list(self._tree.engine.passages.top([text], limit, self._tree.mask)[0])
 
-    def files_with(self, token: bytes) -> list[int]:
-        return [file for file in self.scorer.files_with(token) if self.standing[file]]
-
-    def is_foreign(self, place: Place) -> bool:
-        """An installed package is another project, unless one of its folders is named like this one."""
-        *outside, inside = _INSTALLED.split(place.path.lower())
-        name = os.path.basename(self._root).lower()
-        return bool(outside) and not any(folder.startswith(name) for folder in inside.split("/")[:-1])
-
-    def files_at(self, place: Place) -> list[int]:
-        """The files whose paths agree longest with the end of a path, which may be from another machine."""
-        if not (namesakes := self.files_with(file_token(place.path))):
-            return []
-        wanted = [part for part in place.path.lower().split("/") if part.strip(".")][::-1]
-        is_foreign, agreements = self.is_foreign(place), {}
-        for file in namesakes:
-            parts = self.path(file).lower().split("/")[::-1]
-            pairs = list(zip(parts, wanted, strict=False))
-            shared = next((number for number, (one, other) in enumerate(pairs) if one != other), len(pairs))
-            if shared > 1 or (shared == len(pairs) and not is_foreign):
-                agreements[file] = (shared, shared == len(parts) and len(wanted) > 1)
-        longest = max(agreements.values(), default=None)
-        return [file for file, agreement in agreements.items() if agreement == longest]
-
-    def _runners_up(self) -> Iterator[tuple[Spot, float]]:
-        """The candidates' passages, each as far below its file as it is below the file's first hit."""
-        firsts: dict[int, float] = {}
-        for slot, score in self.hits.items():
-            file, passage = self.scorer.locate(slot)
-            if file in self.best:
-                gap = firsts.setdefault(file, score) - score
-                yield (file, passage), self.best[file][0] - gap - REPEAT_COST
-
-    def _credits(self) -> Iterator[tuple[bytes, int, float]]:
-        for word, is_compound in self.query.identifiers.items():
-            weight = 1.0 if word in self.query.subject else OTHER_LINES
-            yield declared_token(word), _DECLARES if is_compound else _DECLARES_WORD, weight
-            if is_compound:
-                yield identifier_keys(word), _HOLDS, weight
-        for path in {place.path for place in self.query.places}:
-            yield file_token(path), _PATH, 1.0
-
-    def _is_known(self, word: str) -> bool:
-        return word not in STOP_WORDS and bool(self.engine.passages.holding(word, self.mask, 1))
+    def _weights(self, name: str) -> "array[float]":
+        return weights(self._coefficients, name, self.length)
 
 
-def _standings(asked: set[str], instead: bool) -> bytes:
-    """A table from a file's kind to the one that it counts as.
+def weights(coefficients: Coefficients, name: str, length: float) -> "array[float]":
+    """One set, in the order of its features, for a query of this length."""
+    get = coefficients[name].get
+    return array("d", [get(feature, 0) + length * get(LONG + feature, 0) for feature in SETS[name]])
 
-    Every answer that the coefficients were fitted on is source code, so they cannot tell what else is wanted.
-    """
-    table = bytearray(range(256))
-    if instead:
-        table[KINDS["source"]] = table[KINDS["header"]] = KINDS["example"]
-    for kind in asked:
-        table[KINDS[kind]] = KINDS["source"]
-    return bytes(table)
+
+def result_rows(files: list[ScoredFile]) -> tuple[list[int], "array[float]"]:
+    """For the best functions of these files, which come best first: the best part's slot, and a row."""
+    slots, rows, kinds = [], array("f"), Counter[int]()
+    for file in files:
+        order = sorted(range(len(file.slots)), key=file.scores.__getitem__, reverse=True)
+        peak = file.scores[order[0]]
+        functions: dict[int, list[float]] = {}  # the best part's number, and the odds of all parts
+        for number in order[: 3 * RESULTS_A_FILE]:
+            functions.setdefault(file.heads[number], [number, 1e-30])[1] += math.exp(
+                file.scores[number] - peak
+            )
+        best = sorted(functions.values(), key=lambda one: -one[1])
+        total = peak + math.log(sum(odds for _, odds in best))
+        common = file.score, total, peak + math.log(best[0][1])
+        for rank, (part, odds) in enumerate(best[:RESULTS_A_FILE]):
+            slots.append(file.slots[int(part)])
+            gap = math.log(odds / best[0][1])
+            rows.extend((*common, gap, rank > 0, math.log1p(rank), math.log1p(kinds[file.kind])))
+        kinds[file.kind] += file.kind != 0
+    return slots, rows
+
+
+def _known_words(tree: Tree, query: ParsedQuery) -> str:
+    words = dict.fromkeys(NEWEST.normalise(f"{query.text} {query.english}").decode().split())
+    return " ".join(
+        word for word in words if word not in STOP_WORDS and tree.engine.passages.holding(word, tree.mask)
+    )

@@ -6,32 +6,38 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from numbers import Integral
 
-from formats.errors import InputError, brief
+from formats.errors import FormatError, InputError, brief
 from formats.files import FilePath
 from runtime.catalog import check_search
 from runtime.hints.ranker import Ranker
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.repo import walking
-from runtime.repo.entries import KINDS, Match, SourceFile, Symbol
-from runtime.repo.exact import exact_spots
+from runtime.repo.candidates import TreePassages
+from runtime.repo.entries import KINDS, Match, Symbol
+from runtime.repo.features import LONG, SETS
 from runtime.repo.filters import Filter, Texts
+from runtime.repo.history import History
 from runtime.repo.locking import ForkSafeLock
-from runtime.repo.queries import ParsedQuery
-from runtime.repo.ranking import Ranking, Spot
+from runtime.repo.ranking import Coefficients, Ranking
 from runtime.repo.survey import Survey
 from runtime.repo.tracking import Tracker
+from runtime.repo.tree import Tree
+from runtime.search.query import ParsedQuery
+from runtime.search.stages import search
 
 MAX_QUERY_CHARACTERS = 100_000
 MAX_RESULTS = 200
+EVERYTHING = Filter((), (), None)
 
 
 class Repository:
     """Every call first catches up with the files, so none is stale. Threads may share it.
 
-    :param model: a bundled name, a path, or a loaded ranker or encoder. One without coefficients for files
-        ranks passages, and the bundled model's coefficients rank the files.
+    :param model: a bundled name, a path, or a loaded ranker or encoder. Any set of coefficients that it
+        lacks is the bundled model's.
     :param lexicon: translates queries and comments in other languages. None turns that off.
+    :param cache: False keeps the index in memory alone.
     :param early_survey: for a process that searches once, from `start_survey`. The first search uses it,
         and no folder is watched.
     """
@@ -42,13 +48,15 @@ class Repository:
         model: Model | FilePath = "code",
         *,
         lexicon: Model | FilePath | None = DEFAULT_LEXICON,
+        cache: bool = True,
         early_survey: Callable[[], Survey] | None = None,
     ) -> None:
         self.root = walking.resolve_root(folder)
         loaded = resolve(model, ["ranker", "encoder"])
-        self.file_coefficients = file_coefficients(loaded)
+        self.coefficients = coefficients_of(loaded)
         self.lexicon = lexicon_for(loaded, lexicon)
-        self._tracker = Tracker(self.root, loaded, self.lexicon, early_survey)
+        self._tracker = Tracker(self.root, loaded, self.lexicon, early_survey, cache)
+        self._history = History(self.root, loaded, self.lexicon, cache)
         self._lock = ForkSafeLock()
 
     def search(
@@ -70,9 +78,11 @@ class Repository:
             raise InputError("the query is blank; describe the code to find")
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock():
-            ranking = self._ranking(query, wanted)
-            spots = ranking.spots(exact_spots(ranking))
-            return list(islice(_matches(spots, ranking.open, set()), min(limit, MAX_RESULTS)))
+            tree = self._tree(wanted)
+            found = search(
+                query, self.lexicon, lambda parsed: TreePassages(parsed, tree, self._rank(tree, parsed))
+            )
+            return _matches(tree, found, limit)
 
     def similar(
         self,
@@ -90,19 +100,20 @@ class Repository:
             raise InputError(f"line is {brief(line)}; expected a whole number from 1")
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock():
-            self._tracker.refresh()
-            file = self._open(slot := self._slot(path))
+            tree = self._tree(wanted)
+            file = tree.open(slot := self._slot(path))
             passage = file.passage_at(line) if file.ranges else -1
             if passage < 0 or not (origin := file.match(passage, 0.0)).start_line <= line <= origin.end_line:
                 raise InputError(f"{brief(path)} has no code on line {line}; give a line inside a function")
-            spots = self._like(origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, wanted)
-            return list(islice(_matches(spots, self._open, {(slot, passage)}), min(limit, MAX_RESULTS)))
+            own = tree.layout.head(tree.layout.passages(slot)[passage])
+            return _matches(
+                tree, _like(tree, origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, own), limit
+            )
 
     def outline(self, path: FilePath) -> list[Symbol]:
         """What a file declares, in order: its types, functions and constants, or its headings."""
         with self._lock():
-            self._tracker.refresh()
-            return self._open(self._slot(path)).symbols
+            return self._tree(EVERYTHING).open(self._slot(path)).symbols
 
     def skipped(self) -> list[tuple[str, str]]:
         """Each text file that is too large, or could not be read or wholly parsed, and the reason.
@@ -114,27 +125,19 @@ class Repository:
             entries = self._tracker.index.files.contents().values()
             return sorted((entry.path, entry.failure) for entry in entries if entry.failure)
 
-    def file_features(self, query: str) -> tuple[list[str], "memoryview[float]"]:
-        """For the trainer: the files that a search chooses among, and their features, row after row."""
+    def measure(self, query: str) -> tuple[Tree, Ranking]:
+        """For the trainer: what a search chooses among, with its features. It holds until a file changes."""
         with self._lock():
-            ranking = self._ranking(query, Filter((), (), None))
-            return [ranking.path(file) for _, file, _ in ranking.candidates], ranking.scorer.features()
+            tree = self._tree(EVERYTHING)
+            return tree, self._rank(tree, ParsedQuery(query, self.lexicon))
 
-    def _ranking(self, query: str, wanted: Filter) -> Ranking:
+    def _tree(self, wanted: Filter) -> Tree:
         self._tracker.refresh()
-        index, parsed = self._tracker.index, ParsedQuery(query, self.lexicon)
-        return Ranking(self.root, index.files, parsed, index.allowed(wanted), self.file_coefficients)
+        return Tree(self.root, self._tracker.index.files, self._tracker.index.allowed(wanted))
 
-    def _like(self, text: str, kind: int, wanted: Filter) -> Iterator[tuple[Spot, float]]:
-        engine, allowed = self._tracker.index.files.engine, self._tracker.index.allowed(wanted)
-        first = {KINDS["source"], KINDS["header"], kind}
-        for kinds in (first, set(KINDS.values()) - first):
-            mask = engine.scorer.passage_mask(allowed.translate(bytes(one in kinds for one in range(256))))
-            for slot, score in engine.pipeline.order(text, MAX_RESULTS + 1, mask).items():
-                yield engine.scorer.locate(slot), score
-
-    def _open(self, slot: int) -> SourceFile:
-        return SourceFile(self.root, self._tracker.index.files.records[slot])
+    def _rank(self, tree: Tree, query: ParsedQuery) -> Ranking:
+        self._history.refresh()
+        return Ranking(tree, query, self._history, self.coefficients)
 
     def _slot(self, path: FilePath) -> int:
         # Only listed files are ever opened, which keeps a caller inside the folder and away from secrets.
@@ -150,20 +153,32 @@ class Repository:
         return slot
 
 
-def file_coefficients(model: Model) -> dict[str, float]:
-    """A model's own or, since no feature of a file depends on the scale of its scores, the bundled one's."""
-    if isinstance(model, Ranker) and model.file_coefficients:
-        return model.file_coefficients
-    return Ranker.serving(resolve("code", ["ranker", "encoder"])).file_coefficients
+def coefficients_of(model: Model) -> Coefficients:
+    """A model's own or, since no feature depends on the scale of its passages' scores, the bundled one's."""
+    own = model.repository_coefficients if isinstance(model, Ranker) else {}
+    for name, coefficients in own.items():
+        if unknown := {feature.removeprefix(LONG) for feature in coefficients}.difference(SETS[name]):
+            raise FormatError(
+                f"{model.source or 'the model'} weighs {brief(min(unknown))} in {name!r}, "
+                "which this release does not measure; upgrade riido-hints"
+            )
+    if own.keys() == SETS.keys():
+        return own
+    return Ranker.serving(resolve("code", ["ranker", "encoder"])).repository_coefficients | own
 
 
-def _matches(
-    spots: Iterable[tuple[Spot, float]], open_file: Callable[[int], SourceFile], shown: set[Spot]
-) -> Iterator[Match]:
-    """Each passage once, with scores that never rise."""
-    ceiling = math.inf
-    for spot, score in spots:
-        if spot not in shown and (file := open_file(spot[0])).source:
-            shown.add(spot)
-            ceiling = min(ceiling, score)
-            yield file.match(spot[1], ceiling)
+def _like(tree: Tree, text: str, kind: int, own: int) -> Iterator[tuple[int, float, bool]]:
+    """Each function once, but for that which starts at slot `own`. Scores never rise."""
+    first, shown, ceiling = {KINDS["source"], KINDS["header"], kind}, {own}, math.inf
+    for kinds in (first, set(KINDS.values()) - first):
+        mask = tree.layout.mask(tree.kinds.translate(bytes(one in kinds for one in range(256))))
+        for slot, score in tree.engine.passages.top([text], MAX_RESULTS + 1, mask)[0].items():
+            if (head := tree.layout.head(slot)) not in shown:
+                shown.add(head)
+                yield slot, (ceiling := min(ceiling, score)), False
+
+
+def _matches(tree: Tree, found: Iterable[tuple[int, float, bool]], limit: int) -> list[Match]:
+    located = ((*tree.locate(slot), score, exact) for slot, score, exact in found)
+    matches = (file.match(passage, score, exact) for file, passage, score, exact in located if file.source)
+    return list(islice(matches, min(limit, MAX_RESULTS)))

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 import runtime
 from formats.errors import RiidoError, brief
 from runtime.repo.entries import Match
-from runtime.repo.queries import ParsedQuery
 from runtime.repo.repository import Repository
 from runtime.repo.snippets import snippet
+from runtime.search.query import ParsedQuery
 
 INSTRUCTIONS = """Searches the files of {root} as they are now, your own edits included.
 Use `search` before grep or opening files. It takes a question about what code does, a name or Class.method

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from runtime.repo.entries import Match
-from runtime.repo.queries import STOP_WORDS, ParsedQuery
+from runtime.search.query import STOP_WORDS, ParsedQuery
 from runtime.text.analysers import NEWEST
 
 SNIPPET_LINES = 4

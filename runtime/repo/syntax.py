@@ -100,9 +100,9 @@ def _merged(
         if (each.line, each.name) not in known and mended[each.start : each.start + 1].isspace():
             limit = starts[bisect_right(starts, each.start)]
             end = each.start + len(source[each.start : min(each.end, limit)].rstrip())
-            merged.append(
-                each._replace(end=end, end_line=each.end_line - source.count(b"\n", end, each.end - 1))
-            )
+            end_line = each.end_line - source.count(b"\n", end, each.end - 1)
+            if end_line >= each.line:  # or it has lost its name, and was misread
+                merged.append(each._replace(end=end, end_line=end_line))
     merged.sort(key=lambda each: each.start)
     return max(merged, first, key=lambda found: sum(each.kind not in VALUE_KINDS for each in found))
 

@@ -7,20 +7,14 @@ import functools
 import os
 import stat
 import sys
-import time
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-import xxhash
-
-import runtime
 from formats.errors import RiidoError
-from runtime.folders import cache_folder
-from runtime.hints.engines import LAYOUT
 from runtime.kernels.threads import usable_cores
-from runtime.repo import entries, passages, walking
-from runtime.repo.entries import KINDS, Entry
+from runtime.repo import cache, entries, walking
+from runtime.repo.entries import KINDS, FileEntry
 from runtime.repo.index import FileIndex
 from runtime.repo.survey import UNSETTLED, Survey, survey
 
@@ -30,9 +24,6 @@ if TYPE_CHECKING:
     from runtime.lexicon.model import Lexicon
     from runtime.repo.watching import Watcher
 
-# Raise the number whenever the texts of passages or the saved form change.
-CACHE_LAYOUT = f"6, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
-UNUSED_SECONDS = 30 * 24 * 3600
 # Until it is saved, each new process repeats an update. Saving takes time in proportion to the tree, so it
 # waits until the changed files pass this share of the tree or this size. A warm search waits for both.
 UNSAVED_SHARE = 0.02
@@ -54,6 +45,7 @@ class Tracker:
         model: Ranker | Encoder,
         lexicon: Lexicon | None,
         early_survey: Callable[[], Survey] | None,
+        is_cached: bool,
     ) -> None:
         self._root, self._early_survey = root, early_survey
         self._watcher: Watcher | None = None
@@ -61,13 +53,16 @@ class Tracker:
         self._unsaved: dict[str, int] = {}  # by path: the work that a new process would repeat, in bytes
         self._provisional: set[str] = set()  # files whose failure may pass without a change to them
         self._tree_bytes, self._is_ready_for_edits = 0, False
-        key = [model.digest, lexicon and lexicon.digest, model.analyser.key, CACHE_LAYOUT]
-        self._cache = os.path.join(cache_folder("repositories"), f"{_hashed(root)}-{_hashed(key)}.index")
+        self._cache = cache.path_for(root, model, lexicon, "index") if is_cached else None
         self._must_save = False
         self.index = FileIndex(root, model, lexicon)
         mapped = bool(early_survey) or sys.platform != "win32"  # There, a mapped file cannot be replaced.
         with contextlib.suppress(RiidoError):
-            self.index = FileIndex.open(self._cache, mapped=mapped, root=root, model=model, lexicon=lexicon)
+            self.index = (
+                self.index
+                if self._cache is None
+                else FileIndex.open(self._cache, mapped=mapped, root=root, model=model, lexicon=lexicon)
+            )
 
     def refresh(self) -> None:
         # The watcher is put back only when its news is in the index, so an exception loses none.
@@ -161,15 +156,10 @@ class Tracker:
                 folders.update(PurePath(self._root, folder) for folder in PurePath(path).parents)
         if not folders:
             return
-        prefixes = tuple(_hashed(str(folder)) for folder in folders)
         self._must_save = True
-        with contextlib.suppress(OSError):
-            for file in list(os.scandir(os.path.dirname(self._cache))):
-                if file.name.startswith(prefixes):
-                    with contextlib.suppress(OSError):
-                        os.unlink(file)
+        cache.drop(map(str, folders))
 
-    def _fails_as_before(self, entry: Entry) -> bool:
+    def _fails_as_before(self, entry: FileEntry) -> bool:
         old = self.index.get(entry.path) if entry.is_provisional else None
         return old is not None and (old.digest, old.failure) == (entry.digest, entry.failure)
 
@@ -186,7 +176,7 @@ class Tracker:
                 self._unsaved.setdefault(path, CHECK_BYTES)
         return entry is not None
 
-    def _parse(self, paths: list[str]) -> list[Entry]:
+    def _parse(self, paths: list[str]) -> list[FileEntry]:
         read_entry = functools.partial(entries.read_entry, self._root)
         if len(paths) <= _FEW_FILES:
             return list(map(read_entry, paths))
@@ -200,21 +190,11 @@ class Tracker:
             threads.shutdown(cancel_futures=True)
 
     def _save_beyond(self, choose: Callable[[float, float], float]) -> None:
-        """Losing the cache costs only time. Of two processes the later wins, and neither sees half a file."""
         allowance = choose(UNSAVED_SHARE * self._tree_bytes, UNSAVED_BYTES)
         if not self._must_save and sum(self._unsaved.values()) <= allowance:
             return
-        self._must_save, self._unsaved, folder = False, {}, os.path.dirname(self._cache)
-        with contextlib.suppress(RiidoError, OSError):
-            os.makedirs(folder, mode=0o700, exist_ok=True)
-            self.index.save(self._cache, private=True)
-            for file in os.scandir(folder):
-                if time.time() - max(file.stat().st_atime, file.stat().st_mtime) > UNUSED_SECONDS:
-                    os.unlink(file)
-
-
-def _hashed(value: object) -> str:
-    return xxhash.xxh3_64_hexdigest(ascii(value).encode())
+        self._must_save, self._unsaved = False, {}
+        cache.save(self.index, self._cache)
 
 
 def _size(file: str) -> int:

@@ -197,8 +197,8 @@ def _is_foreign(folder: _Folder, names: Collection[str], root: str) -> bool:
     own, shared = git.folders_of(folder.path)
     main_tree, name = os.path.split(shared)
     is_inside = name == ".git" and os.path.join(main_tree, "").startswith(os.path.join(root, ""))
-    # A bare repository has no index, and no files but those of its linked work trees.
-    is_searched = is_inside and os.path.exists(os.path.join(shared, "index"))
+    # A bare repository has no files but those of its linked work trees.
+    is_searched = is_inside and not git.is_bare(shared)
     around = folder.rules.tree
     return own != shared and (is_searched or (shared == around.shared_folder and bool(around.tracked)))
 

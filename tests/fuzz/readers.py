@@ -14,10 +14,10 @@ from pathlib import Path
 
 from formats import minisign
 from formats.errors import RiidoError
-from runtime.hints.names import declared_name
 from runtime.labels.reading import read_items
 from runtime.repo import ignoring, passages, secrets, syntax
 from runtime.repo.languages import LANGUAGES, language_of
+from runtime.search.names import declared_name
 from runtime.tables import AS_SAVED
 from tests import frozen
 from trainer.data.reading import read_pairs

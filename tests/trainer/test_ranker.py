@@ -10,6 +10,7 @@ from scipy.optimize import check_grad
 
 import runtime
 from runtime.hints.ranker import FEATURES
+from runtime.repo.features import SETS
 from trainer.cli import main
 from trainer.data.dataset import Dataset, Document, Query
 from trainer.ranker.judging import affordable, judge, model_system
@@ -193,7 +194,7 @@ def test_a_history_changes_only_the_order_of_files_and_is_shown_beside_the_bundl
     assert train("--plan", "mined/plan.toml", "--final", data="mined") == 0
     assert "bundled model" in capsys.readouterr().out
     model, bundled = runtime.load("team.riido"), runtime.load("code")
-    assert model.to_map() | {"files": None} == bundled.to_map() | {"files": None}
+    assert model.to_map() | dict.fromkeys(SETS) == bundled.to_map() | dict.fromkeys(SETS)
     firsts = [
         runtime.Repository(history.parent / "tree", one).search("fix read of config")[0]
         for one in (model, bundled)
@@ -220,7 +221,7 @@ def test_a_damaged_history_names_its_fault(history, capsys, file, text, message)
     assert message in capsys.readouterr().err
 
 
-def test_a_history_without_a_reserve_cannot_be_judged_on_one(history, capsys):
+def test_a_history_without_a_test_split_cannot_be_judged_on_one(history, capsys):
     file = history / "history.jsonl"
     file.write_text(file.read_text().replace('"test"', '"train"'))
     assert train("--final", data="mined") == 1

@@ -133,18 +133,18 @@ def _measure(evaluation: Evaluation, model: Any, other: Any, arguments: argparse
 
 def _ranker(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation:
     from runtime.hints.ranker import Ranker
-    from trainer.ranker import files, judging
+    from trainer.ranker import history_task, judging
 
-    if (path / files.HISTORY).is_file() and isinstance(model, Ranker):
-        history = files.History.read(path)
-        judge, split = files.Judge([history]), arguments.split
+    if (path / history_task.HISTORY).is_file() and isinstance(model, Ranker):
+        history = history_task.MinedHistory.read(path)
+        histories, split = [history], arguments.split
         if not history.splits.get(split):
             raise InputError(f"{path} has no commits in the split {split}; expected train, dev or test")
         return Evaluation(
-            files.FileRankerTask.metric,
+            history_task.HistoryTask.metric,
             history.digest(split),
-            lambda each: judge.scores(Ranker.serving(each), split),
-            lambda _: judge.controls(model, split),
+            lambda each: history_task.judge(histories, Ranker.serving(each), split),
+            lambda _: history_task.controls(histories, model, split),
         )
     data = _read(path, arguments)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from formats.errors import InputError
 from formats.gate import Helper
 from runtime.gate.model import FEATURES
-from runtime.hints.search import Pipeline, checked_scores
+from runtime.protocol.pipeline import Pipeline, checked_scores
 from trainer.data.dataset import Dataset, Query
 from trainer.data.metrics import first_rank, rank_metrics
 from trainer.data.splits import linked_groups

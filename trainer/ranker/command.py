@@ -10,7 +10,7 @@ from runtime.hints.ranker import Ranker
 from trainer.data.reading import DATA_HELP, read_dataset
 from trainer.job.command import add_job_flags, add_start_flag, starting_model, train
 from trainer.job.task import Task
-from trainer.ranker.files import HISTORY, FileRankerTask, History
+from trainer.ranker.history_task import HISTORY, HistoryTask, MinedHistory
 from trainer.ranker.plan import HistoryPlan, Mode, RankerPlan
 from trainer.ranker.task import RankerTask
 
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _task(arguments: argparse.Namespace) -> Task:
     start = lender = starting_model(arguments, "code", "ranker", "encoder")
     if any((path / HISTORY).is_file() for path in arguments.data):
-        return _file_task(arguments, start)
+        return _history_task(arguments, start)
     plan = RankerPlan.read(arguments.plan, modes=arguments.mode, length_features=arguments.length)
     if arguments.encoder:
         lender = optional_model(arguments.encoder, arguments, "ranker", "encoder")
@@ -50,10 +50,10 @@ def _task(arguments: argparse.Namespace) -> Task:
     return RankerTask(plan, datasets, encoder, start if isinstance(start, Ranker) else None)
 
 
-def _file_task(arguments: argparse.Namespace, start: object) -> Task:
+def _history_task(arguments: argparse.Namespace, start: object) -> Task:
     if not all((path / HISTORY).is_file() for path in arguments.data):
         raise InputError(
-            "a mined history fits the order of files, and pairs that of passages; "
+            "a mined history fits the order of a repository, and pairs the score of a passage; "
             "train on the pairs first, and pass that model with --from"
         )
     if (
@@ -64,7 +64,7 @@ def _file_task(arguments: argparse.Namespace, start: object) -> Task:
         or arguments.length is False
     ):
         raise InputError(
-            "a mined history changes only how a ranker orders files; start --from a ranker, "
+            "a mined history changes only how a ranker orders a repository; start --from a ranker, "
             "and leave out --encoder, --labels, --mode and --no-length"
         )
-    return FileRankerTask(HistoryPlan.read(arguments.plan), list(map(History.read, arguments.data)), start)
+    return HistoryTask(HistoryPlan.read(arguments.plan), list(map(MinedHistory.read, arguments.data)), start)

@@ -2,14 +2,13 @@
 
 from array import array
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from formats.errors import InputError
+from runtime.hints.model_search import ModelSearch
 from runtime.hints.ranker import FEATURES, Ranker
-from runtime.hints.ranking_kernel import RankerEngine
-from runtime.hints.search import Pipeline
 from trainer.data.dataset import Dataset, Query
 from trainer.job.progress import progress
 from trainer.ranker.listwise import Listing, Stack
@@ -62,17 +61,18 @@ class _Catalog:
     def __init__(self, dataset: Dataset, ranker: Ranker) -> None:
         self._ids = list(dataset.documents)
         self._slots = {document: slot for slot, document in enumerate(self._ids)}
-        self._pipeline = Pipeline.over([document.whole for document in dataset.documents.values()], ranker)
+        self._search = ModelSearch(ranker).over([document.whole for document in dataset.documents.values()])
 
     def rivals(self, query: Query, depth: int) -> Sequence[str]:
         if query.menu or len(self._ids) <= depth:
             return query.menu or self._ids
-        return [self._ids[slot] for slot in self._pipeline.order(query.text, depth)]
+        return [self._ids[slot] for slot in self._search.order(query.text, depth)]
 
     def judged(self, query: Query, rivals: Sequence[str] = ()) -> Listing:
         """The rows of the query's judged documents, then of its other rivals, and which are relevant."""
         documents = list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals]))
-        engine = cast(RankerEngine, self._pipeline.helper)
-        features = engine.features(query.text, array("i", map(self._slots.__getitem__, documents)))
+        features = self._search.engine.features(
+            query.text, array("i", map(self._slots.__getitem__, documents))
+        )
         relevant = np.arange(len(documents)) < len(query.relevant)
         return Listing(np.asarray(features, np.float64).reshape(-1, len(FEATURES)), relevant)

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runtime.encoder.model import Encoder
+from runtime.hints.model_search import ModelSearch
 from runtime.hints.ranker import Ranker
-from runtime.hints.search import Pipeline
+from runtime.hints.search import KeywordSearch
 from runtime.loading import resolve
 from runtime.text.tokens import plain_tokens
 from trainer.data.dataset import Dataset, Query
@@ -38,24 +39,30 @@ class Searcher(Protocol):
 System = Callable[[list[str]], Searcher]  # built from a catalog's texts
 
 
-class _ModelSearch(Pipeline):
+class _CatalogSearch:
+    def __init__(self, search: KeywordSearch) -> None:
+        self._search = search
+
+    def order(self, query: str, limit: int, mask: bytearray | None) -> Mapping[int, float]:
+        return self._search.order(query, limit, mask)
+
     def score(self, query: str, slot: int) -> float:
-        return sum((self.helper if self.is_by_model else self.baseline).explain(query, slot).values())
+        return sum(self._search.engine.explain(query, slot).values())
 
 
 def model_system(model: Ranker | Encoder | None) -> System:
-    return lambda texts: _ModelSearch.over(texts, model)
+    return lambda texts: _CatalogSearch((ModelSearch(model) if model else KeywordSearch()).over(texts))
 
 
 class TokenOverlap:
     """Scores the share of the query's distinct tokens that a text holds."""
 
     def __init__(self, texts: list[str]) -> None:
-        self._count, holders = len(texts), defaultdict(list)
+        self._count, postings = len(texts), defaultdict(list)
         for slot, text in enumerate(texts):
             for token in set(plain_tokens(text).split()):
-                holders[token].append(slot)
-        self._holders = {token: np.array(slots) for token, slots in holders.items()}
+                postings[token].append(slot)
+        self._postings = {token: np.array(slots) for token, slots in postings.items()}
 
     def order(self, query: str, limit: int, mask: bytearray | None) -> dict[int, float]:
         scores = self._scores(query) * (1 if mask is None else np.frombuffer(mask, bool, self._count))
@@ -67,8 +74,8 @@ class TokenOverlap:
 
     def _scores(self, query: str) -> NDArray[np.float64]:
         tokens, scores = set(plain_tokens(query).split()), np.zeros(self._count)
-        for token in tokens & self._holders.keys():
-            scores[self._holders[token]] += 1
+        for token in tokens & self._postings.keys():
+            scores[self._postings[token]] += 1
         return scores / max(len(tokens), 1)
 
 

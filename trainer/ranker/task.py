@@ -42,7 +42,7 @@ class RankerTask(Task):
         self.plan = plan
         self._datasets = judging.affordable(datasets)
         self._encoder = encoder.to_map() if encoder else None
-        self._files = start.file_coefficients if start else {}
+        self._repository = start.repository_coefficients if start else {}
         self._shares = plan.weights or [1] * len(datasets)
         self.data_digest = digest_of([dataset.digest for dataset in datasets])
         # Beside an encoder, trigrams add nothing for their cost.
@@ -88,7 +88,7 @@ class RankerTask(Task):
         if chosen.name == START:
             return model.to_map()
         graph = fit_graph(self._datasets, self.graph_weights or self._shares, model)
-        return model.to_map() | {key: one for key, one in [("files", self._files), ("graph", graph)] if one}
+        return model.to_map() | self._repository | ({"graph": graph} if graph else {})
 
     def judge(self, model: Ranker, split: str) -> Scores:
         return judging.judge(judging.model_system(model), self._datasets, split)

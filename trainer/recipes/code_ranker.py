@@ -1,6 +1,6 @@
 """The bundled `code` model: coefficients fitted around its encoder.
 
-python -m trainer.recipes.code_ranker DATA --trees TREES --encoder code-encoder.riido -o code.riido --pin
+python -m trainer.recipes.code_ranker DATA --encoder code-encoder.riido -o code.riido --pin
 """
 
 import argparse
@@ -14,6 +14,7 @@ from runtime import models
 from runtime.encoder.model import Encoder
 from runtime.hints.ranker import Ranker
 from runtime.loading import load, resolve
+from runtime.repo.repository import coefficients_of
 from trainer.data.beir import BeirFolder
 from trainer.data.dataset import Dataset
 from trainer.data.reading import read_dataset
@@ -24,7 +25,7 @@ from trainer.job.run import run_job
 from trainer.job.task import Body, Candidate
 from trainer.ranker.plan import RankerPlan
 from trainer.ranker.task import RankerTask
-from trainer.recipes.code_repositories import fit_sets, listings_of, question_sets
+from trainer.recipes.code_repositories import fit_observed, fitted_sets, observations
 
 # Real queries count for more than doc comments, which are easy and come in three sets.
 PLAN = RankerPlan(modes=("fp32",), pulls=(0.01,), objective="listwise", weights=(3, 1, 0.5, 0.4, 0.4, 0.4))
@@ -44,27 +45,28 @@ def datasets(hints: Path) -> Iterator[Dataset]:
 
 
 class CodeTask(RankerTask):
-    """Also fits the coefficients of files, to every repository. The benchmark holds each out in turn."""
+    """Also fits the order of a repository, to every set. The benchmarks hold repositories out."""
 
     # A graph has no parser, so it needs more of the doc comments to learn where a name ends.
     graph_weights = (3, 1, 0.5, 1, 1, 1)
 
-    def __init__(self, data: Path, trees: Path, encoder: Encoder | None) -> None:
+    def __init__(self, data: Path, trees: Path, clones: Path, encoder: Encoder | None) -> None:
         super().__init__(PLAN, list(datasets(data / "hints")), encoder, None)
-        self._sets = list(question_sets(data / "repos", trees))
+        self._sets = fitted_sets(data, trees, clones)
         self.data_digest = digest_of([self.data_digest, [repr(one.questions) for one in self._sets]])
 
     def finish(self, chosen: Candidate, model: Ranker, executor: Executor) -> Body:
-        files = fit_sets(listings_of(self._sets, model))
-        return super().finish(chosen, model, executor) | {"files": files}
+        fitted = fit_observed(observations(self._sets, model).values(), coefficients_of(model))
+        return super().finish(chosen, model, executor) | dict(fitted)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "data", type=Path, help="the folder that holds hints/ and repos/; see docs/benchmarks.md"
+        "data", type=Path, help="the folder that holds hints/, repos/ and issues/; see docs/benchmarks.md"
     )
     parser.add_argument("--trees", type=Path, help="the repositories, checked out (default: DATA/trees)")
+    parser.add_argument("--clones", type=Path, help="the issues' repositories (default: DATA/clones)")
     parser.add_argument(
         "--encoder", default="code", help="the code_encoder recipe's file (default: the bundled one)"
     )
@@ -72,9 +74,8 @@ def main() -> None:
     parser.add_argument("--pin", action="store_true", help="make it the bundled model")
     arguments = parser.parse_args()
     lender = resolve(load(arguments.encoder, unverified=True), ["ranker", "encoder"])
-    task = CodeTask(
-        arguments.data, arguments.trees or arguments.data / "trees", Ranker.serving(lender).encoder
-    )
+    trees, clones = arguments.trees or arguments.data / "trees", arguments.clones or arguments.data / "clones"
+    task = CodeTask(arguments.data, trees, clones, Ranker.serving(lender).encoder)
     outcome = run_job(task, arguments.output, None)
     print(report.summary(outcome.report))
     if arguments.pin and outcome.passed:

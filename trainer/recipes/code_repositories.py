@@ -1,19 +1,36 @@
-"""The repositories that the `code` model's file coefficients are fitted and measured on."""
+"""The questions, commits and issues that `code`'s order of a repository is fitted and measured on."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from runtime.model import Model
-from runtime.repo.repository import Repository
-from trainer.ranker.files import fit_files, listings
-from trainer.ranker.listwise import Listing
+from runtime.repo.kinds import kind_of
+from runtime.repo.ranking import Coefficients
+from runtime.repo.repository import MAX_QUERY_CHARACTERS, Repository
+from trainer.data.mining.history import History
 from trainer.ranker.questions import Question
+from trainer.ranker.repository_fitting import Observation, fit_repository, observe
+from trainer.ranker.revisions import at_revisions
 
-# Definitions and strings are found by rule, and translations repeat the questions.
-FITTED = ("architecture", "semantic", "symbol", "commit", "report")
+# What a question of each category counts for. Definitions and strings are found by rule, and translations
+# repeat the questions.
+WEIGHTS = {
+    "architecture": 3,
+    "semantic": 3,
+    "symbol": 1,
+    "commit": 1,
+    "report": 1,
+    "issue": 2,
+    "edit": 1,
+    "other": 0.5,
+}
 PENALTY = 2.0
+MAX_ISSUES = 25  # of one repository, so that none outweighs the rest
+MINED_COMMITS, KEPT_COMMITS = 500, 40  # of one repository; to source code, and as many to other files
 
 
 class QuestionSet(NamedTuple):
@@ -22,29 +39,77 @@ class QuestionSet(NamedTuple):
     folder: Path
     questions: list[Question]
 
+    def searches(self, model: Model) -> Iterator[tuple[Repository, Question]]:
+        return at_revisions(self.folder, self.questions, model)
+
 
 def question_sets(repos: Path, trees: Path) -> Iterator[QuestionSet]:
     """:param trees: holds each repository checked out twice, as NAME/revision and NAME/history_revision."""
     for source in sorted(repos.glob("*/source.json")):
-        tree = trees / source.parent.name
-        root = tree / "revision" / json.loads(source.read_bytes())["root"]
+        tree, about = trees / source.parent.name, json.loads(source.read_bytes())
+        root = tree / "revision" / about["root"]
         for name, folder in [
             ("questions", root),
             ("translated", root),
             ("history", tree / "history_revision"),
         ]:
-            rows = map(json.loads, source.with_name(f"{name}.jsonl").read_bytes().splitlines())
-            yield QuestionSet(source.parent.name, name, folder, list(map(Question.from_row, rows)))
+            rows = _rows(source.with_name(f"{name}.jsonl"))
+            yield QuestionSet(about["github"].lower(), name, folder, list(map(Question.from_row, rows)))
 
 
-def listings_of(sets: Iterable[QuestionSet], model: Model) -> dict[str, list[Listing]]:
+def commit_set(history: QuestionSet) -> QuestionSet:
+    """Commits older than a `history` set's, to every kind of file, with the lines that they edited."""
+    found: dict[str, list[Question]] = {"edit": [], "other": []}
+    for commit in History(str(history.folder), MINED_COMMITS).commits():
+        if commit.edits:
+            category = (
+                "edit"
+                if any(kind_of(path, b"") in ("source", "header") for path in commit.edits)
+                else "other"
+            )
+            found[category].append(Question(commit.subject, (), category, commit.revision, commit.edits))
+    return history._replace(
+        name="commits", questions=[one for some in found.values() for one in some[:KEPT_COMMITS]]
+    )
+
+
+def issue_sets(file: Path, clones: Path, most: int | None = MAX_ISSUES) -> Iterator[QuestionSet]:
+    """:param clones: holds each repository's clone as OWNER/NAME, in lower case. Any may be absent."""
+    issues = defaultdict(list)
+    for row in _rows(file):
+        edits = defaultdict(list, row.get("edits", {}))
+        for path, _, name in (function.partition(":") for function in row.get("functions", ())):
+            edits[path].append(name)
+        text = row["text"][:MAX_QUERY_CHARACTERS]
+        issues[row["repository"].lower()].append(Question(text, (), "issue", row["revision"], dict(edits)))
+    for name, questions in issues.items():
+        if (clones / name).is_dir():
+            yield QuestionSet(name, "issues", clones / name, list(islice(questions, most)))
+
+
+def fitted_sets(data: Path, trees: Path, clones: Path) -> list[QuestionSet]:
+    """All that may be fitted on. The test split of the issues is not read."""
+    questions = list(question_sets(data / "repos", trees))
+    commits = [commit_set(one) for one in questions if one.name == "history"]
+    return [*questions, *commits, *issue_sets(data / "issues" / "train.jsonl", clones)]
+
+
+def observations(sets: Iterable[QuestionSet], model: Model) -> dict[str, list[Observation]]:
     """By repository."""
-    found: dict[str, list[Listing]] = {}
+    found = defaultdict(list)
     for one in sets:
-        if questions := [question for question in one.questions if question.category in FITTED]:
-            found.setdefault(one.repository, []).extend(listings(Repository(one.folder, model), questions))
+        fitted = one._replace(
+            questions=[question for question in one.questions if question.category in WEIGHTS]
+        )
+        for repository, question in fitted.searches(model):
+            if seen := observe(repository, question):
+                found[one.repository].append(seen._replace(weight=WEIGHTS[question.category]))
     return found
 
 
-def fit_sets(found: Mapping[str, list[Listing]]) -> dict[str, float]:
-    return fit_files([listing for some in found.values() for listing in some], {}, PENALTY)[0]
+def fit_observed(found: Iterable[list[Observation]], start: Coefficients) -> Coefficients:
+    return fit_repository([one for some in found for one in some], start, PENALTY, keep_near=False)[0]
+
+
+def _rows(file: Path) -> Iterator[dict[str, Any]]:
+    return map(json.loads, file.read_bytes().splitlines())

@@ -17,9 +17,11 @@ from formats.tensor import Tensor
 from runtime.gate.model import FEATURES, identify
 from runtime.gate.names_kernel import count_words
 from runtime.gate.ranks_kernel import Ranks
-from runtime.hints import search
+from runtime.hints.model_search import ModelSearch
+from runtime.hints.search import KeywordSearch
 from runtime.loading import from_bytes
 from runtime.protocol import policies
+from runtime.protocol.pipeline import Pipeline
 from runtime.protocol.request import Request
 
 STUMP = {"feature": [0, -1, -1], "cut": [1, 0, 0], "left": [1, 0, 0], "right": [2, 0, 0], "value": [0, -1, 5]}
@@ -56,14 +58,14 @@ def chain(depth):
 
 
 def helpers_built(monkeypatch):
-    built, by_model, by_words = [], search.model_engine, search.keyword_engine
+    built, caught_up = [], Pipeline._caught_up
 
-    def keyword_engine(split_identifiers):
-        built.extend(["identifiers"] * split_identifiers)
-        return by_words(split_identifiers=split_identifiers)
+    def noting(pipeline, part):
+        if isinstance(part, KeywordSearch):
+            built.append(part if isinstance(part, ModelSearch) else "identifiers")
+        return caught_up(pipeline, part)
 
-    monkeypatch.setattr(search, "keyword_engine", keyword_engine)
-    monkeypatch.setattr(search, "model_engine", lambda *models: built.append(models) or by_model(*models))
+    monkeypatch.setattr(Pipeline, "_caught_up", noting)
     return built
 
 
@@ -111,7 +113,7 @@ def test_ranks_match_a_sort(rows):
 
 
 def features_of(query, texts):
-    return dict(zip(FEATURES, search.Pipeline.over(texts).gate_features(query), strict=True))
+    return dict(zip(FEATURES, Pipeline.over(texts).gate_features(query), strict=True))
 
 
 @pytest.mark.parametrize(

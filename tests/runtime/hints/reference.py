@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from runtime.hints.names import declared_name, identifier_keys
+from runtime.search.names import declared_name, identifier_keys
 from tests.runtime.encoder.test_encoder import naive_word
 
 OPENING, FADING, HEAVIEST = 40, 0.015, 32

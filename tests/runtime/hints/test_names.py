@@ -1,6 +1,6 @@
 import pytest
 
-from runtime.hints.names import declared_name
+from runtime.search.names import declared_name
 
 NAMES = [
     ("def read_config(path):", "read_config"),

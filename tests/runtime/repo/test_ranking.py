@@ -11,8 +11,8 @@ import pytest
 import runtime
 from formats import container
 from runtime import Repository
-from runtime.hints.ranker import FILE_FEATURES
 from runtime.loading import from_bytes
+from runtime.repo.features import FILE_FEATURES, SETS
 
 CASES_FILE = Path(__file__).parents[2] / "cases" / "reported-repository.jsonl"
 CASES = list(map(json.loads, CASES_FILE.read_text("utf-8").splitlines()))
@@ -305,7 +305,7 @@ def test_similar_code_leaves_out_its_origin(repository):
 
 
 def test_a_model_without_file_coefficients_still_ranks_files(repository, model):
-    older = {key: value for key, value in model.to_map().items() if key != "files"}
+    older = {key: value for key, value in model.to_map().items() if key not in SETS}
     for other in (from_bytes(container.pack("ranker", model.feature_version, older, level=-5)), "labels-32k"):
         assert (
             Repository(repository.root, other).search("tests for uploading")[0].path == "tests/test_upload.py"
@@ -338,7 +338,8 @@ def test_the_features_of_files_are_as_a_plain_count_gives_them(tree, model):
     repository = Repository(tree({f"{name}.ml": " ".join(words) for name, words in texts.items()}), model)
 
     def column(query, feature):
-        paths, rows = repository.file_features(query)
+        tree, ranking = repository.measure(query)
+        paths, rows = map(tree.path, ranking.files), ranking.file_rows
         return dict(
             zip(
                 [path[:-3] for path in paths],

@@ -14,8 +14,8 @@ import runtime
 from runtime import Repository
 from runtime.repo import entries, survey, tracking
 from runtime.repo.passages import split
-from runtime.repo.queries import ParsedQuery
 from runtime.repo.snippets import snippet
+from runtime.search.query import ParsedQuery
 
 RETRY = '''import time
 
