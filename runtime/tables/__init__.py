@@ -9,7 +9,7 @@ from typing import Any
 from formats.errors import InputError, brief
 from formats.files import FilePath, read_capped
 from runtime.tables import delimited
-from runtime.tables.rows import AS_SAVED, Columns, Every, Headings, Places, Row, Table, TableOptions
+from runtime.tables.rows import AS_SAVED, Columns, Every, Headings, Places, Row, TableOptions, UserTable
 
 __all__ = ["AS_SAVED", "Every", "Row", "TableOptions", "read_json", "read_rows", "read_text"]
 
@@ -79,7 +79,7 @@ def parse_rows(
 
 
 def _json_rows(values: Iterator[tuple[int, Any]], source: str, headings: Headings) -> list[Row]:
-    table = Table(source)
+    table = UserTable(source)
     places_by_keys: dict[tuple[str, ...], Places] = {}
     for line, value in values:
         if headings.only and isinstance(value, str):

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from formats.errors import InputError
 from runtime.tables import grid
 from runtime.tables.grid import HEADER_SEARCH_ROWS, Record
-from runtime.tables.rows import Headings, Row, Table
+from runtime.tables.rows import Headings, Row, UserTable
 
 TABBED_ENDINGS = (".tsv", ".tab")
 ENDINGS = (".csv", *TABBED_ENDINGS)
@@ -34,7 +34,7 @@ def rows(text: str, name: str, headings: Headings) -> list[Row]:
         below = _records(text, separator, source, head[at].line - 1)
         head[at:] = islice(below, HEADER_SEARCH_ROWS + 1)  # read strictly this time
         grid.refuse_doubtful_header(head, at, source, headings)
-        table = Table(source, has_semicolons=separator == ";")
+        table = UserTable(source, has_semicolons=separator == ";")
         return grid.rows_under(head[at], chain(head[at + 1 :], below), table, headings)
     is_list = headings.only and separator_of(text) in (None, usual)
     bare = grid.bare_column(list(_records(text, usual, source)), source, headings) if is_list else None

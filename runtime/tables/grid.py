@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from formats.errors import InputError, brief
-from runtime.tables.rows import Headings, Row, Table, heading_key
+from runtime.tables.rows import Headings, Row, UserTable, heading_key
 
 HEADER_SEARCH_ROWS = 50
 MAX_TITLE_ROWS = 5
@@ -39,7 +39,7 @@ def heads_columns(head: Sequence[Record], at: int) -> bool:
     return len(wide) > 1 and wide[0] == at
 
 
-def rows_under(headed: Record, below: Iterable[Record], table: Table, headings: Headings) -> list[Row]:
+def rows_under(headed: Record, below: Iterable[Record], table: UserTable, headings: Headings) -> list[Row]:
     header, where = headed.cells, f"{table.source} {headed.line}"
     places = headings.places(header)
     headings.require_named(header, where)
@@ -56,7 +56,7 @@ def rows_under(headed: Record, below: Iterable[Record], table: Table, headings: 
 
 
 def bare_list(values: Iterable[tuple[int, str]], source: str, role: str) -> list[Row]:
-    table = Table(source)
+    table = UserTable(source)
     for line, value in values:
         table.add({role: value}, line)
     return table.rows

@@ -29,7 +29,7 @@ class TableOptions(NamedTuple):
 AS_SAVED = TableOptions()
 
 
-class Table:
+class UserTable:
     """The rows of one file, which tell each other how their numbers are written.
 
     :param source: what stands before a row's number in a message.
@@ -57,7 +57,7 @@ class Row:
 
     __slots__ = ("cells", "line", "table")
 
-    def __init__(self, cells: dict[str, Any], table: Table, line: int) -> None:
+    def __init__(self, cells: dict[str, Any], table: UserTable, line: int) -> None:
         self.cells = cells
         self.table = table
         self.line = line
@@ -80,6 +80,8 @@ class Row:
         values = readings(text)
         if not values:
             raise self.refusal(f"{role} is {brief(text)}; expected a number")
+        if whole:
+            values = {mark: value for mark, value in values.items() if value.is_integer()} or values
         if len(set(values.values())) == 1 or not isinstance(cell, str):
             return next(iter(values.values()))
         marks = self.table.decimal_marks(role)

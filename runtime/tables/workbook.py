@@ -7,7 +7,7 @@ from itertools import islice
 from formats.errors import InputError, brief
 from runtime.tables import grid
 from runtime.tables.grid import HEADER_SEARCH_ROWS, Record
-from runtime.tables.rows import Headings, Row, Table
+from runtime.tables.rows import Headings, Row, UserTable
 from runtime.tables.xlsx import Sheet, Unreadable, read_sheets
 
 MAX_CELLS = 50_000_000
@@ -68,7 +68,7 @@ def _rows_under(sheet: Sheet, head: list[Record], at: int, source: str, headings
     )
     grid.refuse_doubtful_header(head, at, source, headings)
     [headed] = _records([(head[at].line, header)], columns)
-    return grid.rows_under(headed, _records(below, columns), Table(source), headings)
+    return grid.rows_under(headed, _records(below, columns), UserTable(source), headings)
 
 
 def _fill_merged(sheet: Sheet, header_line: int, required: list[int], source: str) -> None:

@@ -174,6 +174,7 @@ def test_a_number_that_its_column_leaves_open_is_refused(tmp_path, cells, separa
         numbers(tmp_path, cells, separator)
 
 
-def test_a_count_has_no_decimals(tmp_path):
-    (tmp_path / "a.csv").write_text("query;count\na;1,250\n")
+@pytest.mark.parametrize("mark", ",.")
+def test_a_count_has_no_decimals(tmp_path, mark):
+    (tmp_path / "a.csv").write_text(f"query;count\na;1{mark}250\n")
     assert read_rows(tmp_path / "a.csv", {"query": (), "count": ()})[0].count("count") == 1250
