@@ -42,7 +42,7 @@ def reach(
     measured[0] += f", against {beside(baseline)}" if baseline else "."
     trails_bundled = baseline != BUNDLED and BUNDLED in figures and lead(BUNDLED) < 0
     if baseline != BUNDLED and metric in figures.get(BUNDLED, ()):
-        measured.append(f"It is {beside(BUNDLED)}")
+        measured.append(f"Against {beside(BUNDLED)}")
 
     if failures := [f"Not signed: the model {_failure(check)}." for check in checks if not check.passed]:
         return Verdict("no", failures + measured)

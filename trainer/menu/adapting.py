@@ -32,8 +32,9 @@ CUTOFF_MARGIN = 0.2
 RIVALS = 10
 # After each round, the searches that still fail in a real index count this many times more.
 ROUNDS, BOOST = 5, 4
+TOLERATED_FAILURES = 0.01
 STEPS, RATE = 40, 0.02
-CHUNK = 20_000
+CHUNK = 500  # pairs whose vectors fit a cache
 
 
 class _Contest(NamedTuple):
@@ -59,6 +60,7 @@ def adapt(
     penalties = np.where(in_label, label_penalty, SEARCH_WORD_PENALTY).astype(np.float32)[:, None]
     weights = 1 + np.log([example.searches for example in examples])
     weights /= weights.mean()
+    attractions = ATTRACTION * weights  # a boost must not drag labels further
     cutoffs = np.array([start.cutoff(size, len(example.text.split())) for example in examples])
     cutoffs += np.where([bool(example.answers) for example in examples], CUTOFF_MARGIN, -CUTOFF_MARGIN / 2)
 
@@ -66,12 +68,12 @@ def adapt(
     rivals: list[dict[int, float]] = [{} for _ in examples]
     for done in range(ROUNDS):
         failing = _meet_rivals(menu.index(as_encoder(body)), examples, rivals, is_first=not done)
-        if done and not failing.any():
+        if done and failing.mean() <= TOLERATED_FAILURES:
             break
         weights[failing] *= BOOST if done else 1
         # A typo or a prefix with a row would count as a real word, so only a failing search gets any.
         rows.admit(bags[size:].T @ (weights * failing))
-        objective = _Objective(rows, mixing, _contest(examples, rivals), weights, cutoffs)
+        objective = _Objective(rows, mixing, _contest(examples, rivals), weights, attractions, cutoffs)
         curve += _descend(objective, rows, moves, penalties)
         body = rows.body(moves) | {"overrule_margin": start.schema.overrule_margin or OVERRULE_MARGIN}
     return Fitted(body, curve)
@@ -124,9 +126,16 @@ class _Objective:
     """Each search must pick an answer out of its rivals and the cutoff, or with no answer the cutoff."""
 
     def __init__(
-        self, rows: WordRows, mixing: Any, contest: _Contest, weights: Floats, cutoffs: Floats
+        self,
+        rows: WordRows,
+        mixing: Any,
+        contest: _Contest,
+        weights: Floats,
+        attractions: Floats,
+        cutoffs: Floats,
     ) -> None:
         self._mixing, self._contest, self._weights = mixing, contest, weights
+        self._attractions = attractions
         self._spellings = mixing @ rows.sketches
         self._size = mixing.shape[0] - len(weights)
         self._cutoff_odds = np.exp(cutoffs / TEMPERATURE)
@@ -143,8 +152,8 @@ class _Objective:
         total = np.bincount(searches, odds, len(of_searches)) + self._cutoff_odds
         right = np.bincount(searches, odds * is_answer, len(of_searches))
         right = np.where(right > 0, right, self._cutoff_odds)
-        slopes = odds * (1 / total[searches] - (1 + ATTRACTION) * is_answer / right[searches])
-        slopes = (slopes * self._weights[searches]).astype(np.float32)
+        to_answers = ((self._weights + self._attractions) / right)[searches] * is_answer
+        slopes = (odds * ((self._weights / total)[searches] - to_answers)).astype(np.float32)
         by_pair = csr_array((slopes, (searches, labels)), (len(of_searches), self._size))
         gradient = np.vstack([by_pair.T @ of_searches, by_pair @ of_labels])
         gradient -= np.einsum("ij,ij->i", gradient, vectors)[:, None] * vectors

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from formats.container import MAX_FILE_BYTES
 from runtime.encoder.model import Encoder
@@ -13,6 +14,7 @@ from trainer.job.plan import digest_of
 from trainer.job.task import Body, Candidate, Fitted
 from trainer.menu import judging
 from trainer.menu.adapting import adapt
+from trainer.menu.cutoffs import GIVEN_AIM, MADE_UP_AIM, MIN_QUERIES, headroom, with_gaps_scaled
 from trainer.menu.examples import MISSING, Example, Menu, answerable, learnable, plain
 from trainer.menu.no_match import make_up
 from trainer.menu.plan import MenuPlan
@@ -34,8 +36,11 @@ class AdaptingTask(MenuTask):
             self._folds = _folds(self._examples, plan.split_seed)
 
     def candidates(self, executor: Executor) -> list[Candidate]:
-        sets = [self._lessons(each) for each in (self._examples, *(fold.taught for fold in self._folds))]
-        fit = partial(_fit, self.start.to_map(), self._menu, sets, self.plan.budget or MAX_LEARNED_BYTES)
+        # Each fit learns some searches, and its cutoffs are tried on no-match searches that it has not seen.
+        parts = [Fold(self._lessons(self._examples), self._extras[judging.MADE_UP])]
+        for taught, held_out in self._folds:
+            parts.append(Fold(self._lessons(taught), [each for each in held_out if not each.answers]))
+        fit = partial(_fit, self.start.to_map(), self._menu, parts, self.plan)
         return [Candidate(f"L2 penalty {each:g}", partial(fit, each)) for each in self.plan.l2_penalties]
 
     def _lessons(self, examples: Sequence[Example]) -> list[Example]:
@@ -62,7 +67,24 @@ def _folds(examples: Sequence[Example], seed: int) -> list[Fold]:
     ]
 
 
-def _fit(start: Body, menu: Menu, sets: list[list[Example]], budget: int, penalty: float) -> Fitted:
-    encoder = as_encoder(start)
-    whole, *folds = (adapt(encoder, menu, examples, penalty, budget) for examples in sets)
-    return replace(whole, folds=[fold.body for fold in folds])
+def _fit(body: Body, menu: Menu, parts: list[Fold], plan: MenuPlan, penalty: float) -> Fitted:
+    """:param parts: all searches with made-up no-match ones, and then each fold with its own."""
+    start = as_encoder(body)
+    fits = [adapt(start, menu, part.taught, penalty, plan.budget or MAX_LEARNED_BYTES) for part in parts]
+    tried = [(as_encoder(fit.body), part.held_out) for fit, part in zip(fits, parts, strict=True)]
+    factor = min(
+        _gap_factor(start, menu, tried[:1], MADE_UP_AIM * plan.max_no_match),
+        _gap_factor(start, menu, tried[1:], GIVEN_AIM * plan.max_no_match),
+    )
+    whole, *folds = (with_gaps_scaled(fit.body, factor) for fit in fits)
+    return Fitted(whole, fits[0].curve, folds)
+
+
+def _gap_factor(start: Encoder, menu: Menu, tried: list[tuple[Encoder, list[Example]]], aim: float) -> float:
+    """Raises cutoffs until no more of these no-match searches get a suggestion than did, or than `aim`."""
+    searches = [search for _, some in tried for search in some]
+    if len(searches) < MIN_QUERIES:
+        return 1.0
+    share = max(aim, float(np.mean(headroom(start, menu, searches) <= 1)))
+    factors = np.concatenate([headroom(model, menu, some) for model, some in tried])
+    return min(float(np.quantile(factors, share, method="lower")), 1.0)

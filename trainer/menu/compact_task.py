@@ -11,7 +11,7 @@ from trainer.encoder.fitting import Pairs
 from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.student import Student
 from trainer.job.task import Body, Candidate, Fitted
-from trainer.menu.cutoffs import LENGTHS, NoMatch, cutoff_fields
+from trainer.menu.cutoffs import GIVEN_AIM, LENGTHS, MADE_UP_AIM, NoMatch, cutoff_fields
 from trainer.menu.examples import Example, Menu, learnable
 from trainer.menu.fitting import fit_menu, menu_pairs
 from trainer.menu.foreign import with_foreign_words
@@ -26,8 +26,6 @@ ENOUGH_NO_MATCH = 50
 TRAINED_VARIANTS = 10_000
 # In training, a no-match example counts as this many made-up ones.
 GIVEN_REPEATS = 50
-# The cutoff aims under the no-match floor, to leave room for new queries.
-GIVEN_AIM, MADE_UP_AIM = 0.7, 0.5
 OVERRULE_MARGIN = 0.1
 
 

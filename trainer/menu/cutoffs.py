@@ -10,7 +10,7 @@ from formats.tensor import Tensor
 from runtime.encoder.model import Encoder
 from runtime.labels.index import LabelIndex
 from trainer.encoder.bags import Ints
-from trainer.encoder.cutoff import Cutoff, best_scores, calibrate
+from trainer.encoder.cutoff import ROUNDING, SMALLEST_MENU, Cutoff, best_scores, calibrate
 from trainer.encoder.packing import as_encoder
 from trainer.encoder.student import Floats
 from trainer.job.task import Body
@@ -19,6 +19,8 @@ from trainer.menu.examples import Example, Menu
 # Queries of one to six words have cutoffs of their own, and longer ones share the last.
 LENGTHS = 7
 CUTOFF_BYTES = 8 * (LENGTHS - 1)
+# A cutoff aims under the no-match ceiling, to leave room for new queries.
+GIVEN_AIM, MADE_UP_AIM = 0.7, 0.5
 # With fewer queries of a length than this, those of every length set its cutoff.
 MIN_QUERIES = 50
 
@@ -45,6 +47,28 @@ def cutoff_fields(encoder: Encoder, menu: Menu, sets: Sequence[NoMatch]) -> Body
             )
     *short, long = (max(found, key=lambda cutoff: cutoff.at(size)) for found in cutoffs)
     return long._asdict() | {"short_cutoffs": Tensor.from_array("fp32", short).to_map()}
+
+
+def headroom(encoder: Encoder, menu: Menu, queries: Sequence[Example]) -> Floats:
+    """For each query, the factor of `with_gaps_scaled` from which it gets a suggestion.
+
+    It is infinite for one that no cutoff changes.
+    """
+    size = len(menu.labels)
+    scores = _best_suggestions(menu.index(without_suggestions(encoder)), queries, np.arange(size))
+    lengths = [len(encoder.analyser.normalise(query.text).split()) for query in queries]
+    gaps = 1 - np.array([encoder.cutoff(max(size, SMALLEST_MENU), words) for words in lengths], np.float32)
+    return np.where(scores > 0, (1 - scores) / gaps.clip(ROUNDING), np.inf)
+
+
+def with_gaps_scaled(body: Body, factor: float) -> Body:
+    """With the gap between each cutoff and 1 multiplied by this."""
+    scaled = {"cutoff": max(1 - (1 - body["cutoff"]) * factor, -1.0)}
+    if short := body.get("short_cutoffs"):
+        cutoffs = Tensor(**short).to_array().copy()
+        cutoffs[:, 0] = (1 - (1 - cutoffs[:, 0]) * factor).clip(-1)
+        scaled["short_cutoffs"] = Tensor.from_array("fp32", cutoffs).to_map()
+    return body if factor == 1 else body | scaled
 
 
 def without_suggestions(encoder: Encoder) -> Encoder:

@@ -30,7 +30,7 @@ GLOSSARY = {
     MEANING: "The same with cutoff=0.",
     COVERAGE: "Those that get any result.",
     NO_MATCH: "Your searches that should find nothing, but get a result.",
-    MADE_UP: "The same for made-up searches.",
+    MADE_UP: "Made-up searches that should find nothing, but get a result.",
     TRAINING: "The searches that it was taught whose first result is right.",
     GENERATED: "Labels that come first when they are half typed, misspelt or within a request.",
     SPELLING: "Misspelt labels whose nearest label is right by cosine alone, as in an ONNX export.",
@@ -126,7 +126,9 @@ def judge_folds(
     curve = {CUTOFF: cutoffs.ravel(), "right first": (uncut.right & (uncut.scores >= cutoffs)).mean(axis=1)}
     if made_up := extras.get(MADE_UP):
         curve[MADE_UP] = (firsts(indexes[encoder], made_up, 0).scores >= cutoffs).mean(axis=1)
-    curves = {"If every search were given one cutoff=": {name: each.tolist() for name, each in curve.items()}}
+    curves = {
+        "What one cutoff for all searches would give": {name: each.tolist() for name, each in curve.items()}
+    }
     return Scores(rows, texts, totals, curves)
 
 

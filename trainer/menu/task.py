@@ -118,7 +118,10 @@ class MenuTask(Task):
         if judging.TRAINING in figures:
             checks.append(Check(judging.TRAINING, figures[judging.TRAINING], MIN_LEARNED))
         if judging.GENERATED in figures:
-            bound, note = round(before[judging.GENERATED] - MAX_GENERATED_LOSS, 6), "from what you have today"
+            bound, note = (
+                round(before[judging.GENERATED] - MAX_GENERATED_LOSS, 6),
+                f"it may be {MAX_GENERATED_LOSS} lower than without training",
+            )
             checks.append(Check(judging.GENERATED, figures[judging.GENERATED], bound, True, note, bound > 0))
         if self.plan.min_coverage:
             floor = Check(judging.COVERAGE, figures[judging.COVERAGE], self.plan.min_coverage)
@@ -154,27 +157,25 @@ class MenuTask(Task):
         judged = self._shuffled_labels[: self._judged_labels]
         return {
             judging.TRAINING: taught[:: len(taught) // JUDGED_EXAMPLES + 1],
-            judging.GENERATED: self._generated(),
+            judging.GENERATED: self._generated(
+                (self._shuffled_labels * JUDGED_VARIANTS)[:JUDGED_LABELS], seed
+            ),
             judging.SPELLING: variants(menu.labels, judged, JUDGED_VARIANTS, seed),
             # Worded like all examples: a few validation ones alone would make the figure a matter of luck.
             judging.MADE_UP: make_up(menu, answerable(self._examples), self._subjects, MADE_UP_QUERIES, seed),
         }
 
-    def _generated(self) -> list[Example]:
-        """Searches that the log lacks: labels half typed, misspelt, and within a request."""
-        rng, logged = random.Random(self.plan.split_seed), {plain(example.text) for example in self._examples}
-        numbers = self._shuffled_labels * JUDGED_VARIANTS
-        return [
-            Example(text, (number,))
-            for number in numbers[:JUDGED_LABELS]
-            for label in [self._menu.labels[number]]
-            for text in (
-                label[: rng.randint(len(label) // 2, len(label))],
-                misspell(label, rng),
-                as_request(label, rng),
-            )
-            if plain(text) and plain(text) not in logged
-        ]
+    def _generated(self, numbers: Sequence[int], seed: int) -> list[Example]:
+        """Searches that the log lacks: these labels half typed, misspelt, and within a request."""
+        rng, logged = random.Random(seed), {plain(example.text) for example in self._examples}
+        found = []
+        for number in numbers:
+            label = self._menu.labels[number]
+            begun = label[: rng.randint(len(label) // 2, len(label))]
+            found += [
+                Example(text, (number,)) for text in (begun, misspell(label, rng), as_request(label, rng))
+            ]
+        return [example for example in found if plain(example.text) and plain(example.text) not in logged]
 
     def _agreement(self, scores: Scores) -> list[Check]:
         """A model can learn shuffled labels by heart, and would then show them to everyone."""

@@ -192,3 +192,17 @@ def test_evaluate_ranks_labels_that_have_no_example_too(tmp_path, capsys):
         [systems] = json.loads(capsys.readouterr().out).values()
         assert systems["model"]["meaning top-1"] == expected
     assert main(["evaluate", "lexicon", str(tmp_path / "a.csv")]) == 1
+
+
+def test_evaluate_compares_models_of_any_kind(train, prose, capsys):
+    assert train(kind="ngram", output="good.riido") == 0
+    Path("text.txt").write_bytes(prose(8000).swapcase())
+    assert train(kind="ngram", output="bad.riido") == 0
+    Path("test.txt").write_bytes(prose(40_000, 1))
+    for model, other, status in ("bad.riido", "good.riido", 1), ("good.riido", "bad.riido", 0):
+        assert main(["evaluate", model, "test.txt", "--against", other]) == status
+    assert train("--encoder", "none", plan="checks.max_bytes = 100_000") == 0
+    Path("a.csv").write_text("query,document,count\nerase a folder,rmdir(directory),50\nadd,add(a),1\n")
+    capsys.readouterr()
+    assert main(["evaluate", "team.riido", "a.csv", "--against", "code"]) == 1
+    assert re.search(r"Got worse .*\n +50 +erase a folder .* was rank 1\n", capsys.readouterr().out)

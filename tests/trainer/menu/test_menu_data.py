@@ -10,7 +10,7 @@ import runtime
 from trainer.data.dataset import Document
 from trainer.encoder.cutoff import EVERYDAY_WORDS, best_scores, calibrate
 from trainer.encoder.packing import as_encoder
-from trainer.menu.cutoffs import NoMatch, cutoff_fields
+from trainer.menu.cutoffs import NoMatch, cutoff_fields, headroom, with_gaps_scaled
 from trainer.menu.examples import Example, Menu
 from trainer.menu.no_match import make_up, other_subjects
 from trainer.menu.typos import misspell, variants
@@ -91,3 +91,16 @@ def test_each_length_of_query_gets_the_share_of_suggestions_asked_for():
         assert np.mean([bool(hits) and hits[0].match == "meaning" for hits in found]) == pytest.approx(
             share, abs=0.08
         )
+
+
+def test_headroom_tells_at_which_cutoffs_a_search_gets_a_suggestion():
+    model, menu = (
+        runtime.load("labels"),
+        Menu.of({each: Document(each) for each in ("Fruit", "Car", "Music")}),
+    )
+    queries = [Example(word) for word in EVERYDAY_WORDS[::5]]
+    needed = headroom(model, menu, queries)
+    for factor in (0.7, 1.1):
+        index = menu.index(as_encoder(with_gaps_scaled(model.to_map(), factor)))
+        answered = np.array([bool(index.search(query.text)) for query in queries])
+        assert (answered == (needed <= factor))[np.isfinite(needed)].all() and 0 < answered.mean() < 1
