@@ -3,8 +3,9 @@
 
 from __future__ import annotations
 
+from math import hypot
+
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.string import memcmp
 from cython.cimports.runtime.encoder.words_kernel import Rows, WordTable, dot
 from cython.cimports.runtime.text.hashing_kernel import hash_word, word_end
 
@@ -24,7 +25,6 @@ NEUTRAL_SQUARE = 0.25
 COMMAND_WORDS = 4
 # A prefix that negates this much turns its root round, and adds this share of its own row.
 PREFIX_NEGATION, PREFIX_SHARE = 0.8, 0.25
-VERB_NEGATION = 0.5  # as `undo` and `disable` have; an adjective such as `old` has less
 MAX_WORDS, MIN_PREFIX, MAX_PREFIX = 16, 2, 3
 
 
@@ -34,6 +34,7 @@ class Polarity:
     def __init__(self, schema: PolaritySchema, table: WordTable) -> None:
         self.table, self.rows = table, Rows(schema.rows, schema.scales)
         self.negation = schema.negation.view()
+        self.negation_length = max(hypot(*schema.negation.view()), 1)
 
     def read(self, text: Letters, size: int, out: Pointer[int]) -> None:
         """Add up a normalised text's words. One that negates, as `stop` does, turns round the next."""
@@ -44,7 +45,7 @@ class Polarity:
             if row < 0 and (prefix := self._prefix_length(text + start, end - start)):
                 self._add(self._find(text + start, prefix), PREFIX_SHARE * sign, sums)
                 self._add(self._find(text + start + prefix, end - start - prefix), -sign, sums)
-            sign = 1 - 2 * self._add(row, sign, sums)
+            sign = 1 - 2 * min(max(self._add(row, sign, sums), 0), 1)
             start, words = end + 1, words + 1
         beyond = 1 + max(words - COMMAND_WORDS, 0)
         square = NEUTRAL_SQUARE * beyond * beyond * beyond
@@ -59,20 +60,16 @@ class Polarity:
         self.read(name, len(name), theirs)
         return agreement(ours, theirs)
 
-    def negates(self, text: Letters, size: int, verb: int) -> bool:
-        """Whether a text has the word of this hash, and either a negation before it or a last `off`."""
-        sums, negation, start = [0.0] * 32, 0.0, 0
-        while start < size:
-            end = self._phrase_end(text, start, size)
-            if hash_word(text + start, end - start) == verb:
-                return negation >= VERB_NEGATION or (size > 4 and not memcmp(text + size - 4, b" off", 4))
-            negation, start = self._add(self._find(text + start, end - start), 0, sums), end + 1
-        return False
+    def negation_of(self, word: int) -> float:
+        """By its hash: towards 1 for `off` and `hide`, and towards -1 for `on` and `show`."""
+        sums = [0.0] * 32
+        return self._add(self.table.find(word), 0, sums) / self.negation_length
 
-    def is_undoing(self, word: Pointer[int], length: int, verb: int) -> bool:
-        """Whether a word is a negating prefix and then the word of this hash."""
-        prefix = self._prefix_length(word, length)
-        return prefix > 0 and hash_word(word + prefix, length - prefix) == verb
+    def undone_by(self, text: Letters, size: int) -> int:
+        """The hash of a text's first word less its negating prefix, or 0 if it has none."""
+        length = word_end(text, 0, size)
+        prefix = self._prefix_length(text, length)
+        return hash_word(text + prefix, length - prefix) if prefix else 0
 
     def _phrase_end(self, text: Letters, start: int, size: int) -> int:
         """Of the phrasal verb at `start`, or else of the word there."""
@@ -93,7 +90,7 @@ class Polarity:
         return 0
 
     def _add(self, row: int, sign: float, sums: Pointer[float]) -> float:
-        """Add a row to `sums`, and say from 0 to 1 how much it negates."""
+        """Add a row to `sums`, and say how much it negates: fully, from 1 on."""
         if row < 0:
             return 0
         codes = [0] * 40  # with room for unpacking
@@ -102,7 +99,7 @@ class Polarity:
         for column in range(WIDTH):
             sums[column] += sign * step * codes[column]
             negation += step * codes[column] * self.negation[column]
-        return min(max(negation, 0), 1)
+        return negation
 
 
 def agreement(query: Pointer[int], name: Pointer[int]) -> float:

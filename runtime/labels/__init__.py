@@ -1,11 +1,14 @@
 """Search over short labels: exact, as you type, with typos, and by meaning.
 
-Indexing: `letters` folds a text, `inverted` posts its `terms`, and `embeddings` keeps its `meaning`.
-Searching: `searcher` runs the rest in turn. `query` cuts the text into pieces. `matcher` has `expansion` find
-the terms that each may stand for (`edits` prices the typos) and `accumulator` credit the names that hold
-them; `abbreviation` reads the query as a whole. `scorer` gives a direct match its band, and any other label
-the sum of its `features` (`similarity` measures meaning) times the `coefficients`. `spans` marks the winners.
-`structs.pxd` declares the records that they pass along.
+Indexing: `synonyms` adds aliases, `letters` folds a text, `inverted` posts its `terms`, and `embeddings`
+keeps its `meaning`. `searcher` runs a search's stages, and `structs.pxd` declares what they pass along:
+
+1. `reader` chooses a reading of the query (`spellings`, `wording`, `completion`), which `query` cuts into
+   pieces. `matcher` has `expansion` find the terms that each may stand for (`edits` prices the typos) and
+   `accumulator` credit the names that hold them; `abbreviation` reads the query as a whole.
+2. `ranking` nominates labels by letters and by meaning, and `features` measures them, with `similarity`.
+3. `scorer` gives a direct match its band, and any other label its features times the `coefficients`.
+4. `ranking` lists those that pass the cutoff, the user's `choices` go first, and `spans` marks the letters.
 
 To add:
 - a feature of a suggestion: its field in `features.pxd`, and its value in `features_kernel.py`. Then

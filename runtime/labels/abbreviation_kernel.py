@@ -180,6 +180,8 @@ class Abbreviation:
         is_plural = last.code & Code.CHARACTER == ord("s") and codes[last.place] & Code.ENDS_WORD != 0
         if is_plural and size == part > MIN_CLIPPED and steps[size - 2].place == steps[0].place + size - 2:
             cost = 0  # "prefs" is as good as "pref"
+        if flags & MatchFlag.CONTRACTED and vowels and 2 * cost > size + CONTRACTION:
+            flags |= MatchFlag.FAR_FETCHED  # "chiken brest" is not Chicken broth, less sodium, ready to serve
         if not flags & MatchFlag.INITIALS:
             cost += ((BASE + LOOSE if cost else BASE) if vowels else BASE_WITHOUT_VOWELS) + (
                 STRAY_LETTER if part == 1 and last_part > SMALL_WORD else 0

@@ -22,6 +22,7 @@ from cython.cimports.runtime.labels.structs import (
     Claim,
     Expansion,
     Field,
+    Fit,
     Location,
     MatchFlag,
     Name,
@@ -35,8 +36,10 @@ GLUED = 2  # the cost of matching only one part of a camelCase word
 SEARCH_STEPS = 24  # postings that can be read in the time that it takes to search for one
 # What orders matches of like quality, on the scale of costs.
 UNTYPED = 3.0  # a label hardly begun, or one that is never searched for
+ELSEWHERE, UNFINISHED_WORD = 8.0, 20.0  # a `Fit` of WHOLE_WORDS, and of LONGER_WORD
 FOLDER_LETTER = 0.001
-POPULARITY = 100.0  # times a weight's logarithm, so that a tenth more weight outdoes all the rest
+LEEWAY = 3.5  # the most that a match past the start costs besides: for being glued, far and scattered
+POPULARITY = 100.0  # times a weight's logarithm, so that a quarter more weight outdoes all the rest
 
 ONE = 1
 BLANK = Accumulator(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
@@ -96,6 +99,14 @@ class Accumulators:
             - POPULARITY * self.popularity(name.slot)
         )
 
+    def fit(self, flags: int, drift: int, is_in_folder: bool) -> int:
+        if flags > MatchFlag.PLAIN:
+            return Fit.LOOSE
+        is_longer = flags & MatchFlag.UNFINISHED
+        if drift:
+            return Fit.WHOLE_WORDS if self.query.is_telling and not (is_longer or is_in_folder) else Fit.LOOSE
+        return Fit.LONGER_WORD if is_longer and self.query.is_telling else Fit.START
+
     def mark(self, name: int, is_matched: Pointer[int]) -> None:
         """Set a byte for each of the name's letters that the query accounts for."""
         record, number = self.index.name(name), self.of(name).last_claim
@@ -140,26 +151,40 @@ class Accumulators:
         return 0
 
     def credit_completions(self, wanted: int) -> bool:
-        """Credit only the least obscure names that the query begins, and say whether those are enough."""
-        if self.query.is_cut or self.query.piece(0).words != self.query.all_words:
+        """Credit only the best names of the first band, and say whether those are the `wanted` many."""
+        if not wanted or self.query.is_cut or self.query.piece(0).words != self.query.all_words:
             return False
-        names, expansions = self.index.name(0), self.expander.expansion(0)
+        if self.query.word_count > 1 and self.query.is_telling and not self.query.has_folder:
+            return False  # Its words may be whole in any order, which only crediting each of them finds.
+        names, expansions, total = self.index.name(0), self.expander.expansion(0), 0
+        for number in range(self.expander.expansions.size):
+            total += expansions[number].posting_counts[0]
+        if total < wanted:
+            return False
         self.completions.reset(wanted, -INFINITY)
         for number in range(self.expander.expansions.size):
             expansion = expansions + number
-            for i in range(0 if expansion.flags > MatchFlag.UNFINISHED else expansion.posting_counts[0]):
+            may_be_elsewhere = self.fit(expansion.flags, 1, False) != Fit.LOOSE
+            for i in range(0 if expansion.flags > MatchFlag.PLAIN else expansion.posting_counts[0]):
                 posting = expansion.postings[0] + i
-                name, is_start = names + posting.name, posting.location & Location.IS_HEAD != 0
-                if self.query.has_folder:
-                    is_start = posting.location >> Location.OFFSET_SHIFT == 0
-                if is_start and self.visible[name.slot]:
-                    letters = expansion.length if posting.location & Location.IS_HEAD else 0
-                    merit = -(expansion.cost + self.obscurity(name, letters))
-                    if merit >= self.completions.floor or name.letters == expansion.length:
-                        self._credit_name(name, number, expansion, posting[0], Field.IN_NAME)
-                        if not name.is_other:
-                            self.completions.offer(merit, 0, 0)
-        if self.complete < wanted:
+                offset, is_start = (
+                    posting.location >> Location.OFFSET_SHIFT,
+                    posting.location & Location.IS_HEAD,
+                )
+                is_start = offset == 0 if self.query.has_folder else is_start
+                if not (is_start or may_be_elsewhere):
+                    continue
+                name = names + posting.name
+                fit = self.fit(expansion.flags, not is_start, offset < name.head)
+                if fit == Fit.LOOSE or not self.visible[name.slot]:
+                    continue
+                letters = expansion.length if offset >= name.head else 0
+                merit = -(expansion.cost + misfit(fit) + self.obscurity(name, letters))
+                if merit >= self.completions.floor or name.letters == expansion.length:
+                    is_new = self._credit_name(name, number, expansion, posting[0], Field.IN_NAME)
+                    if is_new and not name.is_other:
+                        self.completions.offer(merit - (0 if is_start else LEEWAY), 0, 0)
+        if self.completions.size < wanted:
             self.clear()
         return self.complete >= wanted
 
@@ -216,14 +241,14 @@ class Accumulators:
             Location.GLUED_BEFORE | (Location.GLUED_AFTER if expansion.flags == MatchFlag.MISSPELT else 0)
         )
         cost, drift = expansion.cost + (GLUED if is_part else 0), abs(offset - due)
-        if piece.words == self.query.all_words and not drift and expansion.flags <= MatchFlag.UNFINISHED:
-            before = BLANK  # Nothing beats being the name's start.
-        elif (
-            before.found == self.query.all_words
-            and not before.drift
-            and before.flags <= MatchFlag.UNFINISHED
-            and not before.in_context
-        ):
+        fit = had = Fit.LOOSE
+        if piece.words == self.query.all_words:
+            fit = self.fit(expansion.flags, drift, offset < name.head)
+        if before.found == self.query.all_words and not before.in_context:
+            had = self.fit(before.flags, before.drift, before.folder_letters)
+        if fit > had:
+            before = BLANK
+        elif had != Fit.LOOSE and (had != Fit.WHOLE_WORDS or fit < had):
             return
         elif before.found and before.found != piece.words and not before.found & ~piece.words:
             before = BLANK  # "work flwo" is all of Workflow, not its start
@@ -256,8 +281,12 @@ class Accumulators:
         held.folder_letters += letters if offset < name.head else 0
 
 
+def misfit(fit: int) -> float:
+    return ELSEWHERE if fit == Fit.WHOLE_WORDS else UNFINISHED_WORD if fit == Fit.LONGER_WORD else 0
+
+
 def _enter(held: Accumulator, expansion: Expansion, cost: int) -> None:
-    held.rough |= expansion.piece.words & ~held.found if expansion.flags else 0
+    held.rough |= expansion.piece.words & ~held.found if expansion.flags > MatchFlag.INFLECTED else 0
     held.found |= expansion.piece.words
     held.flags |= expansion.flags
     held.cost += cost

@@ -3,6 +3,7 @@
 Control characters in a replacement are notes to `Letters`; folded text never contains any.
 """
 
+import string
 import unicodedata
 
 from runtime.text import folding, roles
@@ -15,11 +16,15 @@ SYMBOL = "\x1d"  # the next letter is a word by itself
 SYLLABLE = "\x1e"  # the next letter starts a word in a script without spaces
 
 NAME_SIGNS = "+#%&@$"
+# Respelt text has punctuation as letters of its own: Unicode keeps these 32 for a program's inner use.
+MARKS = "".join(map(chr, range(0xFDD0, 0xFDF0)))
+AS_MARKS, FROM_MARKS = str.maketrans(string.punctuation, MARKS), str.maketrans(MARKS, string.punctuation)
 TATWEEL = "\u0640"  # only stretches an Arabic word
-# Letters that differ between Arabic, Persian and Urdu keyboards, or that people write for each other.
-ARABIC_VARIANTS = str.maketrans(
-    "\u0643\u06aa\u064a\u0649\u06d2\u0629\u06c1\u06c3\u06be\u06d5\u0671",
-    "\u06a9" * 2 + "\u06cc" * 3 + "\u0647" * 5 + "\u0627",
+# Letters that differ between Arabic, Persian and Urdu keyboards, or that people write for each other, and
+# Hebrew's final forms.
+VARIANTS = str.maketrans(
+    "\u0643\u06aa\u064a\u0649\u06d2\u0629\u06c1\u06c3\u06be\u06d5\u0671" + "ךםןףץ",
+    "\u06a9" * 2 + "\u06cc" * 3 + "\u0647" * 5 + "\u0627" + "כמנפצ",
 )
 SKIN_TONES = range(0x1F3FB, 0x1F400)
 # Hangul is matched as the keys that type it, so a half-typed syllable is a prefix like any other.
@@ -31,11 +36,15 @@ JAMO_KEYS = {
 
 
 def describe(character: str) -> tuple[int, str]:
+    if character in MARKS:
+        return roles.CASELESS, character
     role, folded = folding.describe(character)
     if role == roles.IGNORED or character == TATWEEL or ord(character) in SKIN_TONES:
         return roles.CASELESS, _accent(character) if unicodedata.combining(character) else DECORATION
     if role == roles.SEPARATOR:
         return _describe_sign(unicodedata.normalize("NFKC", character))
+    if unicodedata.decomposition(character).startswith("<fraction>"):
+        return roles.ALONE, folded.replace(" ", "/")
     if character.isdecimal():  # of any script
         return roles.DIGIT, str(unicodedata.decimal(character))
     if unicodedata.category(character) == "So" and not folded[0].isalnum():
@@ -43,15 +52,15 @@ def describe(character: str) -> tuple[int, str]:
     if folding.is_unspaced(character) or "HANGUL" in unicodedata.name(character, ""):
         plain = "".join(map(simplified, folded))
         return roles.CASELESS, _syllables(character, plain) + ("" if plain == folded else _accent(character))
-    folded = folded.translate(ARABIC_VARIANTS)
+    folded = folded.translate(VARIANTS)
     if not character.isascii() and folded != unicodedata.normalize("NFKC", character).lower():
         folded += _accent(unicodedata.normalize("NFD", character.lower())[-1])
     return role, folded
 
 
 def _describe_sign(sign: str) -> tuple[int, str]:
-    if sign in (".", ":"):
-        return roles.CASELESS, sign  # `Letters` keeps these only as in .NET, 1.5 and 16:9
+    if sign in (".", ":", ",", "/"):
+        return roles.CASELESS, sign  # `Letters` keeps these only as in .NET, 1.5, 16:9, 2,5 and 1/2
     is_rare_sign = len(sign) == 1 and not sign.isascii() and unicodedata.category(sign) in ("Sc", "Sm")
     return (roles.CASELESS, SYMBOL + sign) if sign in NAME_SIGNS or is_rare_sign else (roles.SEPARATOR, "")
 

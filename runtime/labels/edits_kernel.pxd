@@ -21,6 +21,7 @@ cdef class EditDistance:
 cdef int band_for(int limit) noexcept nogil
 cdef int _edit(int cost, int position) noexcept nogil
 cdef int _replacing(unsigned int typed, unsigned int meant) noexcept nogil
+cdef bint _is_numeric(unsigned int typed) noexcept nogil
 cdef int _missing(unsigned int letter, unsigned int previous) noexcept nogil
 @cython.locals(is_near=cython.bint)
 cdef int _extra(unsigned int earlier, unsigned int previous, unsigned int letter, unsigned int following) noexcept nogil

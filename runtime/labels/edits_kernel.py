@@ -148,7 +148,12 @@ def _edit(cost: int, position: int) -> int:
 def _replacing(typed: int, meant: int) -> int:
     if typed | meant < 128 and REPLACING[128 * typed + meant]:
         return REPLACING[128 * typed + meant]
-    return NEVER if is_digit(typed) or is_digit(meant) else WRONG_LETTER
+    return NEVER if _is_numeric(typed) or is_digit(meant) else WRONG_LETTER
+
+
+def _is_numeric(typed: int) -> bool:
+    """A digit, or a sign between digits: 2.5 is not 25."""
+    return ord(".") <= typed <= ord(":")
 
 
 def _missing(letter: int, previous: int) -> int:
@@ -158,7 +163,7 @@ def _missing(letter: int, previous: int) -> int:
 
 
 def _extra(earlier: int, previous: int, letter: int, following: int) -> int:
-    if is_digit(letter):
+    if _is_numeric(letter):
         return NEVER
     if letter in (previous, earlier):
         return DOUBLING if letter == previous else STUTTER

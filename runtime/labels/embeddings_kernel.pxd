@@ -11,7 +11,7 @@ cdef float MAX_CONTEXT_WEIGHT, FOREIGN_ITEM
 
 @cython.final
 cdef class Embeddings:
-    cdef readonly object model, translate
+    cdef readonly object model, lexicon
     cdef ItemVectors vectors
     cdef WordVectors words
     cdef Vocabulary vocabulary

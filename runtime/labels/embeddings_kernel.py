@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
 
 import cython
 from cython.cimports.libc.string import memcpy
@@ -24,6 +23,7 @@ from runtime.labels.spellings import file_stem
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from formats.saved_index import Sections
+    from runtime.lexicon.model import Lexicon
 
 # A context weighs as its words do, so it speaks for a name such as "Krita", up to this many times the label.
 MAX_CONTEXT_WEIGHT = 2.5
@@ -33,12 +33,12 @@ FOREIGN_ITEM = 5.0  # the log odds that a label is not English, if its context i
 class Embeddings:
     """The rows of a slot, from `first_rows[slot]` on, are its label with its context, then each alias."""
 
-    def __init__(self, model: Encoder, translate: Callable[[str, float], object] | None) -> None:
-        self.model, self.translate, self.size = model, translate, 0
+    def __init__(self, model: Encoder, lexicon: Lexicon | None) -> None:
+        self.model, self.lexicon, self.size = model, lexicon, 0
         self.vectors, self.words = ItemVectors(model.width), WordVectors(model.label_table)
         self.rows, self.tokens = Records(cython.sizeof(Row)), Records(cython.sizeof(Token))
         self.first_rows, self.places, self.vocabulary = zeros("i", 1), zeros("i", 1), Vocabulary()
-        self.name, self.context = Meaning(model, translate), Meaning(model, translate)
+        self.name, self.context = Meaning(model, lexicon), Meaning(model, lexicon)
         self.last_context, self.last_about = "", Run(0, 0)  # neighbours often share one
 
     def add(self, label: str, aliases: tuple[str, ...], context: str, place: int) -> int:
@@ -107,6 +107,7 @@ class Embeddings:
     def _add_row(self, own: Run, context: Run, place: int) -> int:
         number, row = self.rows.size, cython.cast("Row*", self.rows.push(1))
         row.slot, row.own, row.context, row.is_translated = self.size, own, context, self.name.is_translated
+        row.undone = self.name.undone
         memcpy(row.polarity, cython.address(self.name.side[0]), len(self.name.side))
         self.places = reserved(self.places, number + 1)
         self.places[number] = place

@@ -15,25 +15,37 @@ from runtime.labels.searcher_kernel import LabelSearcher
 if TYPE_CHECKING:
     from formats.saved_index import Sections
     from runtime.encoder.model import Encoder
+    from runtime.labels.synonyms import Synonyms
     from runtime.lexicon.model import Lexicon
     from runtime.ngram.model import NgramModel
 
-LAYOUT = 2  # of `sections`, and of all that decides what they hold, such as `characters` and `spellings`
+LAYOUT = 3  # of `sections`, and of all that decides what they hold, such as `characters` and `spellings`
 NO_RARITY = -1.0
 HALF_RARE = 10.0  # the negative log probability at which a label's rarity is one half
 MIN_WEIGHT, MAX_WEIGHT = 1e-15, 1e15  # weights beyond these are alike
 
 
 class LabelEngine:
-    """:ivar present: a byte for each slot, cleared when its label is removed."""
+    """:ivar present: a byte for each slot, cleared when its label is removed.
+    :ivar widened: by slot, the entries that synonyms have added to.
+    """
 
-    def __init__(self, model: Encoder | None, prior: NgramModel | None, lexicon: Lexicon | None) -> None:
+    def __init__(
+        self,
+        synonyms: Synonyms | None,
+        model: Encoder | None,
+        prior: NgramModel | None,
+        lexicon: Lexicon | None,
+    ) -> None:
+        self._synonyms = synonyms
+        self.widened: dict[int, LabelEntry] = {}
         self.present, self.fields = bytearray(), FieldIndex()
         self.idle_searchers: list[LabelSearcher] = []
-        self._embeddings = Embeddings(model, lexicon.translate if lexicon else None) if model else None
+        self._embeddings = Embeddings(model, lexicon) if model else None
         self._index, self._prior = InvertedIndex(), prior
 
     def append(self, records: list[LabelEntry], places: Sequence[int]) -> None:
+        records = self._widen(records)
         if self._embeddings:
             for slot, (label, aliases, context, _, _) in enumerate(records, len(self.present)):
                 self._embeddings.add(label, aliases, context, places[slot])
@@ -41,13 +53,14 @@ class LabelEngine:
 
     def discard(self, slot: int) -> None:
         self.present[slot] = False
+        self.widened.pop(slot, None)
 
     def sections(self) -> dict[str, Any]:
         return self._index.sections() | (self._embeddings.sections() if self._embeddings else {})
 
     def restore(self, saved: Sections, records: list[LabelEntry], places: Sequence[int]) -> None:
         """Names are read again, which is as quick as checking saved ones."""
-        self._index.is_posting = False
+        records, self._index.is_posting = self._widen(records), False
         self._add_names(records, places)
         self._index.restore(saved)
         if self._embeddings:
@@ -58,7 +71,16 @@ class LabelEngine:
         try:
             return self.idle_searchers.pop()
         except IndexError:
-            return LabelSearcher(self._index, self._embeddings)
+            return LabelSearcher(self._index, self._embeddings, self.widened)
+
+    def _widen(self, records: list[LabelEntry]) -> list[LabelEntry]:
+        if self._synonyms is None:
+            return records
+        widened = list(map(self._synonyms.widened, records))
+        for slot, (new, old) in enumerate(zip(widened, records, strict=True), len(self.present)):
+            if new is not old:
+                self.widened[slot] = new
+        return widened
 
     def _add_names(self, records: list[LabelEntry], places: Sequence[int]) -> None:
         add, prior = self._index.add, self._prior

@@ -9,7 +9,8 @@ from runtime.labels.terms_kernel cimport TermDictionary, TermFilter
 
 cdef int[11] LIMITS, OPEN_LIMITS, DOUBTS, LAST_LIMITS
 cdef int LONG_WORD, ONE_EDIT, LIKELY_EDIT, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, LOST_HEAD
-cdef int MIN_INFIX, MIN_ID, MIN_JOINED
+cdef int MIN_INFIX, MIN_ID, MIN_JOINED, MIN_SINGULAR, PLURAL, OTHER_NUMBER, ENDING
+cdef const unsigned char[::1] ENDINGS
 
 @cython.final
 cdef class Expander:
@@ -27,6 +28,8 @@ cdef class Expander:
     @cython.locals(is_whole=cython.bint)
     cdef int find_fuzzy(self, Piece* piece, bint is_known) except -1 nogil
     cdef int find_lost(self, Piece* piece) except -1 nogil
+    @cython.locals(codes=cython.uint[64], is_begun=cython.bint, stem=int, length=int)
+    cdef int _find_inflection(self, Piece* piece, int ending) except -1 nogil
     @cython.locals(is_phrase=cython.bint, is_joined=cython.bint, flags=int)
     cdef int _find_letters(self, TermDictionary terms, Piece* piece, int skipped) except -1 nogil
     @cython.locals(is_known=cython.bint, is_real=cython.bint, is_phrase=cython.bint, may_stop_short=cython.bint, is_like_start=cython.bint)

@@ -13,6 +13,7 @@ from cython.cimports.runtime.labels.query_kernel import LabelQuery
 from cython.cimports.runtime.labels.structs import (
     GRID_DEPTH,
     LEVELS,
+    MAX_TERM,
     MAX_TYPOS,
     Code,
     Expansion,
@@ -25,6 +26,7 @@ from cython.cimports.runtime.labels.structs import (
 from cython.cimports.runtime.labels.terms_kernel import TermDictionary, TermFilter
 
 from runtime.kernels.buffers import Pointer, zeros
+from runtime.labels import spellings
 
 # By the number of letters typed: what a word's typos may cost, the same while it is unfinished, and the
 # cost past which they are doubtful. The scale is that of `edits_kernel`, where a common typo is 4 to 9.
@@ -38,6 +40,7 @@ LIKELY_EDIT = 7  # all that is forgiven in a word that a label has as typed: "ir
 
 BLEMISH = 1  # the cost of an accent or a space that differs
 SHORTENING = 2  # of leaving a word unfinished and going on to the next
+PLURAL, OTHER_NUMBER = 1, 4  # of a plural that the word begins, and of any other singular or plural
 STRAY_LETTER = 8
 INFIX_COST = 16
 TOLL = 100  # more than any limit
@@ -45,6 +48,12 @@ LOST_HEAD = 8  # a lost word's later letters may have slid out of the filter's r
 MIN_INFIX = 3
 MIN_ID = 6  # digits of a number that its last ones find
 MIN_JOINED = 4  # "s a" does not begin "Save"
+MIN_SINGULAR = spellings.MIN_SINGULAR
+# Each ending of `spellings.PLURALS`, in ENDING bytes: its length, then its letters.
+ENDING = 16
+ENDINGS = b"".join(
+    bytes([len(end)]) + end.encode().ljust(ENDING - 1) for pair in spellings.PLURALS for end in pair
+)
 
 
 class Expander:
@@ -70,6 +79,9 @@ class Expander:
         self._find_letters(self.index.words, piece, 0)
         if piece.length > 1:
             self._find_letters(self.index.phrases, piece, 0)
+        if MIN_SINGULAR <= piece.length < MAX_TERM - ENDING and count_ones(piece.words) == 1:
+            for ending in range(len(ENDINGS) // ENDING):
+                self._find_inflection(piece, ending)
         return 0
 
     def find_fuzzy(self, piece: Piece, is_known: bool) -> int:
@@ -94,6 +106,29 @@ class Expander:
         """A last, wider search for a word that nothing has matched."""
         if LAST_LIMITS[min(piece.length, LONG_WORD)]:
             self._find_typos(self.index.words, piece, Presence.LOST)
+        return 0
+
+    def _find_inflection(self, piece: Piece, ending: int) -> int:
+        """The word that has the other ending of a pair, if the piece has this one."""
+        old, new = cython.address(ENDINGS[ENDING * ending]), cython.address(ENDINGS[ENDING * (ending ^ 1)])
+        stem = piece.length - old[0]
+        if stem < 0 or stem + min(old[0], new[0]) < MIN_SINGULAR:
+            return 0
+        for i in range(old[0]):
+            if piece.codes[stem + i] & Code.CHARACTER != old[1 + i]:
+                return 0
+        if ending < 2 and piece.codes[stem - 1] & Code.CHARACTER == ord("s"):  # "less" is no plural
+            return 0
+        codes, length = [0] * 64, stem + new[0]
+        for i in range(length):
+            codes[i] = piece.codes[i] & (Code.CHARACTER | Code.ACCENT) if i < stem else new[1 + i - stem]
+        codes[length - 1] |= Code.ENDS_WORD | Code.BEFORE_GAP
+        number = self.index.words.vocabulary.find(cython.cast("unsigned char*", codes), 4 * length)
+        if number >= 0:
+            is_begun = length > piece.length and not _differences(piece, codes) & Code.CHARACTER
+            cost, term = PLURAL if is_begun else OTHER_NUMBER, self.index.words.term(number)
+            expansion = self._add(self.index.words, term, piece, piece.length if is_begun else length, cost)
+            expansion.cost, expansion.flags = cost, MatchFlag.INFLECTED
         return 0
 
     def _find_letters(self, terms: TermDictionary, piece: Piece, skipped: int) -> int:

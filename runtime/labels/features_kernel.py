@@ -4,20 +4,34 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.math import logf
+from cython.cimports.libc.math import fabs, logf, sqrt
+from cython.cimports.runtime.encoder.polarity_kernel import agreement
 from cython.cimports.runtime.kernels.bits import lowest_one
 from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
 from cython.cimports.runtime.labels.features import LetterFeatures, MeaningFeatures
 from cython.cimports.runtime.labels.similarity_kernel import Comparer
-from cython.cimports.runtime.labels.structs import MAX_WORDS, Kind, LetterScore, MatchFlag
+from cython.cimports.runtime.labels.structs import (
+    MAX_TOKENS,
+    MAX_WORDS,
+    Code,
+    ComparedWord,
+    Kind,
+    LetterScore,
+    MatchFlag,
+    is_vowel,
+)
 
-from runtime.kernels.buffers import zeros
+from runtime.kernels.buffers import Pointer, zeros
 
 LONG_WORD = 5.0  # a shorter word weighs less
 TELLING = 4  # fewer letters than this often match by chance
-MAX_NAMING_WORDS = 4  # a longer query may hold a short label by chance
 RARE_FREQUENCY = 3  # a word is rare in this many names, or in one of each hundred
-REVERSE = -0.35  # the agreement below which a name is the reverse of the query
+COMMAND_WORDS = 4  # a longer query is more and more a sentence
+MIN_PART = 3  # letters of each part of a compound
+MAX_COMPARED = 128  # letters of a name that are searched for resemblances
+SHARED_WORD = 0.6  # the cosine at which two words count as one, which lets in another form of it
+NEARLY_ALL = 0.9  # of a text's weight, which leaves room for a word such as "as"
+ONE = 1
 
 NO_LETTERS = cython.declare(LetterFeatures)  # zeros
 NO_MEANING = cython.declare(MeaningFeatures)
@@ -60,24 +74,70 @@ class FeatureReader:
         share = out.words + out.rough_words / 2 + out.context_words
         out.covering_words = share * coverage
         out.name_in_query = (1 - share) * coverage * coverage * (likeness / 2 if held.rough else 1)
-        if match.is_certain and match.kind >= Kind.TYPO:
-            out.correction = held.flags & MatchFlag.REAL_WORD != 0
-            out.nonword_correction = 1 - out.correction
-        elif not (held.flags or held.in_context or held.found & ~self.unique_words):
-            out.named = (
-                held.letters >= max(TELLING, name.letters) and self.query.word_count <= MAX_NAMING_WORDS
-            )
+        out.rare_words = self.share(held.found & self.rare_words & ~(held.rough | held.in_context))
+        if match.kind >= Kind.TYPO:
+            out.correction = match.is_certain and held.flags & MatchFlag.REAL_WORD != 0
+            out.nonword_correction = match.is_certain - out.correction
+        elif not (held.rough or held.in_context or held.found & ~self.unique_words):
+            out.named = held.letters >= max(TELLING, name.letters)
         return out
 
-    def of_meaning(self, row: int, letters: LetterFeatures) -> MeaningFeatures:
-        similar, out = self.comparer.compare(row), NO_MEANING
-        out.cosine = cosine = similar.cosine
-        out.asked, out.own, out.remainder = similar.asked, similar.own, cosine * similar.remainder
-        out.agreed, out.opposed = cosine * max(0, similar.agreement), cosine * max(0, -similar.agreement)
-        out.shared, out.is_reverse = similar.shared, similar.agreement < REVERSE
+    def add_resemblances(self, number: int, out: LetterFeatures) -> None:
+        """Between the name's words that nothing has claimed and the query's long words that it lacks."""
+        held, name = self.found.of(number), self.index.name(number)
+        codes, taken = self.index.codes_of(name), 0 if name.head else held.taken
+        lacking = self.query.all_words & ~(held.found & ~held.in_context) & ~self.query.numbers
+        start, unexplained, compounds, shortened = 0, 0, 0, 0
+        for stop in range(1, min(name.letters - name.head, MAX_COMPARED) + 1 if lacking else 0):
+            if not codes[stop - 1] & Code.ENDS_WORD:
+                continue
+            own, size, left, before = codes + start, stop - start, 0 if taken & 1 else lacking, shortened
+            while left:
+                word, left = lowest_one(left), left & (left - 1)
+                typed, length = (
+                    cython.address(self.query.codes[self.query.starts[word]]),
+                    self.query.word_length(word),
+                )
+                if MIN_PART <= size <= length - MIN_PART and (
+                    _begins(own, size, typed) or _begins(own, size, typed + length - size)
+                ):
+                    compounds |= ONE << word
+                if (
+                    before == shortened
+                    and not shortened >> word & 1
+                    and _abbreviates(own, size, typed, length)
+                ):
+                    shortened |= ONE << word
+            unexplained += not taken & 1 and before == shortened
+            start, taken = stop, taken >> 1
+        out.compounds = self.share(compounds)
+        if held.found and shortened and not unexplained:
+            out.shortened = 1 if shortened == lacking else self.share(shortened) / 2
+
+    def of_meaning(self, number: int, letters: LetterFeatures) -> MeaningFeatures:
+        """Of a row of the embeddings."""
+        row, out = self.comparer.embeddings.row(number), NO_MEANING
+        self.comparer.compare(row)
+        out.cosine = cosine = self.comparer.embeddings.vectors.cosine(number, self.comparer.query.vector)
+        out.cosine_squared = cosine * fabs(cosine)
         out.words_cosine = cosine * (letters.words + letters.rough_words / 2 + letters.context_words)
-        is_translated = self.comparer.embeddings.row(row).is_translated
-        out.translated = cosine if is_translated and not self.comparer.query.is_translated else 0
+        out.context_cosine = cosine if row.context.size else 0
+        out.translated = cosine if row.is_translated and not self.comparer.query.is_translated else 0
+        out.foreign, out.foreign_cosine = (
+            self.comparer.query.is_translated,
+            cosine * self.comparer.query.is_translated,
+        )
+        if self.comparer.asked_count and self.comparer.own_count:
+            self._add_words(cython.address(out))
+            self._add_sides(number, cython.address(out))
+            # In a sentence, the last word and the sides that words take say little of what is asked for.
+            sentence = min(max(self.comparer.asked_count - COMMAND_WORDS, 0) / 3.0, 1)
+            out.sentence_shared = sentence * out.shared
+            out.last_asked, out.rest_agreed = (
+                (1 - sentence) * out.last_asked,
+                (1 - sentence) * out.rest_agreed,
+            )
+            out.switched, out.negated = (1 - sentence) * out.switched, (1 - sentence) * out.negated
         return out
 
     def share(self, words: int) -> float:
@@ -86,3 +146,120 @@ class FeatureReader:
         while words:
             total, words = total + self.weights[lowest_one(words)], words & (words - 1)
         return total
+
+    def _add_words(self, out: MeaningFeatures) -> None:
+        asked, own = cython.address(self.comparer.asked[0]), cython.address(self.comparer.own[0])
+        is_aligned = self.comparer.asked_count == self.query.word_count  # the letters see the same words
+        spread, own_shared, total = 1.0, 0.0, 1e-9
+        for i in range(self.comparer.asked_count):
+            mass, nearness = asked[i].mass, _saturated(max(asked[i].nearest, asked[i].in_context))
+            out.asked += mass * nearness
+            out.rare_asked += (self.weights[i] if is_aligned else mass) * nearness
+            out.shared += mass * (asked[i].nearest > SHARED_WORD)
+            out.unknown_asked += mass * asked[i].is_unknown
+            out.last_asked, spread = asked[i].nearest, spread - mass * mass
+        for j in range(self.comparer.own_count):
+            out.own += sqrt(own[j].mass) * _saturated(own[j].nearest)
+            out.unknown_own += own[j].mass * own[j].is_unknown * out.cosine
+            own_shared, total = (
+                own_shared + own[j].mass * (own[j].nearest > SHARED_WORD),
+                total + sqrt(own[j].mass),
+            )
+        out.own, out.length = out.own / total, logf(self.comparer.own_count)
+        out.long_own, out.long_length = spread * out.own, spread * out.length
+        if min(out.shared, own_shared) >= NEARLY_ALL:
+            out.remainder = out.cosine  # or a label with one word amiss would beat the one that has none
+        elif out.shared:
+            out.remainder = out.cosine * self._remainder()
+
+    def _add_sides(self, number: int, out: MeaningFeatures) -> None:
+        asked, own = cython.address(self.comparer.asked[0]), cython.address(self.comparer.own[0])
+        row, side = self.comparer.embeddings.row(number), cython.address(self.comparer.query.side[0])
+        label = self.comparer.embeddings.row(self.comparer.embeddings.first_rows[row.slot])
+        agreed = agreement(side, row.polarity) or agreement(side, label.polarity)  # an alias may take no side
+        out.agreed, out.opposed = out.cosine * max(0, agreed), out.cosine * max(0, -agreed)
+        out.undone = self.comparer.query.undone == own[0].hash
+        out.negated = self._negation_of(own[0].hash)
+        if row.undone:
+            out.undoing = self._negation_of(row.undone)
+            for j in range(1, self.comparer.own_count):  # "turn off lock screen" is not Unlock room
+                out.undoing *= 1 - own[j].mass * (own[j].nearest <= SHARED_WORD)
+        if out.shared:
+            sides = _rest_side(asked, self.comparer.asked_count) * _rest_side(own, self.comparer.own_count)
+            out.rest_agreed, out.switched = min(out.shared, 0.5) * sides, self._switched()
+            out.switched_back = out.switched * max(0, -agreed)
+
+    def _negation_of(self, verb: int) -> float:
+        """If the query has the word of this hash: from 0 to 1, how much another of its words negates."""
+        has_verb, negation = False, 0.0
+        for i in range(self.comparer.asked_count):
+            if self.comparer.asked[i].hash == verb:
+                has_verb = True
+            elif self.comparer.asked[i].negation > 0:
+                negation = max(negation, _sidedness(self.comparer.asked[i].negation))
+        return negation if has_verb else 0
+
+    def _switched(self) -> float:
+        asked, own = cython.address(self.comparer.asked[0]), cython.address(self.comparer.own[0])
+        switch, asked_found, asked_total, own_found, own_total = 0.0, 0.0, 1e-9, 0.0, 1e-9
+        for i in range(self.comparer.asked_count):
+            mass = asked[i].mass
+            if asked[i].nearest < NEARLY_ALL:
+                sidedness = _sidedness(asked[i].negation)
+                if i == 0 and self.comparer.asked_count > 2:  # "turn" belongs to "off"
+                    sidedness = max(sidedness, _sidedness(asked[1].negation))
+                switch, mass = max(switch, sidedness), mass * (1 - sidedness)
+            asked_found, asked_total = asked_found + mass * asked[i].nearest, asked_total + mass
+        for j in range(1, self.comparer.own_count):
+            own_found, own_total = own_found + own[j].mass * own[j].nearest, own_total + own[j].mass
+        same = switch * asked_found / asked_total * own_found / own_total
+        return min(max(10 * (same - NEARLY_ALL) + 0.5, 0), 1)  # a near thing is another thing
+
+    def _remainder(self) -> float:
+        """With "issue" in common, "find an issue" turns on how near "find" is to Search, or to Create."""
+        asked, own = cython.address(self.comparer.asked[0]), cython.address(self.comparer.own[0])
+        found, total = 0.0, 1e-9
+        for i in range(self.comparer.asked_count):
+            for j in range(0 if asked[i].nearest > SHARED_WORD else self.comparer.own_count):
+                mass = 0 if own[j].nearest > SHARED_WORD else asked[i].mass * own[j].mass
+                found, total = found + mass * self.comparer.cosines[MAX_TOKENS * i + j], total + mass
+        return found / total
+
+
+def _saturated(cosine: float) -> float:
+    """A word of like meaning says nearly as much as the word itself."""
+    return cosine * (2 - cosine)
+
+
+def _sidedness(negation: float) -> float:
+    """From 0 for a word that takes no side to 1 for one such as "on" or "hide"."""
+    return min(max((fabs(negation) - 0.25) / 0.2, 0), 1)
+
+
+def _rest_side(words: Pointer[ComparedWord], count: int) -> float:
+    """From -1 to 1: how much a text's words negate, of those that the other text lacks."""
+    total = 0.0
+    for i in range(count):
+        total += words[i].negation if words[i].nearest < NEARLY_ALL else 0
+    return min(max(total, -1), 1)
+
+
+def _begins(part: Pointer[int], size: int, word: Pointer[int]) -> bool:
+    common = 0
+    while common < size and not (part[common] ^ word[common]) & Code.CHARACTER:
+        common += 1
+    return common == size
+
+
+def _abbreviates(short_word: Pointer[int], size: int, word: Pointer[int], length: int) -> bool:
+    """Its letters are the word's in order, and are its start, its consonants, or end as it does."""
+    if not (2 <= size <= length - 2 and _begins(short_word, 1, word)):
+        return False
+    matched = vowels = 0
+    for i in range(length):
+        if matched < size and not (short_word[matched] ^ word[i]) & Code.CHARACTER:
+            vowels, matched = vowels + (matched > 0 and is_vowel(word[i])), matched + 1
+    is_start = _begins(short_word, size, word)
+    return matched == size and (
+        is_start or not vowels or not (short_word[size - 1] ^ word[length - 1]) & Code.CHARACTER
+    )

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from numbers import Real
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self
 
 from formats.errors import FormatError, InputError, brief
 from formats.files import FilePath
 from runtime.catalog import Catalog, check_search, id_collection
+from runtime.labels.choices import chosen_after
 from runtime.labels.engine import LAYOUT, LabelEngine, popularity
 from runtime.labels.entries_kernel import (
     MAX_CHARACTERS,
@@ -26,6 +27,7 @@ from runtime.labels.entries_kernel import (
 )
 from runtime.labels.hit import Hit, LabelExplanation
 from runtime.labels.searcher_kernel import TYPO_LIMIT, LabelSearcher
+from runtime.labels.synonyms import Synonyms, checked_groups
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.slots import Mask, Slots
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 LabelSlots = Slots[LabelEntry, LabelEngine]
 View = tuple[Collection[str] | None, Conditions, dict[str, float]]  # `allow`, `where` and `boost`, checked
 EVERYTHING: View = (None, (), {})
+MAX_OFFSET = 2**31 - 1  # past the end of any index
 
 
 class LabelIndex(Catalog[LabelEntry, LabelEngine]):
@@ -47,6 +50,7 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
     :param model: a bundled name, a path or a loaded encoder. None matches letters only.
     :param prior: an n-gram model of a query log. Of equally good matches, the most searched comes first.
     :param lexicon: carries queries and labels in other languages to the model's English. None turns it off.
+    :param synonyms: groups of words or phrases. Each finds the labels that have another of its group.
     """
 
     _kind = "labels"
@@ -58,7 +62,9 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         *,
         prior: Model | FilePath | None = None,
         lexicon: Model | FilePath | None = DEFAULT_LEXICON,
+        synonyms: Iterable[Iterable[str]] | None = None,
     ) -> None:
+        self._synonyms = () if synonyms is None else checked_groups(synonyms)
         encoder = resolve(model, ["encoder"])
         if encoder is None and lexicon == DEFAULT_LEXICON:
             lexicon = None  # it only serves meaning
@@ -75,17 +81,21 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         query: str,
         limit: int = 10,
         *,
+        offset: int = 0,
         allow: Iterable[str] | None = None,
         where: Where | None = None,
         boost: Mapping[str, float] | None = None,
+        choices: Mapping[str, str] | None = None,
         cutoff: float | None = None,
         typos: int = TYPO_LIMIT,
     ) -> list[Hit]:
         """The best labels: exact, then by alias, prefix, words, acronym and typo, then suggestions.
 
+        :param offset: how many of the best to skip, for a later page.
         :param allow: the only ids to consider. The result is that of an index of those alone.
         :param where: the same for the items that have, of every field named, one of the values given.
         :param boost: by id, what to multiply a weight by. Weights order matches of like quality.
+        :param choices: by what this user typed before, the id that they then picked. It comes first.
         :param cutoff: the score that a suggestion needs, in place of the model's own rule. 0 keeps them all.
         :param typos: 0, 1 or 2 is the most typos to forgive in a word; 3 leaves that to the word's length.
         """
@@ -93,11 +103,15 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         view = EVERYTHING if allow is where is boost is None else _view(allow, where, boost)
         if cutoff is not None or typos is not TYPO_LIMIT:
             _check_options(cutoff, typos)
+        if offset != 0 or type(offset) is not int:
+            offset = _checked_offset(offset)
+        picked = () if choices is None else chosen_after(query, choices)
         with self._lock:
             slots = self._current()
-            searcher = _start(slots, limit, view)
-            searcher.run(query, cutoff, int(typos))
-            hits = searcher.hits(slots.ids, slots.records)
+            searcher = _start(slots, offset + int(limit), view)
+            chosen = _by_slot(picked, slots.slot_of) if picked else None
+            searcher.run(query, cutoff, int(typos), chosen)
+            hits = searcher.hits(slots.ids, slots.records, offset)
             slots.engine.idle_searchers.append(searcher)
         return hits
 
@@ -105,17 +119,18 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         self,
         limit: int = 10,
         *,
+        offset: int = 0,
         allow: Iterable[str] | None = None,
         where: Where | None = None,
         boost: Mapping[str, float] | None = None,
     ) -> list[Hit]:
         """The weightiest labels, for a palette before any key is pressed. Options are as in `search`."""
         check_search("", limit, 0)
-        view = _view(allow, where, boost)
+        view, offset = _view(allow, where, boost), _checked_offset(offset)
         with self._lock:
             slots = self._current()
-            searcher = _start(slots, limit, view)
-            hits = searcher.top(slots.ids, slots.records)
+            searcher = _start(slots, offset + int(limit), view)
+            hits = searcher.top(slots.ids, slots.records, offset)
             slots.engine.idle_searchers.append(searcher)
         return hits
 
@@ -127,21 +142,23 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         with self._lock:
             slots = self._current()
             slot, searcher = slots.slot(id), _start(slots, len(slots.ids) + 1, EVERYTHING)
-            searcher.run(query, cutoff, int(typos))
+            searcher.run(query, cutoff, int(typos), None)
             explanation = searcher.explain(slot, slots.records[slot])
             slots.engine.idle_searchers.append(searcher)
         return explanation
 
-    def measure(self, query: str, *, allow: Iterable[str] | None = None) -> dict[str, dict[str, float]]:
-        """For fitting: the features of each label that a search scores, shown or not, as in `explain`."""
+    def measure(
+        self, query: str, *, allow: Iterable[str] | None = None
+    ) -> tuple[int, dict[str, dict[str, float]]]:
+        """For fitting: the query's length in words, and the features of each label that its search scores."""
         query, view = check_search(query, 0, MAX_CHARACTERS), _view(allow, None, None)
         with self._lock:
             slots = self._current()
             searcher = _start(slots, 10, view)
-            searcher.run(query, None, TYPO_LIMIT)
-            measured = {slots.ids[slot]: searcher.measure(slot) for slot in searcher.scored()}
+            searcher.run(query, None, TYPO_LIMIT, None)
+            words, by_slot = searcher.measure()
             slots.engine.idle_searchers.append(searcher)
-        return measured
+        return words, {slots.ids[slot]: features for slot, features in by_slot.items()}
 
     @cached_property
     def _layout(self) -> str:  # type: ignore[override]
@@ -150,16 +167,26 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         return f"{LAYOUT}, {(encoder.analyser if encoder else NEWEST).key}"
 
     def _new_engine(self) -> LabelEngine:
-        return LabelEngine(**self._models)
+        return LabelEngine(Synonyms(self._synonyms) if self._synonyms else None, **self._models)
 
     def _pack(self, records: list[LabelEntry]) -> dict[str, Any]:
-        return {"columns": json.dumps(columns_of(records), separators=(",", ":")).encode()}
+        parts = {"columns": columns_of(records)} | ({"synonyms": self._synonyms} if self._synonyms else {})
+        return {name: json.dumps(part, separators=(",", ":")).encode() for name, part in parts.items()}
+
+    def _restore(self, saved: Sections, with_engine: bool) -> None:
+        """Synonyms that were passed to `open` replace the saved ones."""
+        try:
+            synonyms = checked_groups(json.loads(_section(saved, "synonyms") or "[]"))
+        except (ValueError, RecursionError, InputError) as error:
+            raise FormatError(f"its synonyms are damaged ({error})") from None
+        self._synonyms = self._synonyms or synonyms
+        super()._restore(saved, with_engine and self._synonyms == synonyms)
+
+    def _arguments(self) -> dict[str, Any]:
+        return self._models | {"synonyms": self._synonyms}
 
     def _unpack(self, saved: Sections) -> list[LabelEntry]:
-        try:
-            columns = bytes(saved.take("columns", "B"))
-        except FormatError:
-            columns = None
+        columns = _section(saved, "columns")
         try:
             return _first_entries(saved) if columns is None else entries_of(json.loads(columns))
         except (ValueError, TypeError, LookupError, RecursionError, InputError) as error:
@@ -170,6 +197,17 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         """The first release's entries end after their context."""
         entries: dict[str, Any] = {key: (*entry, 1.0, ())[:5] for key, entry in contents.items()}
         return super()._unpickle(entries, arguments)
+
+
+def _by_slot(picked: Iterable[tuple[str, int]], slot_of: dict[str, int]) -> list[tuple[int, int]]:
+    return [(slot_of[key], beyond) for key, beyond in picked if key in slot_of]
+
+
+def _section(saved: Sections, name: str) -> bytes | None:
+    try:
+        return bytes(saved.take(name, "B"))
+    except FormatError:
+        return None
 
 
 def _first_entries(saved: Sections) -> list[LabelEntry]:
@@ -187,6 +225,12 @@ def _check_options(cutoff: float | None, typos: int) -> None:
         raise InputError(f"cutoff is {brief(cutoff)}; expected a number from 0 to 1, or None")
     if typos is True or typos not in range(TYPO_LIMIT + 1):
         raise InputError(f"typos is {brief(typos)}; expected a whole number from 0 to {TYPO_LIMIT}")
+
+
+def _checked_offset(offset: int) -> int:
+    if isinstance(offset, bool) or not isinstance(offset, Integral) or offset < 0:
+        raise InputError(f"offset is {brief(offset)}; expected a whole number from 0")
+    return min(int(offset), MAX_OFFSET)
 
 
 def _view(allow: Iterable[str] | None, where: Where | None, boost: Mapping[str, float] | None) -> View:

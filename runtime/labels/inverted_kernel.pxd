@@ -12,7 +12,7 @@ cdef class InvertedIndex:
     cdef Records labels, names, codes, signatures, letters
     cdef int[::1] places
     cdef TermDictionary words, phrases
-    cdef bint has_other_layout
+    cdef unsigned long long scripts
     cdef public bint is_posting
 
     @cython.locals(text=str)
@@ -20,7 +20,7 @@ cdef class InvertedIndex:
     cdef Label* label(self, int slot) noexcept nogil
     cdef Name* name(self, int number) noexcept nogil
     cdef unsigned int* codes_of(self, Name* name) noexcept nogil
-    @cython.locals(start=int, stop=int, signature=cython.ulonglong)
-    cdef int _add_name(self, str text, int alias, bint is_respelt) except -1
+    @cython.locals(start=int, stop=int, signature=cython.ulonglong, is_respelt=cython.bint)
+    cdef int _add_name(self, str text, str written, int alias) except -1
     @cython.locals(codes=cython.uint[64], in_name=cython.bint, is_head=cython.bint, is_glued=cython.bint, is_folder=cython.bint, crosses_gaps=cython.bint)
     cdef int _post_words(self, int number, int field, int file_name) except -1

@@ -40,13 +40,13 @@ ONE = 1
 class InvertedIndex:
     """A name's signature has a bit for each class of letter in it, and above those one for each initial.
 
-    `has_other_layout`: some name is in Cyrillic or Hangul, whose keys also type Latin letters.
+    `scripts` has the `layouts.script_bit` of each letter that is not Latin, so that its keyboard is tried.
     """
 
     def __init__(self) -> None:
         self.labels, self.names = Records(cython.sizeof(Label)), Records(cython.sizeof(Name))
         self.codes, self.signatures, self.places = Records(4), Records(8), zeros("i", 1)
-        self.words, self.phrases, self.has_other_layout = TermDictionary(), TermDictionary(), False
+        self.words, self.phrases, self.scripts = TermDictionary(), TermDictionary(), 0
         self.is_posting = True
         self.letters = Records(cython.sizeof(Letter))  # of the text being added
 
@@ -59,9 +59,9 @@ class InvertedIndex:
         self.places[slot] = place
         for alias in range(1 + len(aliases)):
             text = aliases[alias - 1] if alias else label
-            self._add_name(text, alias, False)
+            self._add_name(text, text, alias)
             if other := respelt(text):
-                self._add_name(other, alias, True)
+                self._add_name(other, text, alias)
         if context and self.is_posting:
             read_letters(context, self.letters)
             self._post_words(first, Field.IN_CONTEXT, 0)
@@ -89,10 +89,10 @@ class InvertedIndex:
         """Its letters from `head` on."""
         return cython.cast("unsigned int*", self.codes.data) + name.first_code
 
-    def _add_name(self, text: str, alias: int, is_respelt: bool) -> int:
+    def _add_name(self, text: str, written: str, alias: int) -> int:
         count, name = read_letters(text, self.letters), cython.cast("Name*", self.names.push(1))
         name.slot, name.first_code, name.letters = self.labels.size, self.codes.size, count
-        name.text_hash, name.characters = 0 if is_respelt else hash(text), len(text)
+        name.text_hash, name.characters, is_respelt = hash(written), len(text), text is not written
         name.alias, name.is_respelt, name.is_other = alias, is_respelt, is_respelt or alias > 0
         start, stop = file_stem(text) if "/" in text or "." in text or "\\" in text else (0, len(text))
         letters, codes = (
@@ -103,9 +103,8 @@ class InvertedIndex:
         for i in range(count):
             code = letters[i].code
             name.has_digits |= is_digit(code)
-            self.has_other_layout |= (
-                0x400 <= code & Code.CHARACTER < 0x460 or 0x3130 < code & Code.CHARACTER < 0x3164
-            )
+            if 0x370 <= code & Code.CHARACTER < 0x3200 and not code & Code.IS_SYMBOL:
+                self.scripts |= ONE << ((code & Code.CHARACTER) >> 7) % 64
             if letters[i].start < start:
                 name.head += 1
                 continue

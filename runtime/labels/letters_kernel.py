@@ -40,7 +40,7 @@ def _decode(spelt: bytes, size: int, origins: Pointer[int], out: Pointer[Letter]
     count = flags = i = 0
     while i < size:
         code, origin, ending = spelt[i], origins[i], 0
-        if code == ord(".") and (i == 0 or spelt[i - 1] == ord(" ")) and spelt[i + 1] >= ord("a"):
+        if code == ord(".") and (i == 0 or spelt[i - 1] in b" ,/") and spelt[i + 1] >= ord("a"):
             flags = Code.IS_SYMBOL if count == 0 or out[count - 1].code & Code.BEFORE_GAP else flags
         i += 1
         if code >= 0xC0:
@@ -51,8 +51,11 @@ def _decode(spelt: bytes, size: int, origins: Pointer[int], out: Pointer[Letter]
         if code == ord(" "):
             # A space that the normaliser put before a capital has that capital's origin.
             ending = Code.ENDS_WORD | (0 if i < size and origins[i] == origin else Code.BEFORE_GAP)
-        elif (code == ord(":") or (code == ord(".") and flags != Code.IS_SYMBOL)) and not (
-            i > 1 and is_digit(spelt[i - 2]) and is_digit(spelt[i])
+        elif (
+            code < 128
+            and spelt[i - 1] in b".:,/"
+            and flags != Code.IS_SYMBOL
+            and not _joins_digits(spelt, i - 1)
         ):
             ending = Code.ENDS_WORD | Code.BEFORE_GAP
         elif code == SYMBOL:
@@ -70,11 +73,26 @@ def _decode(spelt: bytes, size: int, origins: Pointer[int], out: Pointer[Letter]
                 flags |= out[count - 1].code & Code.UNSPACED
             if flags & Code.IS_SYMBOL:
                 flags |= Code.ENDS_WORD | Code.BEFORE_GAP
-            out[count] = Letter(code | flags, origin, origin + 1)
+            out[count] = Letter(
+                (ord(".") if code == ord(",") and not flags else code) | flags, origin, origin + 1
+            )
             count, flags = count + 1, 0
         if count:
             out[count - 1].code |= ending
     return count
+
+
+def _joins_digits(spelt: bytes, place: int) -> bool:
+    """Whether a sign is part of a number. A slash is so only in a fraction, not in a date or a path."""
+    first, last = place, place
+    while first and is_digit(spelt[first - 1]):
+        first -= 1
+    while is_digit(spelt[last + 1]):
+        last += 1
+    if spelt[place] != ord("/") or not first < place < last:
+        return first < place < last
+    is_short = place - first <= 2 and last - place <= 2 and spelt[first] != ord("0") != spelt[place + 1]
+    return is_short and spelt[last + 1] != ord("/") and not (first and spelt[first - 1] == ord("/"))
 
 
 def _end_words(letters: Pointer[Letter], count: int) -> None:

@@ -139,7 +139,9 @@ class Matcher:
             while number >= 0:
                 expansion = expansions + number
                 if expansion.posting_counts[field] and (in_name or _suits_context(expansion)):
-                    is_minor = expansion.piece.is_short and (expansion.flags != 0 or not in_name)
+                    is_minor = expansion.piece.is_short and (
+                        expansion.flags > MatchFlag.INFLECTED or not in_name
+                    )
                     is_minor |= not expansion.piece.words & ~self.found.frequent
                     if is_minor == (stage == Stage.MINOR):
                         self.found.credit(number, expansion, field, stage)

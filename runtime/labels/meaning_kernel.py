@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import cython
 from cython.cimports.libc.math import sqrt
@@ -20,6 +20,10 @@ from formats.encoder import POLARITY_WIDTH
 from runtime.encoder.model import Encoder
 from runtime.kernels.buffers import zeros
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from runtime.lexicon.model import Lexicon
+
 Terms = Sequence[tuple[bytes, Sequence[tuple[bytes, float]]]]
 
 IS_VERB_FINAL = re.compile("[ぁ-ヺ가-힣]").search  # Japanese and Korean
@@ -27,16 +31,21 @@ MAX_READ_WORDS = 512
 LIKELY = 0.5  # a second translation of more weight than this is no alternative, but a second word
 DONT = b"don"  # A lexicon drops the "t".
 UNTRANSLATED = 0.5  # the weight of a foreign word that the lexicon lacks
+MIN_BEGUN, MAX_BEGUN = 4, 30  # letters of a word that may be finished
+MAX_COMPLETIONS = 6
 
 
 class Meaning:
     """`analyse` a text, then embed it to fill `vector`, `tokens` and `side`, its polarity. It is scratch.
 
     `is_understood`: it is foreign, and the lexicon has all its words.
+    `has_readings`: some word has several, being translated or unfinished.
+    `undone`: the hash of what its first word undoes, as `unmute` does `mute`, or 0.
     """
 
-    def __init__(self, model: Encoder, translate: Callable[[str, float], Terms] | None) -> None:
-        self.normalise, self.translate, self.polarity = model.analyser.normalise, translate, model.polarity
+    def __init__(self, model: Encoder, lexicon: Lexicon | None) -> None:
+        self.normalise, self.polarity = model.analyser.normalise, model.polarity
+        self.translate = lexicon.translate if lexicon else None
         self.vector, self.tokens = TextVector(model.label_table), Records(cython.sizeof(Token))
         self.side, self.weights = zeros("b", POLARITY_WIDTH), zeros("f", MAX_READ_WORDS)
         self.tokens.room(MAX_READ_WORDS)
@@ -47,18 +56,40 @@ class Meaning:
         # A model of one menu has learned that menu's own words, in whatever language they are.
         is_learned = self.fits_menu and self._count_known(self.normalise(text)) > 0
         terms = self.translate(text, odds) if self.translate is not None and not is_learned else None
-        self.is_translated, self.is_understood = bool(terms), False
+        self.is_translated = self.has_readings = bool(terms)
+        self.is_understood = False
         if terms:
             self._take_translations(terms, bool(IS_VERB_FINAL(text)))
         else:
             self.words = self.likeliest = self.normalise(text)
-        self.letters, self.size = cython.cast("unsigned char*", self.words), len(self.words)
-        self.likeliest_letters, self.likeliest_size = self.likeliest, len(self.likeliest)
-        return 0
+        return self._point()
+
+    def finish_last_word(self) -> bool:
+        """If the model lacks it, but has it with a letter or two more, read it as those words."""
+        before, _, last = self.words.rpartition(b" ")
+        if (
+            self.has_readings
+            or not (MIN_BEGUN <= len(last) <= MAX_BEGUN and last.isalpha())
+            or self._count_known(last)
+        ):
+            return False
+        words = self._completions(last)[:MAX_COMPLETIONS]
+        if words:
+            readings = [(word, len(words) ** -0.5) for word in words]
+            self._take_translations(
+                [*[(word, [(word, 1.0)]) for word in before.split()], (last, readings)], False
+            )
+            self.likeliest, self.has_readings, self.is_understood = (
+                b" ".join([*before.split(), words[0]]),
+                True,
+                False,
+            )
+            self._point()
+        return bool(words)
 
     def is_well_spelt(self) -> bool:
         """Whether it is made of the model's own words."""
-        return not self.is_translated and self._count_known(self.words) == self.length()
+        return not self.has_readings and self._count_known(self.words) == self.length()
 
     def embed_query(self) -> None:
         self.vector.words.size = count = start = 0
@@ -84,7 +115,7 @@ class Meaning:
 
     def length(self) -> int:
         """In words of the text itself."""
-        return self.terms if self.is_translated else self.words.count(b" ") + 1
+        return self.terms if self.has_readings else self.words.count(b" ") + 1
 
     def token(self, number: int) -> Token:
         return cython.cast("Token*", self.tokens.data) + number
@@ -97,6 +128,25 @@ class Meaning:
             return 0
         column = cython.cast("signed char*", peak) - codes
         return self.vector.sums[column] / (codes[column] * self.vector.step)
+
+    def _point(self) -> int:
+        self.letters, self.size = cython.cast("unsigned char*", self.words), len(self.words)
+        self.likeliest_letters, self.likeliest_size = self.likeliest, len(self.likeliest)
+        return 0
+
+    def _completions(self, start: bytes) -> list[bytes]:
+        """A model keeps only its words' hashes, so every ending is tried. A hash is a sum over letters."""
+        word, length, found = start + b"\1\1", len(start), []
+        base = hash_word(word, length)
+        first_step = hash_word(word, length + 1) - base
+        second_step = hash_word(word, length + 2) - base - first_step
+        for first in range(ord("a"), ord("z") + 1):
+            if self.vector.words.table.find(base + first * first_step) >= 0:
+                found.append(start + bytes([first]))
+            for second in range(ord("a"), ord("z") + 1):
+                if self.vector.words.table.find(base + first * first_step + second * second_step) >= 0:
+                    found.append(start + bytes([first, second]))
+        return sorted(found, key=len)
 
     def _count_known(self, words: bytes) -> int:
         known = 0
@@ -122,7 +172,7 @@ class Meaning:
             for word, weight in english:
                 self.weights[len(words)] = weight
                 self.token(len(words))[0] = Token(
-                    0, int(255 * weight), int(255 * min(1.0, sqrt(weight / best))), False
+                    0, int(255 * weight), int(255 * min(1.0, sqrt(weight / best))), False, 0
                 )
                 words.append(word)
             self.token(len(words) - 1).is_last = True
@@ -149,7 +199,8 @@ class Meaning:
     def _pool(self, words: WordVectors, count: int, is_query: bool) -> None:
         if self.polarity is not None:
             self.polarity.read(self.likeliest_letters, self.likeliest_size, cython.address(self.side[0]))
-        if self.is_translated:
+            self.undone = self.polarity.undone_by(self.likeliest_letters, self.likeliest_size)
+        if self.has_readings:
             self.vector.pool_weighted(
                 words, self.vector.ids, count, is_query, cython.address(self.weights[0])
             )
@@ -157,8 +208,12 @@ class Meaning:
             for i in range(self.tokens.size):
                 self.token(i).word = self.vector.ids[i]
                 self.token(i).is_last |= i + 1 == self.tokens.size
-            return
-        self.vector.pool(words, self.vector.ids, count, is_query)
-        self.tokens.size = min(self.vector.distinct, MAX_TOKENS)
-        for i in range(self.tokens.size):
-            self.token(i)[0] = Token(self.vector.members[i], 255, 255, True)
+        else:
+            self.vector.pool(words, self.vector.ids, count, is_query)
+            self.tokens.size = min(self.vector.distinct, MAX_TOKENS)
+            for i in range(self.tokens.size):
+                self.token(i)[0] = Token(self.vector.members[i], 255, 255, True, 0)
+        if self.polarity is not None:
+            for i in range(self.tokens.size):
+                negation = self.polarity.negation_of(words.word(self.token(i).word).hash)
+                self.token(i).negation = int(100 * min(max(negation, -1), 1))

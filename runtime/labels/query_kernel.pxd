@@ -5,6 +5,7 @@ from runtime.kernels.growth_kernel cimport Records
 from runtime.labels.structs cimport Letter, Piece
 
 cdef int SHORT_WORD
+cdef unsigned int FIRST_MARK, LAST_MARK
 cdef unsigned long long ONE
 
 @cython.final
@@ -14,12 +15,13 @@ cdef class LabelQuery:
     cdef int[::1] starts
     cdef int word_count, longest_word, characters
     cdef unsigned int all_words, numbers, real_words
-    cdef bint has_short_word, has_folder, is_cut, is_open
+    cdef bint has_short_word, has_folder, is_cut, is_open, is_telling
     cdef Py_ssize_t text_hash
 
     cdef int read(self, str text) except -1
-    @cython.locals(letters=cython.uchar[64], code=cython.uint)
     cdef bint find_real_words(self, WordTable table) noexcept nogil
+    @cython.locals(letters=cython.uchar[64], code=cython.uint)
+    cdef unsigned int word_hash(self, int word) noexcept nogil
     cdef Piece* piece(self, int number) noexcept nogil
     cdef int word_length(self, int word) noexcept nogil
     cdef void _split(self, Letter* letters, int count) noexcept

@@ -19,13 +19,22 @@ from cython.cimports.runtime.labels.structs import (
 from cython.cimports.runtime.text.hashing_kernel import hash_word
 
 from runtime.kernels.buffers import Pointer, zeros
+from runtime.labels.characters import MARKS
 
 SHORT_WORD = 3
+# Whole words that are more often the start of another: whoever types "not" is on the way to Notifications.
+FUNCTION_WORDS = frozenset(
+    ("and", "are", "for", "not", "per", "the", "via", "con", "das", "del", "der", "des", "les")
+)
+FIRST_MARK, LAST_MARK = ord(min(MARKS)), ord(max(MARKS))
 ONE = 1
 
 
 class LabelQuery:
-    """Word `i` is `codes[starts[i]:starts[i + 1]]`. Words past MAX_WORDS are left out, and set `is_cut`."""
+    """Word `i` is `codes[starts[i]:starts[i + 1]]`. Words past MAX_WORDS are left out, and set `is_cut`.
+
+    `is_telling`: the last word is no mere start, so a label that has it whole is likelier meant.
+    """
 
     def __init__(self) -> None:
         self.letters, self.pieces = Records(cython.sizeof(Letter)), Records(cython.sizeof(Piece))
@@ -42,6 +51,12 @@ class LabelQuery:
             self.longest_word = max(self.longest_word, self.word_length(word))
         if self.word_count:
             self._add_piece(0, self.word_count)
+            last, length = self.codes[self.starts[self.word_count] - 1], self.word_length(self.word_count - 1)
+            self.is_telling = (
+                length >= SHORT_WORD or FIRST_MARK <= last & Code.CHARACTER <= LAST_MARK
+            ) and not last & Code.UNSPACED
+            if length == SHORT_WORD and text[len(text) - SHORT_WORD :].lower() in FUNCTION_WORDS:
+                self.is_telling = False
         for word in range(self.word_count if self.word_count > 1 else 0):
             if self.word_count > max(2, word + 1) and (not self.has_folder or self._is_glued(word + 1)):
                 self._add_piece(word, word + 2)
@@ -54,14 +69,19 @@ class LabelQuery:
         """Those that the model knows, unless they have no vowel, as "msgs". Say whether it knows them all."""
         known = 0
         for word in range(self.word_count):
-            letters, length, vowels, bits = [0] * 64, self.word_length(word), 0, 0
-            for i in range(length):
-                letters[i] = code = self.codes[self.starts[word] + i] & Code.CHARACTER
-                vowels, bits = vowels + is_vowel(code), bits | code
-            if bits < 128 and table.find(hash_word(letters, length)) >= 0:
-                self.real_words |= ONE << word if vowels else 0
+            if table.find(self.word_hash(word)) >= 0:
                 known += 1
+                for i in range(self.starts[word], self.starts[word + 1]):
+                    self.real_words |= ONE << word if is_vowel(self.codes[i]) else 0
         return 0 < known == self.word_count
+
+    def word_hash(self, word: int) -> int:
+        """As a model has it, or 0 unless it is in ASCII."""
+        letters, length, bits = [0] * 64, self.word_length(word), 0
+        for i in range(length):
+            letters[i] = code = self.codes[self.starts[word] + i] & Code.CHARACTER
+            bits |= code
+        return hash_word(letters, length) if bits < 128 else 0
 
     def piece(self, number: int) -> Piece:
         return cython.cast("Piece*", self.pieces.data) + number

@@ -7,7 +7,7 @@ from runtime.labels.inverted_kernel cimport InvertedIndex
 from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.structs cimport Accumulator, LetterScore, Name
 
-cdef int PLACE_BITS, LIKELY_TYPO, THREE_TYPOS, MIN_SURE_INFIX
+cdef int PLACE_BITS, LIKELY_TYPO, TWO_TYPOS, THREE_TYPOS, MIN_SURE_INFIX
 cdef double DIRECT, BAND, LONGER_NUMBER, TYPO_SPREAD, FOOT, KNEE
 
 @cython.final
@@ -20,12 +20,15 @@ cdef class Scorer:
 
     @cython.locals(is_first_found=cython.bint)
     cdef LetterScore by_letters(self, int slot) noexcept nogil
+    cdef bint has_direct(self) noexcept nogil
+    cdef double letters_score(self, LetterFeatures* letters) noexcept nogil
     cdef double by_meaning(self, LetterFeatures* letters, MeaningFeatures* meaning) noexcept nogil
     @cython.locals(is_copy=cython.bint)
     cdef LetterScore _score_name(self, int number) noexcept nogil
     @cython.locals(penalty=double)
     cdef double _direct_score(self, Accumulator* held, Name* name, int kind, bint is_copy) noexcept nogil
     cdef bint _is_doubtful(self, Accumulator* held) noexcept nogil
+    cdef bint _corrects_real_words(self, Accumulator* held) noexcept nogil
     cdef bint _needs_support(self, Accumulator* held) noexcept nogil
 
 cdef double bounded(double total) noexcept nogil

@@ -14,10 +14,10 @@ from array import array
 import cython
 from cython.cimports.libc.math import fabs
 from cython.cimports.runtime.labels.abbreviation_kernel import BASE
-from cython.cimports.runtime.labels.accumulator_kernel import POPULARITY
+from cython.cimports.runtime.labels.accumulator_kernel import FOLDER_LETTER, POPULARITY, misfit
 from cython.cimports.runtime.labels.features import LetterFeatures, MeaningFeatures
 from cython.cimports.runtime.labels.features_kernel import FeatureReader
-from cython.cimports.runtime.labels.structs import Accumulator, Kind, LetterScore, MatchFlag, Name
+from cython.cimports.runtime.labels.structs import Accumulator, Fit, Kind, LetterScore, MatchFlag, Name
 
 from runtime.kernels.buffers import Pointer
 from runtime.labels.coefficients import LabelCoefficients
@@ -31,7 +31,7 @@ TYPO_SPREAD = 6.0  # how far all else may move a typo, on the scale of costs
 PLACE_BITS = 29
 FOOT, KNEE = 0.02, 0.8  # suggestions beyond these are squeezed to stay between 0 and DIRECT
 LIKELY_TYPO = 7  # the cost of a missing letter
-THREE_TYPOS = 30
+TWO_TYPOS, THREE_TYPOS = 18, 30
 MIN_SURE_INFIX = 4  # fewer letters than this often match by chance
 
 
@@ -53,6 +53,18 @@ class Scorer:
         best.order = best.order << PLACE_BITS | self.index.places[slot]
         return best
 
+    def has_direct(self) -> bool:
+        """Whether any name surely matches."""
+        for i in range(self.found.touched_count):
+            if self.found.of(self.found.touched[i]).found == self.query.all_words:
+                letters = self._score_name(self.found.touched[i])
+                if letters.is_direct or (letters.is_certain and letters.kind == Kind.INFIX):
+                    return True
+        return False
+
+    def letters_score(self, letters: LetterFeatures) -> float:
+        return bounded(_dot(cython.address(self.of_letters[0]), letters, cython.sizeof(LetterFeatures) // 4))
+
     def by_meaning(self, letters: LetterFeatures, meaning: MeaningFeatures) -> float:
         first, count = cython.address(self.with_meaning[0]), cython.sizeof(LetterFeatures) // 4
         return _dot(first, letters, count) + _dot(first + count, meaning, cython.sizeof(MeaningFeatures) // 4)
@@ -62,7 +74,7 @@ class Scorer:
         if not held.found:
             return result
         name = self.index.name(number)
-        is_copy = name.text_hash == self.query.text_hash and not name.is_respelt
+        is_copy = name.text_hash == self.query.text_hash
         if is_copy:
             result.kind = Kind.ALIAS if name.alias else Kind.EXACT
         elif held.found != self.query.all_words or self.query.is_cut:
@@ -80,11 +92,8 @@ class Scorer:
                 result.order = 0 if is_copy else 1 + (name.characters != self.query.characters)
         else:
             result.is_certain = result.kind > Kind.PARTIAL and not self._needs_support(held)
-            features, first = (
-                self.features.of_letters(cython.address(result)),
-                cython.address(self.of_letters[0]),
-            )
-            result.score = bounded(_dot(first, cython.address(features), cython.sizeof(LetterFeatures) // 4))
+            features = self.features.of_letters(cython.address(result))
+            result.score = self.letters_score(cython.address(features))
         return result
 
     def _direct_score(self, held: Accumulator, name: Name, kind: int, is_copy: bool) -> float:
@@ -98,8 +107,12 @@ class Scorer:
         else:
             penalty = self.found.obscurity(name, held.letters - held.folder_letters)
             penalty += 0.5 * (held.drift > 2) + 0.25 * held.is_scattered
+            penalty += 2 * FOLDER_LETTER * held.drift if name.head else 0  # the folder nearest to the file
+            fit = self.found.fit(held.flags, held.drift, held.folder_letters)
             if held.flags > MatchFlag.CLEAN and not held.flags & MatchFlag.INITIALS:
                 kind, penalty = Kind.TYPO, TYPO_SPREAD * _squashed(penalty, TYPO_SPREAD)
+            elif fit != Fit.LOOSE:
+                kind, penalty = Kind.PREFIX, penalty + misfit(fit)
             elif held.flags & MatchFlag.NUMBER_BEGUN:
                 kind, penalty = Kind.WORDS, penalty + LONGER_NUMBER * (1 + Kind.PREFIX - kind)
             penalty += held.cost
@@ -107,18 +120,26 @@ class Scorer:
 
     def _is_doubtful(self, held: Accumulator) -> bool:
         """Whether it must compete with meaning: a real word was typed, or its typos are far-fetched."""
-        if held.flags & MatchFlag.REAL_WORD:
+        if self._corrects_real_words(held):
             return True
         is_borne_out = held.rough ^ self.query.all_words  # by another word
         return held.flags & MatchFlag.FAR_FETCHED and (held.cost > THREE_TYPOS or not is_borne_out)
 
+    def _corrects_real_words(self, held: Accumulator) -> bool:
+        """Beside a word that is plainly misspelt, as in "chiken brest", a real one is likely a typo too."""
+        return held.flags & MatchFlag.REAL_WORD and not held.rough & ~(
+            self.query.real_words | self.found.known
+        )
+
     def _needs_support(self, held: Accumulator) -> bool:
         """Whether a match of every word may be chance: "sheep" for Sheet, or "cat" inside Notifications."""
-        if self.query.word_count > 1 and held.rough != self.query.all_words:
+        if self.query.word_count > 1 and (
+            held.rough != self.query.all_words or (held.cost <= TWO_TYPOS and held.flags & MatchFlag.MISSPELT)
+        ):
             return False
         if held.flags & MatchFlag.INSIDE:
             return held.letters < MIN_SURE_INFIX and not self.query.numbers
-        return held.flags & MatchFlag.REAL_WORD and held.cost > (
+        return self._corrects_real_words(held) and held.cost > (
             BASE if held.flags & MatchFlag.ABBREVIATED else LIKELY_TYPO
         )
 
@@ -149,7 +170,7 @@ def _kind(held: Accumulator, name: Name) -> int:
         return Kind.ACRONYM
     if held.drift:
         return Kind.WORDS
-    if held.letters < name.letters:
+    if held.letters < name.letters or held.flags & MatchFlag.INFLECTED:
         return Kind.PREFIX
     return Kind.ALIAS if name.alias else Kind.EXACT
 

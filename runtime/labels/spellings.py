@@ -1,20 +1,60 @@
 """Other ways to write a name or to type a query, and the part of a path that is its file's name."""
 
 import re
+import string
 import unicodedata
-from itertools import pairwise
+from itertools import pairwise, product
 
+from runtime.labels.characters import AS_MARKS
 from runtime.text.han import pinyin
-from runtime.text.layouts import other_layouts
+from runtime.text.layouts import as_latin, in_scripts
+from runtime.text.romanisation import LATIN
 
+# fmt: off
+PLURALS = (  # the endings of a singular and its plural
+    ("", "s"), ("s", "ses"), ("x", "xes"), ("z", "zes"), ("h", "hes"), ("o", "oes"), ("y", "ies"),
+    ("f", "ves"), ("fe", "ves"), ("man", "men"), ("child", "children"), ("person", "people"),
+)
+ONES = (
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+)
+TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+ORDINALS = {1: "first", 2: "second", 3: "third", 5: "fifth", 8: "eighth", 9: "ninth", 12: "twelfth"}
+# fmt: on
+MIN_SINGULAR = 3  # letters
+NUMBERS = {
+    word: value
+    for value, cardinal in zip([*range(1, 20), *range(20, 100, 10)], ONES + TENS, strict=True)
+    for word in (cardinal, ORDINALS.get(value) or cardinal.replace("ty", "tie") + "th")
+}
 SWAPS = {"&": " and ", "and": "&", "ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "\u0308": "e"}
 NUMERALS = {"i": 1, "v": 5, "x": 10, "l": 50}
-RESPELT = re.compile(
-    r"[&äöüøåÄÖÜØÅⅠ-Ⅻ]|\u0308(?<=[aouAOU].)|(?<= )(?:[Aa]nd(?= )|"
-    r"(?=[IVX]|L[IVX]|[ivx]{2})(?ai:(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?![\w'’-]))"
+
+MARK = r"[!-/:-@\[-`{-~]"
+MARKS = (  # punctuation that is part of a name
+    rf"(?<=[(\[{{]){MARK}{{1,8}}(?=[)\]}}])"  # in brackets: (??)
+    rf"|(?<!\S)(?:{MARK}{{2,8}}(?<![)\]}}])|[?*=!~^<])(?!\S)"  # standing alone: <=>
+    rf"|(?<![^\s(])[:;<=!*~^\\-]{MARK}{{0,3}}(?:(?=\w)|(?<=[()]))"  # before a word or a mouth: :P, --force
 )
-# Quicker than RESPELT to rule a text out.
-MAY_BE_RESPELT = re.compile(r"[^\0-%'-\x7f]| (?:[Aa]nd |[IVXLivx]+\b)").search
+_UNITS = "|".join(word for word, value in NUMBERS.items() if value < 10)
+SPELLINGS = {  # `_swap` says what each kind becomes
+    "marks": MARKS,
+    "swap": r"[&äöüøåÄÖÜØÅ]|\u0308(?<=[aouAOU].)|(?<= )[Aa]nd(?= )",
+    "sound": r"(?i:ο[υύ])|[Ά-ώЀ-ґ]",
+    "roman": r"[Ⅰ-Ⅻ]|(?<= )(?=[IVX]|L[IVX]|[ivx]{2})(?ai:(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?![\w'’-])",
+    "number": rf"\b(?ai:(?:{'|'.join(TENS)})[ -](?:{_UNITS})|{'|'.join(NUMBERS)})\b",
+    "suffix": r"(?<=\d)(?:(?ai:st|nd|rd|th)|[ºª])\b",
+    "thousands": r"(?<![\d.,])[1-9]\d{0,2}(?:[,.']\d{3})+(?![.,]?\d)",
+    "phone": r"(?<![\d.,])(?=(?:[ ()-]{0,2}\d){7})\d+(?:[ ()-]{1,2}\d+)+",
+}
+RESPELT = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in SPELLINGS.items()))
+HAS_MARKS, IS_ALL_MARKS = re.compile(MARKS).search, re.compile(rf"\s*{MARK}+\s*").fullmatch
+# Quicker than RESPELT to rule a text out: its words, and anything else that may begin one of SPELLINGS.
+_ROMAN = product(("", "l", "xl"), ("", "x", "xx", "xxx"), ("", "v", "iv", "ix"), ("", "i", "ii", "iii"))
+_WORDS = frozenset([*NUMBERS, "and", *map("".join, _ROMAN)])
+_TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
+_HAS_SIGNS = re.compile(rf"[^\0-%'-\x7f]|\d(?:[ ,.'()-]{{1,2}}\d|[snrtSNRT])|[ (\[{{]{MARK}|^{MARK}").search
 HAN, KANA = re.compile("[\u4e00-\u9fff]"), re.compile("[ぁ-ヺ]")
 # The keys of a syllable that a Japanese input method has not yet turned into kana.
 PENDING_KEYS = re.compile(r"(?<=[ぁ-ー\u4e00-\u9fff])[b-df-hj-np-tv-zｂ-ｄｆ-ｈｊ-ｎｐ-ｔｖ-ｚ]{1,3}\Z")
@@ -22,7 +62,7 @@ PENDING_KEYS = re.compile(r"(?<=[ぁ-ー\u4e00-\u9fff])[b-df-hj-np-tv-zｂ-ｄ�
 
 def respelt(name: str) -> str:
     """As people may also type it, or "": `Öl & Gas II` is `oel and Gas 2`, and `设置` is `SheZhi`."""
-    if not MAY_BE_RESPELT(name):
+    if not may_be_respelt(name):
         return ""
     text = "".join(_respelt_parts(name)) if HAN.search(name) else RESPELT.sub(_swap, name)
     return "" if text == name else text
@@ -41,12 +81,41 @@ def original_spans(name: str, spans: tuple[tuple[int, int], ...]) -> tuple[tuple
     return tuple(found)
 
 
-def retypings(query: str, with_layouts: bool) -> list[str]:
-    """What a query may stand for, if no name has it as typed."""
-    others = [RESPELT.sub(_swap, query)] if MAY_BE_RESPELT(query) else []
+def may_be_respelt(text: str) -> bool:
+    if text.isascii() and text.replace(" ", "").isalpha():
+        return not _WORDS.isdisjoint(text.lower().split())
+    return bool(_HAS_SIGNS(text)) or not _WORDS.isdisjoint(text.lower().translate(_TO_SPACES).split())
+
+
+def with_marks(query: str) -> str:
+    """The query as a respelt name has it, if it has punctuation that may be part of a name; or else ""."""
+    if IS_ALL_MARKS(query):
+        return query.translate(AS_MARKS)
+    return RESPELT.sub(_swap, query) if HAS_MARKS(query) else ""
+
+
+def retypings(query: str, scripts: int) -> list[str]:
+    """What a query may stand for, if no name has it as typed. `scripts` are those whose layouts to try."""
+    others = []
+    if may_be_respelt(query):
+        other = RESPELT.sub(_swap, query)
+        others.append(f"{other} " if other[-1:].isdigit() > query[-1].isdigit() else other)  # "two" is not 20
     if not query.isascii():
-        others.append(PENDING_KEYS.sub("", query))
-    return [other for other in others if other != query] + (other_layouts(query) if with_layouts else [])
+        others += [PENDING_KEYS.sub("", query), *as_latin(query)]
+    elif scripts:
+        others += in_scripts(query, scripts)
+    return [other for other in others if other != query]
+
+
+def other_numbers(word: str) -> list[str]:
+    """The singulars and plurals that an English word in lower case may have."""
+    pairs = [(word, word.removesuffix(one) + many) for one, many in PLURALS if word.endswith(one)]
+    pairs += [(word.removesuffix(many) + one, word) for one, many in PLURALS if word.endswith(many)]
+    return [
+        one if many == word else many
+        for one, many in pairs
+        if len(one) >= MIN_SINGULAR and not many.endswith("ss")
+    ]
 
 
 def file_stem(name: str) -> tuple[int, int]:
@@ -76,8 +145,18 @@ def _respelt_parts(name: str) -> list[str]:
 
 
 def _swap(match: re.Match[str]) -> str:
-    written = match[0].lower()
-    if not written or written in SWAPS:
-        return SWAPS.get(written, "")
+    kind, written = match.lastgroup, match[0].lower()
+    if kind == "marks":
+        return written.translate(AS_MARKS)
+    if kind == "swap":
+        return SWAPS[written]
+    if kind == "sound":
+        return LATIN.get(written, written)
+    if kind in ("thousands", "phone"):
+        return "".join(filter(str.isdigit, written))
+    if kind == "number":
+        return str(sum(NUMBERS[word] for word in re.split("[ -]", written)))
+    if kind == "suffix" or not written:
+        return ""
     values = [NUMERALS[letter] for letter in unicodedata.normalize("NFKC", written)]
     return str(sum(-value if value < after else value for value, after in pairwise([*values, 0])))

@@ -30,17 +30,25 @@ cdef enum Presence:             # the visible labels have a word as typed, do no
     KNOWN, UNKNOWN, LOST
 
 cdef enum MatchFlag:                 # how a match falls short
-    UNFINISHED = 1
-    NUMBER_BEGUN = 2            # "1" for 12
-    CLEAN = 3                   # the most flags of a match that has the very letters typed
-    MISSPELT = 4
-    FAR_FETCHED = 8
-    REAL_WORD = 16              # what was typed is a word by itself, so it may be meant
-    INSIDE = 32
-    ABBREVIATED = 64
-    INITIALS = 128              # an abbreviation by each word's first letter
-    CONTRACTED = 256            # one that leaves letters out within a word
-    FORBIDDEN = 512             # more typos than the caller allows
+    INFLECTED = 1               # the singular for a plural, or the reverse
+    UNFINISHED = 2
+    PLAIN = 3                   # the most flags of a match that may lead its band
+    NUMBER_BEGUN = 4            # "1" for 12
+    CLEAN = 7                   # the most flags of a match that has the very words typed, or their starts
+    MISSPELT = 8
+    FAR_FETCHED = 16
+    REAL_WORD = 32              # what was typed is a word by itself, so it may be meant
+    INSIDE = 64
+    ABBREVIATED = 128
+    INITIALS = 256              # an abbreviation by each word's first letter
+    CONTRACTED = 512            # one that leaves letters out within a word
+    FORBIDDEN = 1024            # more typos than the caller allows
+
+cdef enum Fit:                  # of a match of all the query, from the worst; all but LOOSE share one band
+    LOOSE
+    LONGER_WORD                 # "egg" for Eggnog
+    WHOLE_WORDS                 # for Duck egg
+    START                       # for Egg salad, and "eg" for all that it begins
 
 cdef enum Kind:                 # of hit, as `hit.MATCHES` names them
     MEANING, PARTIAL, CONTEXT, INFIX, TYPO, ACRONYM, WORDS, PREFIX, ALIAS, EXACT
@@ -135,24 +143,30 @@ cdef struct Token:              # a word as the model reads it, or one translati
     unsigned char weight        # its chance, of 255
     unsigned char share         # the same, relative to the likeliest translation
     unsigned char is_last       # of those translations
+    signed char negation        # in hundredths: positive for "off" and "hide", negative for "on" and "show"
 
 cdef struct Row:                # a label or one alias, as the model reads it
     int slot
     Run own, context            # tokens
     bint is_translated
+    unsigned int undone         # the hash of "mute", if it starts with Unmute; or else 0
     signed char polarity[32]
 
-cdef struct Similarity:         # of a query and a row
-    float cosine
-    float asked, own            # how near each word of the query is to the row's nearest, and the reverse
-    float remainder             # how near the words are that only one has, if they have others in common
-    float shared                # the share of the query's words that the row has
-    float agreement             # negative for opposites
+cdef struct ComparedWord:       # of the query or of a row, beside the other's words
+    float mass                  # its share of its text
+    float nearest               # the cosine of the other's nearest word
+    float in_context            # the same in the row's context
+    float negation              # from -1 to 1
+    float is_unknown
+    unsigned int hash           # of its likeliest reading
+    int partner                 # that nearest word
 
 cdef struct Outcome:            # for one label, by letters and meaning
     double score
+    int slot
     int alias                   # the one that matched, or 0 for the label itself
     bint is_shown
+    bint may_follow             # it is shown only to fill a short list
 
 cdef inline bint is_digit(unsigned int code) noexcept nogil:
     return 48 <= code & CHARACTER <= 57

@@ -1,10 +1,28 @@
-"""What the same keys type under US QWERTY, Russian ЙЦУКЕН and Korean two-set keyboards."""
+"""What the keys of a US keyboard type under other scripts' layouts."""
 
+import re
 import unicodedata
 from functools import cache
 
-_RUSSIAN_KEYS = "`qwertyuiop[]asdfghjkl;'zxcvbnm,." + '~QWERTYUIOP{}ASDFGHJKL:"ZXCVBNM<>'
-_RUSSIAN = "ёйцукенгшщзхъфывапролджэячсмитьбю"
+from runtime.text.romanisation import kana
+
+_US = "`1234567890-=qwertyuiop[]\\asdfghjkl;'zxcvbnm,./"
+_US_SHIFTED = '~!@#$%^&*()_+QWERTYUIOP{}|ASDFGHJKL:"ZXCVBNM<>?'
+# As xkeyboard-config has them. Those of a script without capitals go on with the shifted keys.
+_LAYOUTS = {
+    "Russian": "ё1234567890-=йцукенгшщзхъ\\фывапролджэячсмитьбю.",
+    "Ukrainian": "'1234567890-=йцукенгшщзхїґфівапролджєячсмитьбю.",
+    "Greek": "`1234567890-=;ςερτυθιοπ[]\\ασδφγηξκλ;'ζχψωβνμ,./",
+    "Hebrew": ";1234567890-=/'קראטוןםפ][\\שדגכעיחלךף,זסבהנמצתץ.",
+    "Arabic": "ذ1234567890-=ضصثقفغعهخحجد\\شسيبلاتنمكطئءؤرﻻىةوزظ",
+    "Persian": "`۱۲۳۴۵۶۷۸۹۰-=ضصثقفغعهخحجچ\\شسیبلاتنمکگظطزرذدپو./",
+    "Armenian": "՝ֆձ֊,։՞․՛)օէղճփբսմուկըթծց»ջվգեանիտհպրժդչյզլքխշռ",
+    "Georgian": "„1234567890-=ქწერტყუიოპ[]\\ასდფგჰჯკლ;'ზხცვბნმ,./"
+    + '“!@#$%^&*()_+QჭEღთYUIOP{}|AშDFGHჟKL:"ძXჩVBNM<>?',
+    "Hindi": "ॊ१२३४५६७८९०-ृौैाीूबहगदजड़ॉोे्िुपरकतचटॆंमनवलस,.य" + "ऒऍॅ#$%^&*()ःऋऔऐआईऊभङघधझढञऑओएअइउफऱखथछठऎँण",
+    "Thai": "_ๅ/-ภถุึคตจขชๆไำพะัีรนยบลฃฟหกดเ้่าสวงผปแอิืทมใฝ" + '%+๑๒๓๔ู฿๕๖๗๘๙๐"ฎฑธํ๊ณฯญฐ,ฅฤฆฏโฌ็๋ษศซ.()ฉฮฺ์?ฒฬฦ',
+}
+_LAM_ALEF = "لا"  # one key of the Arabic layout, or two
 _KOREAN_KEYS = "qwertyuiopasdfghjklzxcvbnm" + "QWERTOP"
 _KOREAN = "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡ" + "ㅃㅉㄸㄲㅆㅒㅖ"
 # The letters that take two keys.
@@ -14,10 +32,14 @@ _DOUBLES |= {"ㄾ": "fx", "ㄿ": "fv", "ㅀ": "fg", "ㅄ": "qt"}
 # Unicode lists syllables by first consonant, in the order of these keys.
 _INITIALS, _SYLLABLES_PER_INITIAL = "rRseEfaqQtTdwWczxvg", 588
 
-_TO_RUSSIAN = str.maketrans(_RUSSIAN_KEYS, _RUSSIAN + _RUSSIAN.upper())
+# The keys of one syllable: a consonant, a vowel, and the consonants that no vowel follows.
+_SYLLABLE = re.compile(
+    "[rRseEfaqQtTdwWczxvg](?:h[kol]?|n[jpl]?|ml?|[koiOjpuPybl])(?:[rRsefaqtTdwczxvg](?![hnmkoiOjpuPybl])){0,2}"
+)
+
 # Shift changes only seven keys.
 _TO_KOREAN = str.maketrans(_KOREAN_KEYS.upper() + _KOREAN_KEYS, _KOREAN * 2)
-_KEYS = dict(zip(_RUSSIAN + _RUSSIAN.upper() + _KOREAN, _RUSSIAN_KEYS + _KOREAN_KEYS, strict=True)) | _DOUBLES
+_KEYS = dict(zip(_KOREAN, _KOREAN_KEYS, strict=True)) | _DOUBLES
 
 
 class _ToKeys(dict[int, str]):
@@ -40,12 +62,57 @@ def _keys_of_jamo(jamo: str) -> str:
 _TO_KEYS = _ToKeys(str.maketrans(_KEYS))
 
 
-def other_layouts(query: str) -> list[str]:
-    """Russian and Korean for Latin keys, and Latin for either of those. Korean comes as loose letters."""
-    readings = [
-        query.translate(table) for table in ((_TO_RUSSIAN, _TO_KOREAN) if query.isascii() else (_TO_KEYS,))
-    ]
-    return [reading for reading in readings if reading != query]
+def script_bit(letter: str) -> int:
+    """One of 64, shared by the letters of a block of Unicode."""
+    return 1 << (ord(letter) >> 7) % 64
+
+
+def as_latin(query: str) -> list[str]:
+    """The US keys that type a query, under each layout that has all its letters."""
+    plain = query.lower()
+    readings = [korean_keys(query)]
+    for letters, table, _ in _tables():
+        if not letters.isdisjoint(plain):
+            readings += [text.translate(table) for text in (plain.replace(_LAM_ALEF, "ﻻ"), plain)]
+    return [reading for reading in dict.fromkeys(readings) if reading.isascii() and reading != query]
+
+
+def in_scripts(keys: str, scripts: int) -> list[str]:
+    """What US keys type in the scripts with these bits. Korean comes as loose letters."""
+    readings = [keys.translate(table) for _, _, table in _tables() if scripts & script_bit(table[ord("k")])]
+    readings += [keys.translate(_TO_KOREAN)] if scripts & script_bit("ㄱ") else []
+    readings += [kana(keys)] if scripts & script_bit("あ") else []
+    return [reading for reading in dict.fromkeys(readings) if reading and reading != keys]
+
+
+def likely_words(keys: str) -> list[str]:
+    """The Korean or Russian that US keys type, if it has the shape of that language's words."""
+    korean = _SYLLABLE.sub(lambda match: _syllables_from(match[0][0]).get(match[0], match[0]), keys)
+    russian = keys.translate(_tables()[0][2])
+    is_russian = russian.replace(" ", "").isalpha() and not re.search(
+        r"[^аеёиоуыэюя ]{5}|[аеёиоуыэюя]{3}|\b[ыьъ]", russian
+    )
+    return [korean] * (not re.search("[a-zA-Z]", korean)) + [russian] * is_russian
+
+
+def korean_keys(text: str) -> str:
+    return text.translate(_TO_KEYS)
+
+
+@cache
+def _tables() -> list[tuple[frozenset[str], dict[int, str], dict[int, str]]]:
+    """For each layout: its own letters, and tables to the US keys and from them."""
+    tables = []
+    for row in _LAYOUTS.values():
+        typed = dict(zip(_US + _US_SHIFTED, row if len(row) > len(_US) else row + row.upper(), strict=False))
+        keys = {
+            letter: key
+            for key, letter in reversed(typed.items())
+            if not (letter.isascii() and key in _US_SHIFTED)
+        }
+        own = frozenset(letter for letter in row if not letter.isascii())
+        tables.append((own, str.maketrans(keys), str.maketrans(typed)))
+    return tables
 
 
 def finished_syllables(last: str) -> list[str]:

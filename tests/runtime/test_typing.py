@@ -3,7 +3,9 @@
 import pytest
 
 from runtime.text.han import pinyin, simplified
-from runtime.text.layouts import other_layouts
+from runtime.text.layouts import as_latin, in_scripts, likely_words
+
+EVERY_SCRIPT = -1
 
 
 @pytest.mark.parametrize(
@@ -17,15 +19,35 @@ from runtime.text.layouts import other_layouts
         ("ㅅㄷ그ㅑㅜ미", "terminal"),
         ("쟈ㅜ앶", "window"),
         ("뫠 ㅄ", "aho qt"),
+        ("בשךקמגשר", "calendar"),
+        ("ؤشمثىيشق", "calendar"),
+        ("لاخخن", "book"),
+        ("ψαλενδαρ", "calendar"),
+        ("іуеештпі", "settings"),
+        ("แฟสำืกฟพ", "calendar"),
+        ("akuo", "שלום"),
+        ("tenpura", "てんぷら"),
+        ("tempura", "てんぷら"),
+        ("konnichiwa", "こんにちわ"),
+        ("shashin kitt", "しゃしん きっ"),
+        ("syasin", "しゃしん"),
+        ("fairu", "ふぁいる"),
     ],
 )
 def test_other_layouts(typed, meant):
-    assert meant in other_layouts(typed)
+    assert meant in (in_scripts(typed, EVERY_SCRIPT) if typed.isascii() else as_latin(typed))
 
 
-@pytest.mark.parametrize("query", ["", "123", "設定", "\u11eb"])
+@pytest.mark.parametrize("query", ["", "設定", "\u11eb"])
 def test_keys_that_every_layout_shares_give_nothing(query):
-    assert other_layouts(query) == []
+    assert as_latin(query) == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"), [("vmfhvlf", ["프로필"]), ("ghjabkm", ["профиль"]), ("sdfgsdfg 12", [])]
+)
+def test_keys_are_likely_words_only_if_they_have_a_languages_shape(keys, words):
+    assert set(words) <= set(likely_words(keys)) and bool(words) == bool(likely_words(keys))
 
 
 def test_simplified():

@@ -6,6 +6,7 @@ It covers English text that is no path and has no other spelling. Add a new kind
 from dataclasses import dataclass
 from itertools import count
 
+from runtime.labels.query_kernel import FUNCTION_WORDS
 from runtime.text.hashing_kernel import word_hash
 from tests.runtime.labels.reference_readings import (
     VOWELS,
@@ -18,7 +19,19 @@ from tests.runtime.labels.reference_readings import (
     readings_in,
 )
 
-CLEAN = {"unfinished", "number begun"}
+PLAIN = {"inflected", "unfinished"}
+CLEAN = PLAIN | {"number begun"}
+LOOSE, LONGER_WORD, WHOLE_WORDS, START = range(4)
+
+
+def fit(readings, is_telling):
+    """Of readings that have every word of the query."""
+    flags = set().union(*(reading.flags for reading in readings))
+    if flags - PLAIN:
+        return LOOSE
+    if any(reading.drift for reading in readings):
+        return WHOLE_WORDS if is_telling and "unfinished" not in flags else LOOSE
+    return LONGER_WORD if is_telling and "unfinished" in flags else START
 
 
 class Name:
@@ -33,15 +46,13 @@ class Name:
             *(r.piece.words for r in (self.claims + self.in_context if readings is None else readings))
         )
 
-    def claim(self, reading, everything):
+    def claim(self, reading, everything, is_telling):
         kept, asked = self.claims, reading.piece.words
-        if (
-            not (reading.is_start and reading.piece.is_whole)
-            and self.words(kept) == everything
-            and all(each.is_start for each in kept)
-        ):
+        new = fit([reading], is_telling) if reading.piece.is_whole else LOOSE
+        had = fit(kept, is_telling) if self.words(kept) == everything and not self.in_context else LOOSE
+        if had >= new and had != LOOSE and not had == new == WHOLE_WORDS:
             return
-        if (kept and self.words() < asked) or (reading.is_start and reading.piece.is_whole):
+        if (kept and self.words() < asked) or new > had:
             self.claims, self.in_context = [reading], []
             return
         if kept and kept[-1].piece.words == asked:
@@ -66,7 +77,8 @@ def suits_context(reading):
 def credit(names, query, is_open, real_words):
     """Give each name its readings."""
     pieces, known, frequencies = list(pieces_of(query, is_open, real_words)), set(), [0] * len(query.words)
-    order = count()
+    order, last = count(), query.words[-1].strip()
+    is_telling = len(last) >= 3 and not (is_open and last in FUNCTION_WORDS)
 
     def run(read, in_context, minor, wanted=pieces, known_before=frozenset()):
         for name in names:
@@ -75,13 +87,13 @@ def credit(names, query, is_open, real_words):
             )
 
             for reading in found:
-                is_minor = bool(reading.piece.is_short and (reading.flags or in_context))
+                is_minor = bool(reading.piece.is_short and (reading.flags - {"inflected"} or in_context))
                 if is_minor != minor or (in_context and not suits_context(reading)):
                     continue
                 before, reading.level = name.words(), next(order)
                 if not minor or before:
                     if not in_context:
-                        name.claim(reading, pieces[0].words)
+                        name.claim(reading, pieces[0].words, is_telling)
                     elif reading.piece.words - before:
                         name.in_context.append(reading)
                     known.update(() if reading.flags else reading.piece.words)
@@ -127,7 +139,10 @@ def found_in(name, query):
                 len(query.words[word]) - 1 for word in reading.piece.words - new
             )
             found.drift = max(found.drift, reading.drift)
-        found.words, found.rough = found.words | new, found.rough | (new if reading.flags else set())
+        found.words, found.rough = (
+            found.words | new,
+            found.rough | (new if reading.flags - {"inflected"} else set()),
+        )
         found.flags, found.cost = found.flags | reading.flags, found.cost + reading.cost
     found.is_scattered = len({claim.offset - claim.piece.offset for claim in name.claims}) > 1
     return found

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate, pairwise
 
+from runtime.labels.spellings import other_numbers
+
 LIMITS = [0, 0, 0, 10, 16, 19, 22, 25, 28, 30, 33]
 OPEN_LIMITS = [0, 0, 0, 0, 9, 13, 14, 16, 16, 16, 18]
 DOUBTS = [0, 0, 0, 7, 13, 17, 19, 21, 23, 25, 27]
@@ -108,10 +110,6 @@ class Reading:
     def drift(self):
         return abs(self.offset - self.piece.offset)
 
-    @property
-    def is_start(self):
-        return not self.drift and self.flags <= {"unfinished"}
-
 
 def pieces_of(query, is_open, real_words):
     count, longest = len(query.words), max(len(word) - 1 for word in query.words)
@@ -153,6 +151,14 @@ def as_typed(piece, term, skipped=0):
     return Reading(
         piece, cost + (0 if is_finished else 4 - min(len(typed), 3)), cost, flags, len(typed), skipped
     )
+
+
+def inflected(piece, term):
+    typed = piece.text.letters
+    if len(piece.words) > 1 or term.letters not in other_numbers(typed):
+        return None
+    cost, length = (1, len(typed)) if term.letters.startswith(typed) else (4, len(term.letters))
+    return Reading(piece, cost, cost, {"inflected"}, length)
 
 
 def misspelt(piece, term, presence):
@@ -207,7 +213,7 @@ def common_letters(left, right):
 
 
 def exact_readings(piece, word, phrase, known):
-    return [as_typed(piece, word), phrase and as_typed(piece, phrase)]
+    return [as_typed(piece, word), phrase and as_typed(piece, phrase), inflected(piece, word)]
 
 
 def fuzzy_readings(piece, word, phrase, known):
@@ -304,5 +310,7 @@ def abbreviated(query, text, real_words):
     )
     if is_start_of_word and query.letters.endswith("s") and places[-1] + 1 in starts:
         cost = 0
+    if "contracted" in flags and VOWELS & set(query.letters) and 2 * cost > len(places) + 2:
+        flags.add("far-fetched")
     cost += ((14 if cost else 10) if VOWELS & set(query.letters) else 5) + 4 * is_stray
     return cost, flags | ({"real word"} if rough and rough <= real_words else set()), rough

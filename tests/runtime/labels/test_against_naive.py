@@ -104,6 +104,7 @@ def mistyped(chance, label):
 
 # `MatchFlag`, from its lowest bit.
 FLAGS = [
+    "inflected",
     "unfinished",
     "number begun",
     "typo",
@@ -121,7 +122,7 @@ def matches_in(index, query):
         return {name for bit, name in enumerate(names) if mask >> bit & 1}
 
     searcher = _start(index._current(), 100, EVERYTHING)
-    searcher.run(query, 0, 3)
+    searcher.run(query, 0, 3, None)
     return [
         reference.Found(
             *(members(held[mask]) for mask in ("found", "rough", "in_context")),

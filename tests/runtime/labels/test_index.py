@@ -190,10 +190,10 @@ def test_explain_agrees_with_search(model):
 
 def test_explain_says_where_each_word_was_found(model):
     index = LabelIndex([{"label": "Members", "aliases": ["People"], "context": "Invite them"}], model)
-    assert index.explain("invite membrs now", "Members").words == (
+    assert index.explain("invite membrs soon", "Members").words == (
         ("invite", "context"),
         ("membrs", "label, roughly"),
-        ("now", "nowhere"),
+        ("soon", "nowhere"),
     )
     assert index.explain("peo", "Members")[1:4] == ("prefix", "People", ((0, 3),))
 

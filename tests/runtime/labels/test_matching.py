@@ -30,7 +30,11 @@ def test_reported_case(index_of, case):
     assert bool(ids) != expect.get("empty", False)
 
 
-@pytest.mark.parametrize("case", cases_in("reported-labels.jsonl"), ids=lambda case: case["name"])
+@pytest.mark.parametrize(
+    "case",
+    cases_in("reported-labels.jsonl") + cases_in("reported-labels-2.jsonl"),
+    ids=lambda case: case["name"],
+)
 def test_reported_case_with_the_defaults(case):
     index = runtime.LabelIndex([{"id": item["id"], "label": item["text"]} for item in case["items"]])
     assert index.search(case["query"])[0].id == case["expect"]["first"]
@@ -162,14 +166,24 @@ def test_kinds_come_in_order(index_of):
         {"label": "Storage", "context": "Where each file goes"},
         "Fiel guide",
         "Find in last export",
+        "Open filer",
         "Open file",
+        "File manager",
         "Filename",
         {"label": "Document", "aliases": ["Paper", "File"]},
         "File",
     ]
     hits = index_of(items).search("file")
-    assert [hit.match for hit in hits[:5]] == ["exact", "alias", "prefix", "words", "acronym"]
-    assert {hit.match for hit in hits[5:]} == {"typo", "context"}
+    assert [hit.match for hit in hits[:7]] == [
+        "exact",
+        "alias",
+        "prefix",
+        "words",
+        "prefix",
+        "words",
+        "acronym",
+    ]
+    assert {hit.match for hit in hits[7:]} == {"typo", "context"}
     assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
     assert hits[0].score == 1 and hits[1].spans == () and hits[-1].score > 0
 

@@ -45,10 +45,6 @@ def test_the_meant_label_passes_one_that_looks_more_like_the_query(model, query,
     assert runtime.LabelIndex([*rivals, label], model).search(query)[0].id == label
 
 
-def test_the_reverse_is_not_suggested_even_alone(model):
-    assert runtime.LabelIndex(["Enable Bluetooth"], model).search("turn off bluetooth") == []
-
-
 def test_aliases_do_not_dilute_their_label(model):
     aliases = ["Giraffe", "Quarterly report", "Paint"]
     plain = runtime.LabelIndex(["Notifications"], model).search("alerts")

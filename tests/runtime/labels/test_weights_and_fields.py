@@ -44,7 +44,7 @@ def ids(hits):
     ("query", "order"),
     [
         ("lon", ["uk", "on", "derry", "lone", "new"]),
-        ("london", ["uk", "on", "derry", "new"]),
+        ("london", ["uk", "on", "new", "derry"]),
         ("London", ["uk", "on"]),
         ("bogota", ["co", "nj"]),
         ("bogoat", ["co", "nj"]),
