@@ -1,5 +1,6 @@
 """Label search in seven languages, with the lexicon and without. `repository_quality` has their questions."""
 
+import csv
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -11,6 +12,7 @@ from trainer.data.beir import BeirFolder
 
 LANGUAGES = ["ko", "ja", "zh", "de", "es", "fr", "ru"]
 MENUS = {"same language": "corpus.jsonl", "English menu": "corpus-english.jsonl"}
+NEGATIONS, NEGATED = Path(__file__).parents[1] / "tests/cases/negations.tsv", ["ja", "ko", "de"]
 ENGLISH_SETS = ["real-typos", "menu-typos", "settings", "apps", "clinc150", "banking77"]
 
 
@@ -36,6 +38,22 @@ def palette_row(build, folder: Path) -> list[float]:
     return palette_shares(folder, indexes, limit=1)
 
 
+def negation_shares(index_of) -> list[float]:
+    """For each language, the right first hits for commands and then for their reverses, which alternate."""
+    with NEGATIONS.open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    index = index_of([row["label"] for row in rows])
+    return [
+        fmean(
+            any(hit.label == row["label"] for hit in index.search(query, 1))
+            for row in rows[side::2]
+            for query in row[language].split(",")
+        )
+        for language in NEGATED
+        for side in (0, 1)
+    ]
+
+
 def main() -> None:
     arguments = quality_arguments(__doc__).parse_args()
     labels, model, lexicon = arguments.data / "labels", runtime.load("labels"), runtime.load("lexicon")
@@ -53,6 +71,10 @@ def main() -> None:
     print_table(
         ["palette", *CATEGORIES],
         [[name, *palette_row(build, labels / "palette")] for name, build in builders.items()],
+    )
+    print_table(
+        ["negations", *(f"{language}, {side}" for language in NEGATED for side in ("command", "reverse"))],
+        [[name, *negation_shares(build)] for name, build in builders.items()],
     )
     english = [BeirFolder(labels / name).queries(arguments.split) for name in ENGLISH_SETS]
     shares = [fmean(bool(lexicon.translate(query.text)) for query in queries) for queries in english]

@@ -27,6 +27,44 @@ NEUTRAL_CUE = 4
 CUE_MASK = 2**CUE_BITS - 1
 
 
+class Reversals:
+    """How a language undoes a verb with a word of its own.
+
+    :ivar before: the units that reverse a verb which they precede; `after` are those that follow theirs.
+    :ivar reverses: for a form of an English verb, such as `blocked`, its reverse, such as `unblock`.
+    :ivar usual: the reverses that English really uses; `undownload` is not among them.
+    """
+
+    def __init__(
+        self,
+        before: frozenset[bytes],
+        after: frozenset[bytes],
+        reverses: dict[bytes, bytes],
+        usual: frozenset[bytes],
+    ) -> None:
+        self.before, self.after, self.reverses, self.usual = before, after, reverses, usual
+
+    @classmethod
+    def read(cls, fields: Fields) -> Reversals:
+        before, after = (frozenset(fields.take(name, bytes).splitlines()) for name in ("before", "after"))
+        verbs, reverses, usual = (
+            _words(fields, name).split(b"\n")[:-1] for name in ("verbs", "reverses", "usual")
+        )
+        if len(verbs) != len(reverses):
+            raise fields.refusal("reverses", f"{len(reverses)} lines", f"{len(verbs)}, one for each verb")
+        return cls(before, after, dict(zip(verbs, reverses, strict=True)), frozenset(usual))
+
+    def to_map(self) -> dict[str, object]:
+        lists = {
+            "before": sorted(self.before),
+            "after": sorted(self.after),
+            "verbs": list(self.reverses),
+            "reverses": list(self.reverses.values()),
+            "usual": sorted(self.usual),
+        }
+        return {name: b"\n".join([*lines, b""]) for name, lines in lists.items()}
+
+
 class Table:
     """One language. Unit `i` has the next `counts[i]` of `targets` and `weights`, best first.
 
@@ -40,11 +78,9 @@ class Table:
 
     def __init__(self, fields: Fields) -> None:
         self.unspaced = fields.flag("unspaced")
-        self.units, self.english = fields.take("units", bytes), fields.take("english", bytes)
+        self.units, self.english = fields.take("units", bytes), _words(fields, "english")
         if self.units[-1:] not in b"\n":
             raise fields.refusal("units", "not lines", "each to end with a newline")
-        if not _are_words(self.english):
-            raise fields.refusal("english", "not lines", "a word of UTF-8 and a newline in each")
         self.size, words = self.units.count(b"\n"), self.english.count(b"\n")
         self.costs = fields.tensor("costs", "uint8", [self.size])
         self.counts = fields.tensor("counts", "uint8", [self.size])
@@ -56,10 +92,12 @@ class Table:
             raise fields.refusal("weights", "out of range", f"1 to {FULL_WEIGHT}")
         if not _are_below(self.targets, words):
             raise fields.refusal("targets", "out of range", f"numbers below {words}")
+        self.reversals = Reversals.read(fields.map("reversals")) if "reversals" in fields else None
 
     def to_map(self) -> dict[str, object]:
         tensors = {name: getattr(self, name).to_map() for name in ("costs", "counts", "targets", "weights")}
-        return {"unspaced": self.unspaced, "units": self.units, "english": self.english} | tensors
+        optional = {"reversals": self.reversals.to_map()} if self.reversals else {}
+        return {"unspaced": self.unspaced, "units": self.units, "english": self.english} | tensors | optional
 
 
 class LexiconSchema:
@@ -121,6 +159,13 @@ def _are_below(numbers: Tensor, limit: int) -> bool:
     while place >= 0 and values[place] < limit:
         place = is_high.find(1, place + 1)
     return place < 0
+
+
+def _words(fields: Fields, name: str) -> bytes:
+    lines: bytes = fields.take(name, bytes)
+    if not _are_words(lines):
+        raise fields.refusal(name, "not lines", "a word of UTF-8 and a newline in each")
+    return lines
 
 
 def _are_words(lines: bytes) -> bool:

@@ -29,4 +29,6 @@ def run(arguments: argparse.Namespace) -> int:
 def _task(arguments: argparse.Namespace) -> LexiconTask:
     plan = LexiconPlan.read(arguments.plan, language=arguments.language)
     files = read_translations(arguments.data, table_options(arguments))
-    return LexiconTask(plan, files, starting_model(arguments, "lexicon", "lexicon"), reserve=arguments.final)
+    return LexiconTask(
+        plan, files, starting_model(arguments, "lexicon", "lexicon"), keeps_test_set=arguments.final
+    )

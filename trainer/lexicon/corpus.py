@@ -19,17 +19,19 @@ _MARKUP = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[.?!:])\s+|(?<=[。？！：])|\s*\n\s*\n")
 
 
-class Pair(NamedTuple):
+class SentencePair(NamedTuple):
     """A sentence and its English, each as a lexicon reads it."""
 
     words: bytes
     english: bytes
 
 
-def sentence_pairs(messages: Iterable[tuple[str, str]]) -> list[Pair]:
+def sentence_pairs(messages: Iterable[tuple[str, str]]) -> list[SentencePair]:
     """The distinct pairs in these texts and their English. One that was left untranslated gives none."""
     pairs = (
-        Pair(words_of(text), words_of(english)) for message in messages for text, english in _parts(*message)
+        SentencePair(words_of(text), words_of(english))
+        for message in messages
+        for text, english in _parts(*message)
     )
     return [pair for pair in dict.fromkeys(pairs) if _is_usable(pair)]
 
@@ -49,6 +51,6 @@ def _sentences(message: str) -> list[str]:
     return [part for part in _SENTENCE_END.split(_MARKUP.sub(" ", message).replace("&", "")) if part.strip()]
 
 
-def _is_usable(pair: Pair) -> bool:
+def _is_usable(pair: SentencePair) -> bool:
     is_short = len(pair.words) <= MAX_TEXT_BYTES and pair.english.count(b" ") < MAX_ENGLISH_WORDS
     return is_short and b"" != pair.words != pair.english != b""

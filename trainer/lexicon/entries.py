@@ -9,9 +9,9 @@ from itertools import permutations
 from formats.lexicon import COST_STEPS, MAX_TARGETS, MAX_UNIT_BYTES, Table
 from runtime.lexicon.language import Language
 from runtime.lexicon.units_kernel import Units
-from trainer.lexicon.corpus import Pair
-from trainer.lexicon.evidence import AlignedText, Evidence, stem_of, whole_texts
-from trainer.lexicon.packing import Entries, Entry, pack, unpack
+from trainer.lexicon.corpus import SentencePair
+from trainer.lexicon.evidence import AlignedText, UnitCounts, stem_of, whole_texts
+from trainer.lexicon.packing import Entries, UnitEntry, pack, unpack
 from trainer.lexicon.units import first_units
 
 # English that no search needs.
@@ -21,12 +21,12 @@ FILLERS = frozenset(
     b"your".split()
 )
 MIN_WEIGHT, CLEAR_WEIGHT = 0.1, 0.4
-DOUBT = 0.25  # added to every count of sightings, so that one is not certain
+DOUBT = 0.25  # added to every count, so that one occurrence is not certain
 # A particle is seen this often, and stands for other words than fillers less often than this.
-MIN_PARTICLE_SIGHTINGS, MAX_PARTICLE_SHARE = 15, 0.2
+MIN_PARTICLE_COUNT, MAX_PARTICLE_SHARE = 15, 0.2
 PARTICLE_COST = 5.5  # a rarer unit without English may just have too many meanings
 MIN_GAP, MIN_TERM_GAP = 0.3, 0.5  # in a weight, for which a word or phrase gets an entry beside its parts
-MIN_WORD_SIGHTINGS = 3
+MIN_WORD_COUNT = 3
 START_TOKENS = 2000  # a starting lexicon counts for as much as a text of this length
 NEW_WORD_COST = 8
 MAX_TERM_WORDS = 3
@@ -36,7 +36,7 @@ _NO_UNIT = re.compile(rb"\d+$|" + "|".join("ーァィゥェォャュョッぁぃ
 Weights = dict[bytes, float]
 
 
-def learn_language(pairs: Sequence[Pair], script: bytes) -> Table:
+def learn_language(pairs: Sequence[SentencePair], script: bytes) -> Table:
     units, unspaced = first_units((pair.words for pair in pairs), script)
     if unspaced:  # The first pieces were a guess. Aligning has joined some, and shown which are particles.
         entries = _learn(pairs, units, {}, script, unspaced, terms=[])
@@ -46,12 +46,15 @@ def learn_language(pairs: Sequence[Pair], script: bytes) -> Table:
     return pack(_learn(pairs, units, {}, script, unspaced, terms), unspaced=unspaced)
 
 
-def extend_language(pairs: Sequence[Pair], table: Table, script: bytes) -> Table:
+def extend_language(pairs: Sequence[SentencePair], table: Table, script: bytes) -> Table:
     language, terms = Language(table), list(filter(_is_term, pairs))
     start = unpack(language)
     # A word that its pieces do not explain is aligned whole, so that they keep their own meanings.
-    new = {words: Entry(NEW_WORD_COST) for words, english in terms if _is_new_word(words, english, language)}
-    return pack(_learn(pairs, new | start, start, script, table.unspaced, terms), unspaced=table.unspaced)
+    new = {
+        words: UnitEntry(NEW_WORD_COST) for words, english in terms if _is_new_word(words, english, language)
+    }
+    entries = _learn(pairs, new | start, start, script, table.unspaced, terms)
+    return pack(entries, unspaced=table.unspaced, reversals=table.reversals)
 
 
 def _is_new_word(words: bytes, english: bytes, language: Language) -> bool:
@@ -61,10 +64,10 @@ def _is_new_word(words: bytes, english: bytes, language: Language) -> bool:
     )
 
 
-def learn_jargon(pairs: Sequence[Pair]) -> Entries:
+def learn_jargon(pairs: Sequence[SentencePair]) -> Entries:
     """Each text stands for its English, and a single word still for itself too."""
     return {
-        term: Entry(
+        term: UnitEntry(
             1, dict(list(_weights(seen).items())[: MAX_TARGETS - 1]) | ({} if b" " in term else {term: 0.5})
         )
         for term, seen in whole_texts(pairs).items()
@@ -73,12 +76,12 @@ def learn_jargon(pairs: Sequence[Pair]) -> Entries:
 
 
 def _learn(
-    pairs: Sequence[Pair],
+    pairs: Sequence[SentencePair],
     units: Entries,
     start: Entries,
     script: bytes,
     unspaced: bool,
-    terms: Sequence[Pair],
+    terms: Sequence[SentencePair],
 ) -> Entries:
     """Align the text as `units` split it. It adds to `start`, and each of `terms` may be an entry whole."""
 
@@ -86,28 +89,26 @@ def _learn(
         return len(unit) <= MAX_UNIT_BYTES and not _NO_UNIT.match(unit) and not (script and unit.isascii())
 
     known = {
-        unit: Evidence(0, {}).with_prior(entry.english, 1 + START_TOKENS * math.exp(-entry.cost))
+        unit: UnitCounts(0, {}).with_prior(entry.english, 1 + START_TOKENS * math.exp(-entry.cost))
         for unit, entry in start.items()
     }
     text = AlignedText(pairs, Units(pack(units, unspaced=unspaced)), known)
     seen, forms = text.units(), {} if unspaced else text.forms()
-    total = sum(evidence.sightings for evidence in seen.values())
+    total = sum(evidence.total for evidence in seen.values())
 
     whole = whole_texts(terms)
     # A unit that was only ever seen as a whole text needs no links.
-    seen |= {
-        unit: whole[unit] for unit in seen if unit in whole and whole[unit].sightings >= seen[unit].sightings
-    }
+    seen |= {unit: whole[unit] for unit in seen if unit in whole and whole[unit].total >= seen[unit].total}
 
     entries = dict(start)
     for unit, evidence in seen.items():
-        if unit in forms and forms[unit].sightings >= MIN_WORD_SIGHTINGS:  # a stem that is a word means that
+        if unit in forms and forms[unit].total >= MIN_WORD_COUNT:  # a stem that is a word means that
             evidence = forms[unit].with_prior(_weights(evidence), 1)
         if unit in start:
-            merged = evidence.with_prior(start[unit].english, known[unit].sightings)
-            entries[unit] = Entry(start[unit].cost, _weights(merged))
+            merged = evidence.with_prior(start[unit].english, known[unit].total)
+            entries[unit] = UnitEntry(start[unit].cost, _weights(merged))
         elif is_own(unit) and (english := _meaning(evidence)) is not None:
-            entries[unit] = Entry(math.log(total / evidence.sightings), english)
+            entries[unit] = UnitEntry(math.log(total / evidence.total), english)
 
     reader = Language(pack(entries, unspaced=unspaced))
     aligned = forms | text.phrases()
@@ -119,33 +120,33 @@ def _learn(
             # A team's terms are meant. Any other whole text must have a word that its parts all but lack.
             is_term = unit not in aligned and not start
             if english and (max(gaps) > MIN_TERM_GAP if is_term else max(map(abs, gaps)) > MIN_GAP):
-                entries[unit] = Entry(
-                    min(math.log(total / evidence.sightings), reader.units.split(unit)[0] / COST_STEPS - 1),
+                entries[unit] = UnitEntry(
+                    min(math.log(total / evidence.total), reader.units.split(unit)[0] / COST_STEPS - 1),
                     english,
                 )
     return entries
 
 
-def _is_term(pair: Pair) -> bool:
+def _is_term(pair: SentencePair) -> bool:
     return all(text.count(b" ") < MAX_TERM_WORDS for text in pair)
 
 
-def _meaning(evidence: Evidence) -> Weights | None:
+def _meaning(evidence: UnitCounts) -> Weights | None:
     """Empty for a particle, and None where the evidence shows nothing."""
     meant = sum(count for word, count in evidence.english.items() if word not in FILLERS)
-    is_common = evidence.sightings >= MIN_PARTICLE_SIGHTINGS
-    english = {} if is_common and meant < MAX_PARTICLE_SHARE * evidence.sightings else _weights(evidence)
+    is_common = evidence.total >= MIN_PARTICLE_COUNT
+    english = {} if is_common and meant < MAX_PARTICLE_SHARE * evidence.total else _weights(evidence)
     return english if english or is_common else None
 
 
-def _weights(evidence: Evidence) -> Weights:
+def _weights(evidence: UnitCounts) -> Weights:
     """The likeliest English words. A stem's forms count together, as the commonest of them."""
     forms: defaultdict[bytes, Weights] = defaultdict(dict)
     for word, count in evidence.english.items():
         if word not in FILLERS and not word.isdigit():
             forms[stem_of(word)][word] = count
     weights = [
-        (max(counts, key=counts.__getitem__), min(sum(counts.values()) / (evidence.sightings + DOUBT), 1))
+        (max(counts, key=counts.__getitem__), min(sum(counts.values()) / (evidence.total + DOUBT), 1))
         for counts in forms.values()
     ]
     weights.sort(key=lambda target: -target[1])
@@ -166,7 +167,7 @@ def _gaps(whole: Weights, parts: list[tuple[bytes, float]]) -> list[float]:
     return list(gaps.values())
 
 
-def _missed_words(pairs: Sequence[Pair], entries: Entries) -> Entries:
+def _missed_words(pairs: Sequence[SentencePair], entries: Entries) -> Entries:
     """Two characters that often start a word, and are read apart although neither means much alone."""
     reader = Language(pack(entries, unspaced=True))
     words = Counter(word for pair in pairs for word in pair.words.decode().split())
@@ -177,9 +178,9 @@ def _missed_words(pairs: Sequence[Pair], entries: Entries) -> Entries:
             starts[start] += count
     total = words.total()
     return {
-        start: Entry(math.log(total / count))
+        start: UnitEntry(math.log(total / count))
         for start, count in starts.items()
-        if count >= MIN_WORD_SIGHTINGS
+        if count >= MIN_WORD_COUNT
     }
 
 

@@ -10,22 +10,24 @@ from scipy import sparse
 from runtime.lexicon.units_kernel import UNKNOWN, Units
 from runtime.text.analysers import NEWEST
 from trainer.lexicon.alignment import Chances, Links, Numbers, Side, align
-from trainer.lexicon.corpus import Pair
+from trainer.lexicon.corpus import SentencePair
 
 MAX_PHRASE_UNITS = 4
-SURE_WORDS = 6  # a sighting counts in full in a sentence of up to this many English words
+SURE_WORDS = 6  # an occurrence counts in full in a sentence of up to this many English words
 MIN_LINK = 0.05
 
 
-class Evidence(NamedTuple):
-    sightings: float
+class UnitCounts(NamedTuple):
+    """How often a unit was seen, and how often as each English word."""
+
+    total: float
     english: Mapping[bytes, float]
 
-    def with_prior(self, weights: Mapping[bytes, float], sightings: float) -> "Evidence":
+    def with_prior(self, weights: Mapping[bytes, float], total: float) -> "UnitCounts":
         """As if these weights had been seen this many times more."""
-        english = {word: sightings * weight for word, weight in weights.items()}
+        english = {word: total * weight for word, weight in weights.items()}
         english |= {word: count + english.get(word, 0) for word, count in self.english.items()}
-        return Evidence(self.sightings + sightings, english)
+        return UnitCounts(self.total + total, english)
 
 
 class Token(NamedTuple):
@@ -40,7 +42,9 @@ class AlignedText:
     :param known: for units that already have a meaning, the evidence that it counts for.
     """
 
-    def __init__(self, pairs: Sequence[Pair], units: Units, known: Mapping[bytes, Evidence]) -> None:
+    def __init__(
+        self, pairs: Sequence[SentencePair], units: Units, known: Mapping[bytes, UnitCounts]
+    ) -> None:
         spellings = units.units.words()
         sentences = [
             [
@@ -69,25 +73,25 @@ class AlignedText:
         self._owners = np.full(len(self._tokens), -1)
         self._owners[links.foreign[links.by_foreign > 0.5]] = links.english[links.by_foreign > 0.5]
 
-    def units(self) -> dict[bytes, Evidence]:
+    def units(self) -> dict[bytes, UnitCounts]:
         return self._evidence([token.unit for token in self._tokens], np.arange(len(self._tokens)), 1)
 
-    def forms(self) -> dict[bytes, Evidence]:
+    def forms(self) -> dict[bytes, UnitCounts]:
         """Of each stem with the ending that it had."""
         forms = [
             text[token.start : token.stop] for text, token in zip(self._texts, self._tokens, strict=True)
         ]
         return self._evidence(forms, np.arange(len(forms)), 1)
 
-    def phrases(self) -> dict[bytes, Evidence]:
+    def phrases(self) -> dict[bytes, UnitCounts]:
         """Of each run of units whose ends usually stand for the same English word."""
-        found: dict[bytes, Evidence] = {}
+        found: dict[bytes, UnitCounts] = {}
         for length in range(2, MAX_PHRASE_UNITS + 1):
             firsts = self._phrase_starts(length)
             found |= self._evidence(
                 [self._spelling(first, length) for first in firsts.tolist()], firsts, length
             )
-        return {phrase: seen for phrase, seen in found.items() if seen.sightings > 1 or b" " not in phrase}
+        return {phrase: seen for phrase, seen in found.items() if seen.total > 1 or b" " not in phrase}
 
     def _phrase_starts(self, length: int) -> Numbers:
         sentences, owners, ids = self._foreign.sentences, self._owners, self._foreign.ids
@@ -104,22 +108,22 @@ class AlignedText:
         last = self._tokens[first + length - 1]
         return self._texts[first][self._tokens[first].start : last.start + len(last.unit)]
 
-    def _evidence(self, spellings: list[bytes], firsts: Numbers, length: int) -> dict[bytes, Evidence]:
-        """Sums over the sightings of each spelling, which are `length` tokens from each of `firsts`."""
+    def _evidence(self, spellings: list[bytes], firsts: Numbers, length: int) -> dict[bytes, UnitCounts]:
+        """Sums over the occurrences of each spelling, which are `length` tokens from each of `firsts`."""
         if not spellings:
             return {}
         side, worths, words = Side([spellings]), self._worths[firsts], self._english.words
         places = (np.repeat(side.ids, length), (firsts[:, None] + np.arange(length)).ravel())
-        sightings = sparse.csr_array(
+        occurrences = sparse.csr_array(
             (np.repeat(worths, length), places), (len(side.words), len(self._tokens))
         )
-        sums = (sightings @ (self._meanings if length == 1 else self._shares)).tolil()
+        sums = (occurrences @ (self._meanings if length == 1 else self._shares)).tolil()
         english = (
             dict(zip(map(words.__getitem__, row), values, strict=True))
             for row, values in zip(sums.rows, sums.data, strict=True)
         )
         return dict(
-            zip(side.words, map(Evidence, np.bincount(side.ids, worths).tolist(), english), strict=True)
+            zip(side.words, map(UnitCounts, np.bincount(side.ids, worths).tolist(), english), strict=True)
         )
 
     def _matrix(self, links: Links, chances: Chances) -> sparse.csr_array:
@@ -129,13 +133,14 @@ class AlignedText:
         return sparse.csr_array((chances[kept], places), (len(self._tokens), len(self._english.words)))
 
 
-def whole_texts(pairs: Sequence[Pair]) -> dict[bytes, Evidence]:
+def whole_texts(pairs: Sequence[SentencePair]) -> dict[bytes, UnitCounts]:
     """Of each text as one unit, which needs no aligning."""
     english = defaultdict(list)
     for pair in pairs:
         english[pair.words].append(pair.english)
     return {
-        text: Evidence(len(found), dict(Counter(b" ".join(found).split()))) for text, found in english.items()
+        text: UnitCounts(len(found), dict(Counter(b" ".join(found).split())))
+        for text, found in english.items()
     }
 
 

@@ -7,9 +7,10 @@ from runtime.lexicon.model import Lexicon
 from runtime.lexicon.units_kernel import UNKNOWN
 from trainer.job.task import Fitted
 from trainer.lexicon import cues
-from trainer.lexicon.corpus import Pair
+from trainer.lexicon.corpus import SentencePair
 from trainer.lexicon.entries import FILLERS, extend_language, learn_jargon, learn_language
 from trainer.lexicon.packing import pack, updated
+from trainer.lexicon.reversals import EnglishVerbs, with_reversals
 from trainer.lexicon.units import script_of
 
 UNNAMED = "team"
@@ -18,7 +19,7 @@ MAX_GLOSSARY_WORDS = 4
 SAMPLE_PAIRS = 500
 
 
-def fit(corpora: Mapping[str, Sequence[Pair]], start: Lexicon | None) -> Fitted:
+def fit(corpora: Mapping[str, Sequence[SentencePair]], start: Lexicon | None) -> Fitted:
     scripts = dict(start.schema.scripts) if start else {}
     tables = {name: start.table(name) for name in scripts} if start else {}
     found_cues = cues.unpack_cues(start.schema.cues) if start else {}
@@ -31,7 +32,8 @@ def fit(corpora: Mapping[str, Sequence[Pair]], start: Lexicon | None) -> Fitted:
             tables[name] = extend_language(pairs, tables[name], scripts[name])
         else:
             scripts[name] = script_of(pair.words for pair in pairs)
-            tables[name] = learn_language(pairs, scripts[name])
+            verbs = EnglishVerbs.of(pair.english for pair in pairs)
+            tables[name] = with_reversals(learn_language(pairs, scripts[name]), pairs, verbs)
         if not scripts[name]:
             found_cues = _with_cues_of(pairs, found_cues, tables.values())
     if jargon := learn_jargon(corpora.get(JARGON, [])):  # which turns up in any language
@@ -39,7 +41,7 @@ def fit(corpora: Mapping[str, Sequence[Pair]], start: Lexicon | None) -> Fitted:
     return Fitted(body_of(cues.pack_cues(found_cues), scripts, tables))
 
 
-def languages_of(pairs: Sequence[Pair], start: Lexicon | None) -> list[str]:
+def languages_of(pairs: Sequence[SentencePair], start: Lexicon | None) -> list[str]:
     """For each pair of a file that names no language. A glossary may mix two scripts."""
     if any(pair.words.count(b" ") >= MAX_GLOSSARY_WORDS for pair in pairs):
         return [_known_language(pairs, start, MIN_KNOWN_SHARE) or UNNAMED] * len(pairs)
@@ -50,7 +52,7 @@ def languages_of(pairs: Sequence[Pair], start: Lexicon | None) -> list[str]:
     return [latin if pair.words.isascii() else other for pair in pairs]
 
 
-def _known_language(pairs: Sequence[Pair], start: Lexicon | None, min_share: float) -> str | None:
+def _known_language(pairs: Sequence[SentencePair], start: Lexicon | None, min_share: float) -> str | None:
     """The starting lexicon's language in their script whose units cover this share of these texts."""
     sample = b" ".join(pair.words for pair in pairs[:: len(pairs) // SAMPLE_PAIRS + 1])
     if not start or not (reading := start.read(sample.decode())):
@@ -62,7 +64,9 @@ def _known_language(pairs: Sequence[Pair], start: Lexicon | None, min_share: flo
     return name if is_covered and is_alike else None
 
 
-def _with_cues_of(pairs: Sequence[Pair], known: dict[int, int], tables: Iterable[Table]) -> dict[int, int]:
+def _with_cues_of(
+    pairs: Sequence[SentencePair], known: dict[int, int], tables: Iterable[Table]
+) -> dict[int, int]:
     """A word that already has a low cue is English or near it, so that cue hardly rises."""
     # A table lists its English words by their use, so Zipf's law gives their frequencies.
     lists = [sorted(FILLERS), *(table.english.split() for table in tables)]

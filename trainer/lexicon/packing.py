@@ -9,29 +9,29 @@ import numpy as np
 
 from formats.errors import InputError
 from formats.fields import Fields
-from formats.lexicon import COST_STEPS, FULL_WEIGHT, MAX_ENGLISH_WORDS, Table
+from formats.lexicon import COST_STEPS, FULL_WEIGHT, MAX_ENGLISH_WORDS, Reversals, Table
 from formats.tensor import Tensor
 from runtime.lexicon.language import Language
 
 DTYPES = {"costs": "uint8", "counts": "uint8", "targets": "uint16", "weights": "uint8"}
 
 
-class Entry(NamedTuple):
+class UnitEntry(NamedTuple):
     """A unit's cost in nats, and the weights of its English words, best first."""
 
     cost: float
     english: Mapping[bytes, float] = {}
 
 
-Entries = dict[bytes, Entry]
+Entries = dict[bytes, UnitEntry]
 
 
-def pack(entries: Entries, *, unspaced: bool) -> Table:
-    return updated(_table(unspaced, [], [], dict.fromkeys(DTYPES, ())), entries)
+def pack(entries: Entries, *, unspaced: bool, reversals: Reversals | None = None) -> Table:
+    return updated(_table(unspaced, [], [], dict.fromkeys(DTYPES, ()), reversals), entries)
 
 
-def updated(table: Table, entries: Entries) -> Table:
-    """A table's other rows, and then these entries."""
+def updated(table: Table, entries: Entries, reversals: Reversals | None = None) -> Table:
+    """A table's other rows, and then these entries. It keeps its reversals unless others are given."""
     old_units, units = table.units.split(b"\n")[:-1], sorted(entries)
     targets = [target for unit in units for target in entries[unit].english.items()]
     english = table.english.split(b"\n")[:-1]
@@ -50,18 +50,27 @@ def updated(table: Table, entries: Entries) -> Table:
     rows_of_targets = np.repeat(rows, table.counts.to_array())
     kept = {"costs": rows, "counts": rows, "targets": rows_of_targets, "weights": rows_of_targets}
     columns = {name: np.append(getattr(table, name).to_array()[kept[name]], added[name]) for name in DTYPES}
-    return _table(table.unspaced, [*compress(old_units, rows), *units], english, columns)
+    return _table(
+        table.unspaced, [*compress(old_units, rows), *units], english, columns, reversals or table.reversals
+    )
 
 
 def unpack(language: Language) -> Entries:
     costs = language.table.costs.data
     return {
-        unit: Entry(costs[row] / COST_STEPS, dict(language.english_of(row)))
+        unit: UnitEntry(costs[row] / COST_STEPS, dict(language.english_of(row)))
         for row, unit in enumerate(language.units.units.words())
     }
 
 
-def _table(unspaced: bool, units: list[bytes], english: list[bytes], columns: Mapping[str, object]) -> Table:
+def _table(
+    unspaced: bool,
+    units: list[bytes],
+    english: list[bytes],
+    columns: Mapping[str, object],
+    reversals: Reversals | None,
+) -> Table:
     lines = {"units": b"\n".join([*units, b""]), "english": b"\n".join([*english, b""])}
     tensors = {name: Tensor.from_array(DTYPES[name], values).to_map() for name, values in columns.items()}
-    return Table(Fields({"unspaced": unspaced} | lines | tensors, "table"))
+    optional = {"reversals": reversals.to_map()} if reversals else {}
+    return Table(Fields({"unspaced": unspaced} | lines | tensors | optional, "table"))

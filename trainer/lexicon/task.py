@@ -14,13 +14,13 @@ from runtime.loading import resolve
 from trainer.job.checks import BUNDLED
 from trainer.job.plan import Plan, digest_of
 from trainer.job.task import Body, Candidate, Check, Scores, Task
-from trainer.lexicon.corpus import Pair, sentence_pairs
+from trainer.lexicon.corpus import SentencePair, sentence_pairs
 from trainer.lexicon.entries import FILLERS
 from trainer.lexicon.evidence import stem_of
 from trainer.lexicon.fitting import fit, languages_of
 from trainer.lexicon.reading import Translations
 
-RESERVE_SHARE = 0.1
+TEST_SHARE = 0.1
 # Held-out texts may lose this much to the starting lexicon, if there are enough of them to tell.
 TOLERANCE, ENOUGH_ROWS = 0.05, 30
 MAX_JUDGED_ROWS = 2000
@@ -29,7 +29,7 @@ GLOSSARY = {
     "held out": "The same for texts that it has not seen.",
 }
 
-Row = tuple[str, Pair]  # a language, and a pair in it
+Row = tuple[str, SentencePair]  # a language, and a pair in it
 
 
 class LexiconPlan(Plan):
@@ -48,7 +48,7 @@ class LexiconPlan(Plan):
 class LexiconTask(Task):
     """A term that occurs once cannot be held out and also learned, so what ships is fitted on every row.
 
-    :param reserve: keep a test split out of even that fit.
+    :param keeps_test_set: keep a test split out of even that fit.
     """
 
     kind = "lexicon"
@@ -64,7 +64,7 @@ class LexiconTask(Task):
         files: Sequence[Translations],
         start: Lexicon | None,
         *,
-        reserve: bool = False,
+        keeps_test_set: bool = False,
     ) -> None:
         self.plan, self.start = plan, start
         rows: dict[Row, None] = {}
@@ -73,20 +73,20 @@ class LexiconTask(Task):
             rows |= dict.fromkeys(
                 zip([named] * len(pairs) if named else languages_of(pairs, start), pairs, strict=True)
             )
-        if len(rows) <= reserve:
+        if len(rows) <= keeps_test_set:
             raise InputError(
                 f"found {len(rows)} translations that have words and are at most a sentence long; add more"
             )
         ordered = sorted(rows, key=lambda row: (digest_of([plan.split_seed, row[1].english.decode()]), row))
-        reserved = math.ceil(RESERVE_SHARE * len(rows)) * reserve
-        held_out = min(reserved + math.ceil(plan.validation_share * len(rows)), len(rows) - 1)
+        tested = math.ceil(TEST_SHARE * len(rows)) * keeps_test_set
+        held_out = min(tested + math.ceil(plan.validation_share * len(rows)), len(rows) - 1)
         self._rows = {
-            "test": ordered[:reserved],
-            "dev": ordered[reserved:held_out] or ordered[reserved:],  # a lone row stands for both
-            "shipped": ordered[reserved:],
+            "test": ordered[:tested],
+            "dev": ordered[tested:held_out] or ordered[tested:],  # a lone row stands for both
+            "shipped": ordered[tested:],
             "train": ordered[held_out:],
         }
-        self.data_digest = digest_of(repr(ordered[reserved:]))
+        self.data_digest = digest_of(repr(ordered[tested:]))
 
     def candidates(self, executor: Executor) -> list[Candidate]:
         return [Candidate("aligned words", partial(fit, _by_language(self._rows["train"]), self.start))]
@@ -122,8 +122,8 @@ class LexiconTask(Task):
         return Scores({"held out": held_out}, groups, {"taught": sum(taught) / len(taught)})
 
 
-def _by_language(rows: Sequence[Row]) -> dict[str, list[Pair]]:
-    corpora: dict[str, list[Pair]] = {}
+def _by_language(rows: Sequence[Row]) -> dict[str, list[SentencePair]]:
+    corpora: dict[str, list[SentencePair]] = {}
     for language, pair in rows:
         corpora.setdefault(language, []).append(pair)
     return corpora

@@ -11,7 +11,7 @@ import sentencepiece
 from formats.lexicon import LEAD_BYTES, MAX_UNIT_BYTES
 from runtime.lexicon.units_kernel import MAX_ENDING_LETTERS, MIN_STEM_LETTERS, UNKNOWN, Units
 from runtime.text.folding import is_unspaced
-from trainer.lexicon.packing import Entries, Entry, pack
+from trainer.lexicon.packing import Entries, UnitEntry, pack
 
 ENDINGS = 60
 # A stem this long and this rare is read as a compound, if it can be.
@@ -65,7 +65,7 @@ def _pieces(runs: dict[str, int]) -> Entries:
     counts = Counter(span for span in spans if span in pieces)
     total = counts.total()
     return {
-        piece.encode(): Entry(math.log(total / count))
+        piece.encode(): UnitEntry(math.log(total / count))
         for piece, count in counts.items()
         if count >= MIN_RUNS or len(piece) == 1
     }
@@ -90,7 +90,7 @@ def _stems(words: dict[str, int]) -> Entries:
         counts[stem_of[word]] += count
     total = counts.total()
     stems = {
-        stem: Entry(math.log(total / count))
+        stem: UnitEntry(math.log(total / count))
         for stem, count in counts.items()
         if len(stem.encode()) <= MAX_UNIT_BYTES
     }

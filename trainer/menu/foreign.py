@@ -15,7 +15,7 @@ from trainer.encoder.bags import Bags, hashes_of
 from trainer.encoder.cutoff import EVERYDAY_WORDS
 from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.student import QUERY, Student
-from trainer.lexicon.packing import Entry, unpack
+from trainer.lexicon.packing import UnitEntry, unpack
 
 # A language counts if this share of a menu's texts are in it.
 MIN_SHARE = 0.2
@@ -27,7 +27,7 @@ class Languages:
     """:ivar units: the lexicon's entries for the foreign languages that a menu's texts are in."""
 
     has_english: bool
-    units: list[tuple[bytes, Entry]]
+    units: list[tuple[bytes, UnitEntry]]
 
     @classmethod
     def of(cls, texts: Sequence[str], lexicon: Lexicon) -> Self:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from trainer.recipes.lexicon_sources import Sources
+from trainer.recipes.lexicon_sources import LexiconSources
 
 UNIFIED = range(0x4E00, 0xA000)
 # Words of software that the dictionary lacks or reads otherwise: a character, its reading, the words.
@@ -18,7 +18,7 @@ SOFTWARE_READINGS = (
 )
 
 
-def han_tables(sources: Sources, texts: Sequence[str]) -> str:
+def han_tables(sources: LexiconSources, texts: Sequence[str]) -> str:
     """:param texts: Chinese, which picks the longer words whose readings are worth keeping."""
     simplified = _simplified(sources)
     tables = {path: json.loads(content) for path, content in sources.files("pypinyin", r"/\w+_dict\.json")}
@@ -55,7 +55,7 @@ def han_tables(sources: Sources, texts: Sequence[str]) -> str:
     return "\n\n".join(map("\n".join, sections)) + "\n"
 
 
-def _simplified(sources: Sources) -> dict[str, str]:
+def _simplified(sources: LexiconSources) -> dict[str, str]:
     """Traditional characters, and their Taiwanese, Hong Kong and Japanese variants."""
     tables = {
         path.rpartition("/")[2]: [line.split() for line in content.decode().splitlines()]

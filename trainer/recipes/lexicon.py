@@ -16,11 +16,12 @@ from runtime.folders import cache_folder
 from runtime.lexicon.model import Lexicon, words_of
 from trainer.job.plan import digest_of
 from trainer.lexicon import cues
-from trainer.lexicon.corpus import Pair, sentence_pairs
+from trainer.lexicon.corpus import SentencePair, sentence_pairs
 from trainer.lexicon.entries import learn_language
+from trainer.lexicon.reversals import EnglishVerbs, with_reversals
 from trainer.lexicon.units import script_of
 from trainer.recipes.han_tables import han_tables
-from trainer.recipes.lexicon_sources import Sources
+from trainer.recipes.lexicon_sources import LexiconSources
 
 
 def main() -> None:
@@ -32,7 +33,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=cache_folder("sources"), help="for packages")
     arguments = parser.parse_args()
 
-    sources = Sources(arguments.cache)
+    sources = LexiconSources(arguments.cache)
     corpora = {
         name: sentence_pairs(found) for name, found in sources.translations(arguments.translations).items()
     }
@@ -45,19 +46,22 @@ def main() -> None:
         print(f"{name}: {len(content):,} bytes")
 
 
-def lexicon_files(corpora: Mapping[str, Sequence[Pair]], dictionary: Sequence[bytes]) -> dict[str, bytes]:
+def lexicon_files(
+    corpora: Mapping[str, Sequence[SentencePair]], dictionary: Sequence[bytes]
+) -> dict[str, bytes]:
     """A file for each language, and a small one that holds the cues and pins the others."""
     files, scripts, digests = {}, {}, {}
+    sentences = sorted({pair.english for pairs in corpora.values() for pair in pairs})
+    verbs = EnglishVerbs.of(sentences, dictionary)
     for name, pairs in corpora.items():
         scripts[name] = script_of(pair.words for pair in pairs)
-        table = learn_language(pairs, scripts[name])
+        table = with_reversals(learn_language(pairs, scripts[name]), pairs, verbs)
         file = files[f"lexicon-{name}.riido"] = _file(
             body_of(cues.pack_cues({}), scripts, {name: table}), pairs
         )
         digests[name] = hashlib.sha256(file).hexdigest()
 
-    english = cues.frequencies(sorted({pair.english for pairs in corpora.values() for pair in pairs}))
-    english = dict.fromkeys(dictionary, 0.0) | english
+    english = dict.fromkeys(dictionary, 0.0) | cues.frequencies(sentences)
     latin = [pairs for name, pairs in corpora.items() if not scripts[name]]
     foreign = cues.commonest(cues.frequencies(pair.words for pair in pairs) for pairs in latin)
     profiles = {name: cues.profile_of(pair.words for pair in pairs) for name, pairs in corpora.items()}

@@ -17,7 +17,10 @@ from runtime.lexicon.model import words_of
 from runtime.loading import from_bytes
 from runtime.text.analysers import NEWEST
 
-FROZEN = Path(__file__).parents[2] / "cases" / "frozen" / "lexicon" / "lexicon.riido"
+CASES = Path(__file__).parents[2] / "cases"
+FROZEN, FROZEN_REVERSALS = (
+    CASES / "frozen" / "lexicon" / name for name in ("lexicon.riido", "reversals.riido")
+)
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +73,45 @@ def test_words_are_found_whatever_their_particles_endings_and_accents(lexicon, t
 )
 def test_english_and_its_typos_are_left_alone(lexicon, text):
     assert lexicon.translate(text) == []
+
+
+@pytest.mark.parametrize(
+    ("verb", "reversals", "reverse"),
+    [
+        ("ブロック", ["{}解除", "{}を解除する", "{}をやめる", "{}を取り消す"], "unblock"),
+        ("フォロー", ["{}解除", "{}を解除"], "unfollow"),
+        ("차단", ["{}해제", "{}을 해제하기", "{} 취소"], "unblock"),
+        ("Blockierung", ["{} aufheben", "{} des Benutzers aufheben", "{} rückgängig machen"], "unblock"),
+        ("folgen", ["nicht mehr {}", "ent{}"], "unfollow"),
+        ("屏蔽", ["取消{}", "解除{}"], "unblock"),
+    ],
+)
+def test_a_reverser_joins_its_verb(lexicon, verb, reversals, reverse):
+    assert reverse not in best(lexicon, verb, 5)
+    for reversal in reversals:
+        assert best(lexicon, reversal.format(verb), 5).split()[0] == reverse
+
+
+def test_a_word_with_a_meaning_of_its_own_makes_up_no_reverse(lexicon):
+    assert best(lexicon, "다운로드 취소") == "download cancel"
+
+
+@pytest.mark.parametrize("text", ["ne pas bloquer", "ne jamais bloquer", "no bloquear", "nicht blockieren"])
+def test_a_plain_negation_is_not_doubled(lexicon, text):
+    assert "block" in best(lexicon, text, 5) and "unblock" not in best(lexicon, text, 5)
+
+
+def test_a_negated_command_leads_with_its_reverse():
+    """Commands alternate with their reverses, each beside model-written searches in three languages."""
+    rows = [line.split("\t") for line in (CASES / "negations.tsv").read_text("utf-8").splitlines()[1:]]
+    menu = runtime.LabelIndex([label for label, *_ in rows])
+    for side, least in (0, 0.95), (1, 0.8):
+        right = [
+            [hit.label for hit in menu.search(query, 1)] == [label]
+            for label, *searches in rows[side::2]
+            for query in ",".join(searches).split(",")
+        ]
+        assert sum(right) >= least * len(right)
 
 
 def test_a_prior_lets_a_doubtful_word_be_foreign(lexicon):
@@ -138,6 +180,24 @@ def test_the_frozen_lexicon_gives_its_answers():
     assert [
         best(frozen, text) for text in ("품의서를 열기", "fechar janelas", "deploy to k8s", "open it")
     ] == ["approval ? open", "close window", "deploy to kubernetes", ""]
+
+
+def test_the_frozen_reversals_give_their_answers():
+    frozen = runtime.load(FROZEN_REVERSALS, unverified=True)
+    assert [best(frozen, text, 5) for text in ("fixar pasta", "anular fixar pasta")] == [
+        "pin folder",
+        "unpin folder",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"), [(b"unpin\n", "one for each verb"), (b"un pin\n", "not lines")]
+)
+def test_damaged_reversals_are_refused_at_load(lines, message):
+    body = runtime.load(FROZEN_REVERSALS, unverified=True).to_map()
+    body["languages"]["pt"]["reversals"]["reverses"] = lines
+    with pytest.raises(runtime.FormatError, match=message):
+        from_bytes(container.pack("lexicon", 1, body))
 
 
 def changed(**fields):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.lexicon.units_kernel import Units
-from trainer.lexicon.packing import Entry, pack
+from trainer.lexicon.packing import UnitEntry, pack
 
 
 def naive_cost(text, costs, unspaced):
@@ -48,7 +48,7 @@ def texts(most_words, most_letters):
 
 @given(texts(4, 12), st.dictionaries(texts(2, 5), st.integers(1, 20), max_size=25), st.booleans())
 def test_the_reading_is_the_cheapest_and_covers_the_text(text, costs, unspaced):
-    units = Units(pack({unit.encode(): Entry(cost) for unit, cost in costs.items()}, unspaced=unspaced))
+    units = Units(pack({unit.encode(): UnitEntry(cost) for unit, cost in costs.items()}, unspaced=unspaced))
     words = text.encode()
     cost, pieces = units.split(words)
     assert cost / 8 == naive_cost(text, costs, unspaced)

@@ -65,6 +65,18 @@ def test_an_unspaced_language_is_learned_from_locale_files(train):
     assert list(lexicon.describe()["units"]) == ["th"]
 
 
+def test_a_new_language_learns_its_reversing_word_and_uses_it_on_other_verbs(train):
+    verbs = {"lock": "trancar", "block": "bloquear", "pack": "embalar", "link": "ligar", "pin": "fixar"}
+    messages = {}
+    for (verb, ours), (noun, thing) in product(verbs.items(), NOUNS.items()):
+        messages |= {f"to {verb} {noun}": f"{ours} {thing}", f"{noun} {verb}ed": f"{thing} {ours} feito"}
+        if verb != "pin":
+            messages[f"un{verb} {noun}"] = f"anular {ours} {thing}"
+    messages["pinned"] = "fixado"
+    lexicon = train({"app.po": catalog(messages)}, "--from", "none")
+    assert "unpin" in likely(lexicon, "anular fixar pasta") - likely(lexicon, "fixar pasta")
+
+
 def test_one_term_is_enough_and_stays_out_of_other_english(train):
     lexicon = train({"terms.csv": "term,meaning\npull request,review\n"}, "--from", "none")
     assert likely(lexicon, "my pull request") == {"my", "review"}

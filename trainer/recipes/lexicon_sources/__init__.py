@@ -11,7 +11,7 @@ PINS = Path(__file__).with_name("pins.toml")
 LANGUAGES = ("de", "es", "fr", "ja", "ko", "ru", "zh")
 
 
-class Sources(PinnedPackages):
+class LexiconSources(PinnedPackages):
     def __init__(self, cache: Path) -> None:
         super().__init__(PINS, cache)
 
