@@ -4,50 +4,27 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from formats.errors import InputError
-from runtime.repo import git, secrets
+from runtime.repo import git
+from runtime.repo.commits import Message, messages, newest
 from runtime.repo.walking import MAX_FILE_BYTES
 from trainer.data.mining import comments
-
-MAX_BODY_CHARACTERS = 2000
 
 _SHARD_COMMITS = 500
 # Their paths must fit on a command line.
 _SHARD_PATCHES = 40
-_MAX_SUBJECT_CHARACTERS = 1000
 _CHORE = re.compile(
     r"revert\b|(?:fixup|squash)!|merge (?:branch|pull)|(?:\S+: )?(?:bump|release|wip)\b", re.I
 )
-_REFERENCE = re.compile(r"\s*\(#\d+\)")
-# A host has a dot, unless brackets show that this is an address. `left-pad@1.3.0` has none.
-_AT_HOST = r"(?<=\S)@(?:[\w-]+(?:\.[\w-]+)*\.[^\W\d]|\[?\d+(?:\.\d+){3}|[\w-]+>|localhost)"
-_NAME_AND_ADDRESS = re.compile(
-    rf"""(?:(?:"[^"]*"|[^\Wa-z]\S*),? )*(?=[<(])\S+{_AT_HOST}\S*|\S+{_AT_HOST}\S*"""
-)
-# Trailers such as `Signed-off-by:` name people, not code.
-_NAMES_PEOPLE = re.compile(rf"^[\s*>-]*+(?:\w+(?:-\w+)+|cc|authors?|reviewers?): |{_AT_HOST}", re.I)
 _RAW = re.compile(rb"([0-9a-f]+)\0|:\d+ (\d+) (\w+) (\w+) (?:R\d*\0([^\0]+)|\w)\0([^\0]+)\0")
 _PATCH_LINE = re.compile(
     rb"^(?:index (\w+)\.\.(\w+)|@@ -(\d+)(?:,(\d+))? [^@\n]*@@(.*)|\+(?!\+\+ )(.*))", re.M
 )
 _PATCH_OPTIONS = ("-U0", "-M", "--full-index", "--no-ext-diff", "--no-textconv")
 _SUBMODULE = b"160000"
-
-
-class Message(NamedTuple):
-    """A commit's message, without trailers and mail addresses. The first commit's `parent` is None."""
-
-    commit: str
-    parent: str | None
-    subject: str
-    body: str
-
-    @property
-    def is_query(self) -> bool:
-        """Whether it could stand for a search."""
-        return comments.is_query(self.subject) and not _CHORE.match(self.subject)
 
 
 class Change(NamedTuple):
@@ -78,13 +55,10 @@ class CommitLog:
         self._top = top
         self._prefix = "" if folder == "." else f"{folder}/"
 
-    def messages(self, revision: str, count: int) -> Iterator[Message]:
-        """Those of the newest commits up to `revision`, without merges. One with a private key is empty."""
-        options = ["--no-merges", f"--max-count={count}", "--encoding=UTF-8", "--format=%P%n%B%x00"]
-        for record in self._git("rev-list", *options, revision, "--").split(b"\0")[:-1]:
-            header, parent, text = record.lstrip().decode(errors="replace").split("\n", 2)
-            subject, body = _cleaned("" if secrets.holds_private_key(record) else text)
-            yield Message(header.removeprefix("commit "), parent or None, subject, body)
+    def messages(self, revision: str, count: int) -> list[Message]:
+        """Those of the newest commits up to `revision`, without merges."""
+        with _explained():
+            return list(messages(self._top, newest(self._top, revision, count)))
 
     def changes(self, commits: list[str], *, renames: bool = True) -> dict[str, list[Change]]:
         """The changed files of each commit that has some, in the same order."""
@@ -155,23 +129,23 @@ class CommitLog:
 
     def _git(self, *arguments: str, stdin: Iterable[str] = ()) -> bytes:
         lines = "".join(f"{line}\n" for line in stdin).encode()
-        try:
+        with _explained():
             return git.read(self._top, *arguments, stdin=lines)
-        except (git.GitMissingError, git.RefusedRepositoryError):
-            raise
-        except git.GitError as error:
-            raise InputError(
-                f"{error}, and that the repository has commits and is no partial clone"
-            ) from None
 
 
-def _cleaned(text: str) -> tuple[str, str]:
-    """A subject and a body. A line of the body with an address usually names a person, so all of it goes."""
-    first, *rest = text.strip().splitlines() or [""]
-    first = _NAME_AND_ADDRESS.sub("", first) if len(first) <= _MAX_SUBJECT_CHARACTERS else ""
-    lines = [first, *(line.rstrip() for line in rest if not _NAMES_PEOPLE.search(line))]
-    subject, _, body = "\n".join(lines).partition("\n\n")
-    return _REFERENCE.sub("", " ".join(subject.split())), body.strip()[:MAX_BODY_CHARACTERS]
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (git.GitMissingError, git.RefusedRepositoryError):
+        raise
+    except git.GitError as error:
+        raise InputError(f"{error}, and that the repository has commits and is no partial clone") from None
+
+
+def is_query(message: Message) -> bool:
+    """Whether a commit's message could stand for a search."""
+    return comments.is_query(message.subject) and not _CHORE.match(message.subject)
 
 
 def _parsed(patches: bytes) -> dict[tuple[str, str], Patch]:

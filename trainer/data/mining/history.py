@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from formats.errors import InputError
 from runtime.repo import git, kinds, walking
+from runtime.repo.commits import Message
 from runtime.repo.languages import language_of
 from runtime.repo.passages import split
-from trainer.data.mining.commits import Change, CommitLog, Message, Patch
+from trainer.data.mining.commits import Change, CommitLog, Patch, is_query
 
 MAX_COMMITS = 10_000
 # A message that covers more than this says little about any one file.
@@ -58,7 +59,7 @@ class History:
         answers = {
             key: found
             for key, changed in self._changed_files(list(messages))
-            if messages[key].is_query and (found := self._answers(changed))
+            if is_query(messages[key]) and (found := self._answers(changed))
         }
         commits: dict[str, Commit] = {}
         for key, patches in self._log.patches({key: list(found) for key, found in answers.items()}):
