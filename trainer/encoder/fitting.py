@@ -1,6 +1,7 @@
 """The training loop of every encoder: each query must pick its document out of a batch."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,7 @@ class Schedule(Settings):
     passes: int = Field(default=3, ge=1, le=1000)
     batch: int = Field(default=512, ge=2, le=8192)
     weight_rate: Share = 0.1
+    damping: float = Field(default=0.0, ge=0, le=1e6)
     temperature: float = Field(default=0.07, ge=0.01, le=1)
     dropout: float = Field(default=0.1, ge=0, le=0.9)
     teacher_pull: float = Field(default=1.0, ge=0, le=1000)
@@ -47,6 +49,9 @@ class Pairs:
         of them, they keep all their words, and a document may be NO_ANSWER.
     :ivar targets: the teacher's unit vectors.
     :ivar target_rows: for each text of `bags`, its row of `targets`, or -1.
+    :ivar negatives: for each pair, a row of wrong documents that join its batch, filled up with -1.
+    :ivar offsets: given a batch's pairs and documents, what other signals will add to their cosines. The
+        student then learns what those signals miss.
     """
 
     bags: Bags
@@ -58,6 +63,8 @@ class Pairs:
     menu_size: int = 0
     targets: NDArray[np.floating] | None = None
     target_rows: Ints | None = None
+    negatives: Ints | None = None
+    offsets: Callable[[Ints, Ints], Floats] | None = None
 
 
 def fit(
@@ -76,7 +83,7 @@ def fit(
     :param max_norm: the greatest length of a word's row.
     """
     student, generator = copy.deepcopy(start), np.random.default_rng(seed)
-    learner = Learner(student, pairs.bags, max_norm)
+    learner = Learner(student, pairs.bags, max_norm, schedule.damping)
     answered = pairs.documents != NO_ANSWER
     answers = csr_array(
         (answered, (pairs.groups, pairs.documents.clip(0))), (pairs.groups.max() + 1, len(pairs.bags))
@@ -88,12 +95,16 @@ def fit(
             left = 1 - (number + done / len(batches)) / schedule.passes
             learner.straight_through = left <= straight_through
             negatives = generator.choice(pairs.menu_size, min(pairs.menu_size, MENU_NEGATIVES), replace=False)
+            if pairs.negatives is not None:
+                negatives = np.setdiff1d(np.append(negatives, pairs.negatives[batch]), -1)
             documents = np.union1d(pairs.documents[batch[answered[batch]]], negatives)
             texts = np.concatenate([pairs.queries[batch], documents])
             dropout = schedule.dropout * (texts >= pairs.menu_size)
             forward = learner.forward(pairs.bags.select(texts).with_dropout(dropout, generator), len(batch))
             own = pairs.documents[batch, None] == documents
             mask = (answers[pairs.groups[batch]][:, documents].toarray() & ~own) * np.float32(MASKED)
+            if pairs.offsets:
+                mask += pairs.offsets(batch, documents)
             loss, gradient = _loss(forward.vectors, own, mask, _targets(pairs, texts), pairs, schedule)
             pace = min(1.0, 2 * left)
             learner.step(forward, gradient, pace * rate, pace * schedule.weight_rate)

@@ -35,10 +35,13 @@ class Forward:
 class Learner:
     """Trains a student, in place, on selections from one set of bags: `forward`, then `step`, with Adagrad.
 
+    :param damping: the squared gradient that every row begins with, so that a rare word moves little.
     :ivar straight_through: whether `forward` uses the rows as the file would round them.
     """
 
-    def __init__(self, student: Student, bags: Bags, max_norm: float | None = None) -> None:
+    def __init__(
+        self, student: Student, bags: Bags, max_norm: float | None = None, damping: float = 0.0
+    ) -> None:
         self.student = student
         self.straight_through = False
         self._max_norm = max_norm
@@ -47,8 +50,8 @@ class Learner:
         width = student.shape.sketch_width
         sketches = np.frombuffer(b"".join(word_sketch(word, width) for word in bags.words), np.int8)
         self._sketches = sketches.reshape(len(bags.words), width)
-        self._words, self._grams = _Adagrad(student.words), _Adagrad(student.grams)
-        self._weights = [_Adagrad(student.log_weights[:, side, None]) for side in (DOCUMENT, QUERY)]
+        self._words, self._grams = _Adagrad(student.words, damping), _Adagrad(student.grams, damping)
+        self._weights = [_Adagrad(student.log_weights[:, side, None], damping) for side in (DOCUMENT, QUERY)]
         self._positions = _Adagrad(student.log_positions[:, None])
         self._repeats = _Adagrad(student.log_repeats[:, None])
 
@@ -137,9 +140,9 @@ class Learner:
 class _Adagrad:
     """Steps that shrink with the gradients that a row has had. One number a row is all that it keeps."""
 
-    def __init__(self, table: Floats) -> None:
+    def __init__(self, table: Floats, damping: float = 0.0) -> None:
         self._table = table
-        self._squares = np.full(len(table), 1e-6, np.float32)
+        self._squares = np.full(len(table), max(damping, 1e-6), np.float32)
 
     def step(self, rows: Ints | slice, gradient: Any, rate: float) -> None:
         self._squares[rows] += np.einsum("ij,ij->i", gradient, gradient)

@@ -1,12 +1,14 @@
-"""The encoder of the bundled `code` model, from the pairs that `code_sources` gathers.
+"""The first stage of the bundled `code` model's encoder, from the pairs that `code_sources` gathers.
 
-python -m trainer.recipes.code_encoder pairs -o code-encoder.riido
+python -m trainer.recipes.code_encoder pairs -o first.riido
 """
 
 import argparse
 import random
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -109,11 +111,12 @@ class CodeEncoderTask(EncoderTask):
         shape = Shape(meaning_width=self.plan.width, grams=self.plan.grams, positions=128, repeats=8)
         return fresh_student(shape, words, whole, projection, generator), training
 
-    def _training_pairs(self) -> Pairs:
-        """Text `pair * 5 + view` of the bags is that view of that pair."""
+    def _training_pairs(self, more_texts: Iterable[str] = ()) -> Pairs:
+        """Text `pair * 5 + view` of the bags is that view of that pair. `more_texts` follow those."""
         generator = random.Random(self.plan.seeds[0])
-        bags = Bags.of(text for pair in self._pairs for text in Views.of(pair, generator))
-        texts = np.arange(len(bags)).reshape(len(self._pairs), -1)
+        views = (text for pair in self._pairs for text in Views.of(pair, generator))
+        bags = Bags.of(chain(views, more_texts))
+        texts = np.arange(len(self._pairs) * len(Views._fields)).reshape(len(self._pairs), -1)
         by_name = self.plan.name_share * (bags.lengths[texts[:, NAME]] > 1)
         shares = [
             (1 - by_name) * (1 - self.plan.search_share),

@@ -23,6 +23,7 @@ _PHRASES = {
     "Apache License": "Apache-2.0",
     "Redistribution and use in source and binary forms": "BSD",
     "Permission is hereby granted, free of charge": "MIT",
+    "Permission to use, copy, modify": "ISC or HPND",
 }
 _MAX_NAME_CHARACTERS = 100
 
@@ -44,8 +45,11 @@ def declared(path: str, content: bytes) -> str:
     elif main := re.search(r"^Files:\s+\*\s*$.*?^License: *(.+?)$", text, re.MULTILINE | re.DOTALL):
         # Debian names some licences after their project, as it does Go's.
         text = main[1] if is_permissive(main[1]) or _RESTRICTIVE.search(main[1]) else text
-    if len(text) <= _MAX_NAME_CHARACTERS:
-        return text.strip()
+    return text.strip() if len(text) <= _MAX_NAME_CHARACTERS else identify(text)
+
+
+def identify(text: str) -> str:
+    """The first permissive licence whose words a licence file has, or nothing."""
     text = " ".join(text.split())
     return min(
         ((text.find(phrase), name) for phrase, name in _PHRASES.items() if phrase in text), default=(0, "")
