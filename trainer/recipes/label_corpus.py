@@ -2,50 +2,50 @@
 
 import random
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.fitting import Pairs
 from trainer.encoder.student import Floats, unit_rows
 from trainer.encoder.teacher import Teacher
 from trainer.menu.requests import as_request
-from trainer.menu.typos import deletions, misspell
-from trainer.recipes.label_sources.readers import Entry
+from trainer.menu.typos import misspell
+from trainer.recipes.label_sources.dictionary import Dictionary
+from trainer.recipes.label_sources.readers import SourceText
+from trainer.recipes.label_vocabulary import choose_words
 
 TOPICS = ("vocabulary", "icon", "interface", "manual", "program", "word", "sentence", "chat", "api")
-MAX_WORDS = 66_000
 MAX_PHRASES = 25_000
-# Dictionary entries are many, so only those of the commonest words are read.
-DEFINED_WORDS = 15_000
-# A word's rank goes by its uses, which count for less in some topics.
-_USE = {"word": 0.5, "jargon": 0.75}
-_TEACHER_TOKEN_USE = 3.0
-MIN_COMMANDS = 3
-# A word that no dictionary has is a typo if it is one letter from a word that is this much commoner.
-TYPO_RATIO = 10
 # How much a text of each topic says of what its words mean in software.
 CONTEXTS = {"interface": 1.0, "program": 0.7, "manual": 0.7, "api": 0.3}
-# Beside the teacher's vector for a word, which counts 1: its texts in software, and the texts paired with it.
-USAGE, FEW_USES = 3.0, 3
-PAIRED = {"icon": 0.7, "word": 0.5}
+# Beside the teacher's vector for a word, which counts 1: its texts in software, the icons that it names,
+# its definitions, and the definitions that use it.
+USAGE, ICONS, SENSES, MENTIONS = 4.5, 1.6, 0.55, 0.8
+# The teacher often misreads a word that it must cut into pieces, so there the dictionary counts for more.
+SENSES_OF_PIECES = 2.3
+# A mean over this few texts, or senses of this little weight, counts for half.
+FEW_USES, FEW_SENSES = 4, 0.3
 
 
 @dataclass(frozen=True)
-class Corpus:
+class LabelCorpus:
     """Texts and the pairs among them. `bags` has the texts, then each with a typo, then each as a request.
 
     :ivar words: the commonest words first. They are the first texts.
-    :ivar targets: a unit vector for each text: the teacher's, and a word's moved toward its use in software.
+    :ivar bases: for each other form of one of `words`, that word. It stands for the form in `bags`.
+    :ivar targets: a unit vector for each text: the teacher's, and a word's moved toward the texts about it.
     :ivar pairs: rows of a query's number, the number of a document that answers it, and a topic.
     """
 
     words: list[str]
+    bases: dict[str, str]
     bags: Bags
     targets: Floats
     pairs: Ints
@@ -77,22 +77,19 @@ class Corpus:
         )
 
 
-def prepare(entries: Sequence[Entry], teacher: Teacher) -> Corpus:
-    words = _ranked_words(entries, teacher)[:MAX_WORDS]
-    defined = set(words[:DEFINED_WORDS])
-    numbers = {word: number for number, word in enumerate(words)}
+def prepare(entries: Sequence[SourceText], dictionary: Dictionary, teacher: Teacher) -> LabelCorpus:
     tokens = set(teacher.whole_words())
+    vocabulary = choose_words(entries, dictionary, tokens)
+    words = vocabulary.words
+    numbers = {word: number for number, word in enumerate(words)}
     # Each text beside the one that the teacher reads for it: a description is read with its label.
     readings = {word: _reading(word, tokens) for word in words}
     phrases = _common_phrases(entries)
     pairs = [[number, number, 0] for number in range(len(words))]
-    for entry in entries:
-        if entry.topic == "jargon" or (entry.topic == "word" and entry.label not in defined):
-            continue
-        if entry.topic == "sentence" and not zlib.crc32(entry.label.encode()) % 2:
-            continue
+    for entry in filter(partial(_is_read, words=set(words)), entries):
         document = entry.context or entry.label
         for query in [*_queries(entry), *(phrase for phrase in _phrases(entry) if phrase in phrases)]:
+            query = vocabulary.bases.get(query, query)
             if " " in query or query in numbers:
                 readings.setdefault(query, query)
                 readings.setdefault(document, f"{entry.label} {entry.context}".strip())
@@ -106,28 +103,71 @@ def prepare(entries: Sequence[Entry], teacher: Teacher) -> Corpus:
     misspelt = [misspell(text, rng) for text in readings]
     # The sources describe things and seldom ask for them.
     requested = [as_request(text, rng) for text in readings]
-    bags = Bags.of([*readings, *misspelt, *requested])
-    return _in_software(Corpus(words, bags, unit_rows(targets), np.array(pairs)))
+    bags = Bags.of(map(vocabulary.uninflected, [*readings, *misspelt, *requested]))
+    corpus = LabelCorpus(words, vocabulary.bases, bags, unit_rows(targets), np.array(pairs))
+    return _with_meanings(corpus, numbers, dictionary, tokens)
 
 
-def _in_software(corpus: Corpus) -> Corpus:
-    """Alone, `tap` is plumbing to the teacher. It moves toward the texts that use it, about touchpads."""
+def _is_read(entry: SourceText, words: set[str]) -> bool:
+    """The teacher is slow, so it reads half of the example sentences, and only these words' definitions."""
+    if entry.topic == "sentence":
+        return zlib.crc32(entry.label.encode()) % 2 == 1
+    if entry.topic == "word":
+        return not words.isdisjoint([entry.label, *entry.keywords])
+    return entry.topic != "jargon"
+
+
+def _with_meanings(
+    corpus: LabelCorpus, numbers: Mapping[str, int], dictionary: Dictionary, tokens: set[str]
+) -> LabelCorpus:
+    """Each word moves toward the texts that tell of it. Alone, `tap` is plumbing to the teacher."""
     count, targets = len(corpus.words), corpus.targets
-    queries, documents, topics = corpus.pairs.T
     bags = corpus.bags.select(np.arange(len(targets)))
-    uses = csr_array((np.ones(len(bags.ids), np.float32), (bags.ids, bags.owners)))[
-        bags.ids[bags.starts[:count]]
-    ]
-    weights = np.zeros(len(targets), np.float32)
-    for topic, weight in CONTEXTS.items():
-        weights[documents[topics == TOPICS.index(topic)]] = weight
-    centred = weights[:, None] * (targets - np.average(targets, axis=0, weights=weights))
-    words = targets[:count] + USAGE * (uses @ centred) / (uses @ weights + FEW_USES)[:, None]
-    for topic, weight in PAIRED.items():
-        paired = csr_array((topics == TOPICS.index(topic), (queries, documents)), (len(targets),) * 2)
-        paired = (paired + paired.T)[:count]
-        words += weight * (paired @ targets) / (paired.sum(axis=1)[:, None] + 1)
-    return replace(corpus, targets=np.concatenate([unit_rows(words), targets[count:]]))
+    uses = csr_array((np.ones(len(bags.ids), np.float32), (bags.ids, bags.owners)))
+    uses = uses[bags.ids[bags.starts[:count]]]
+    icons = _paired(corpus, "icon")
+    senses = _paired(corpus, "word") * _sense_weights(corpus.words, numbers, dictionary)
+    is_whole = np.array([word in tokens for word in corpus.words])[:, None]
+    words = (
+        targets[:count]
+        + USAGE * _usage(corpus, uses, CONTEXTS)
+        + MENTIONS * _usage(corpus, uses, {"word": 1, "sentence": 1})
+        + ICONS * _mean(icons, targets, 1)
+        + np.where(is_whole, SENSES, SENSES_OF_PIECES) * _mean(senses, targets, FEW_SENSES)
+    )
+    return replace(corpus, targets=np.concatenate([unit_rows(words.astype(np.float32)), targets[count:]]))
+
+
+def _usage(corpus: LabelCorpus, uses: csr_array, topics: Mapping[str, float]) -> Floats:
+    """How the texts of these topics that use each word differ from the rest of them."""
+    weights = np.zeros(len(corpus.targets), np.float32)
+    for topic, weight in topics.items():
+        weights[corpus.pairs[corpus.pairs[:, 2] == TOPICS.index(topic), 1]] = weight
+    centre = weights @ corpus.targets / weights.sum()
+    return _mean(uses @ diags_array(weights), corpus.targets - centre, FEW_USES)
+
+
+def _paired(corpus: LabelCorpus, topic: str) -> csr_array:
+    """For each word, the texts that a topic pairs it with."""
+    queries, documents, topics = corpus.pairs.T
+    paired = csr_array((topics == TOPICS.index(topic), (queries, documents)), (len(corpus.targets),) * 2)
+    return (paired + paired.T)[: len(corpus.words)].astype(np.float32)
+
+
+def _sense_weights(words: Sequence[str], numbers: Mapping[str, int], dictionary: Dictionary) -> csr_array:
+    cells = {
+        (row, numbers[definition]): weight
+        for row, word in enumerate(words)
+        for definition, weight in dictionary.senses.get(word, {}).items()
+        if definition in numbers
+    }
+    rows, columns = np.array(list(cells), int).reshape(-1, 2).T
+    return csr_array((np.fromiter(cells.values(), np.float32), (rows, columns)), (len(words), len(numbers)))
+
+
+def _mean(weights: csr_array, vectors: Floats, doubt: float) -> Floats:
+    """Weighted means, as if each also had a zero vector of the weight `doubt`."""
+    return np.asarray(weights @ vectors / (weights.sum(axis=1)[:, None] + np.float32(doubt)))
 
 
 def _reading(word: str, tokens: set[str]) -> str:
@@ -136,7 +176,7 @@ def _reading(word: str, tokens: set[str]) -> str:
     return f"un {root}" if word not in tokens and len(root) > 2 and root in tokens else word
 
 
-def _queries(entry: Entry) -> Iterator[str]:
+def _queries(entry: SourceText) -> Iterator[str]:
     """What someone might type to find an entry: a keyword, the name of what it describes, or a word of it."""
     keywords = [keyword for keyword in entry.keywords if entry.topic == "icon" or " " not in keyword]
     if entry.context and (" " not in entry.label or entry.topic == "api"):
@@ -144,7 +184,7 @@ def _queries(entry: Entry) -> Iterator[str]:
     yield from keywords or [word for word in entry.label.split() if len(word) > 3] or entry.label.split()
 
 
-def _phrases(entry: Entry) -> Iterator[str]:
+def _phrases(entry: SourceText) -> Iterator[str]:
     """Neighbouring words about software, which stand for the short searches that people type."""
     if entry.topic in ("interface", "manual", "program"):
         for first, second in pairwise((entry.context or entry.label).split()):
@@ -152,36 +192,6 @@ def _phrases(entry: Entry) -> Iterator[str]:
                 yield f"{first} {second}"
 
 
-def _common_phrases(entries: Sequence[Entry]) -> set[str]:
+def _common_phrases(entries: Sequence[SourceText]) -> set[str]:
     uses = Counter(phrase for entry in entries for phrase in _phrases(entry))
     return {phrase for phrase, _ in uses.most_common(MAX_PHRASES)}
-
-
-def _ranked_words(entries: Sequence[Entry], teacher: Teacher) -> list[str]:
-    uses = defaultdict(float, dict.fromkeys(teacher.whole_words(), _TEACHER_TOKEN_USE))
-    english = set(uses)
-    for entry in entries:
-        words = {word for text in (entry.label, entry.context, *entry.keywords) for word in text.split()}
-        for word in words:
-            uses[word] += _USE.get(entry.topic, 1)
-        if entry.topic in ("word", "sentence"):
-            english |= words
-    # Any command may have a reverse, such as `unhide`, that few texts use.
-    verbs = Counter(
-        entry.label.split()[0] for entry in entries if entry.topic == "interface" and " " in entry.label
-    )
-    for verb in english.intersection(verbs):
-        if verbs[verb] >= MIN_COMMANDS and len(verb) > 2 and not verb.startswith("un"):
-            uses[f"un{verb}"] += _TEACHER_TOKEN_USE
-    # An index takes a word that has a row as well spelt, so the sources' own typos must stay out.
-    commonest: dict[str, float] = {}
-    for word in english:
-        if len(word) > 5 and uses[word] > TYPO_RATIO / 2:
-            commonest |= {short: max(uses[word], commonest.get(short, 0)) for short in deletions(word)}
-    sound = [
-        word
-        for word in uses
-        if not english.isdisjoint([word, word.removesuffix("s"), word.removeprefix("un")])
-        or max(commonest.get(short, 0) for short in deletions(word)) < TYPO_RATIO * uses[word]
-    ]
-    return sorted(sound, key=lambda word: (-uses[word], len(word), word))

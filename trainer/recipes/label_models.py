@@ -4,7 +4,7 @@ import argparse
 import random
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -21,7 +21,7 @@ from trainer.encoder.cutoff import EVERYDAY_WORDS
 from trainer.encoder.fitting import Pairs, Schedule, fit
 from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.start import Projection, fit_grams
-from trainer.encoder.student import DOCUMENT, QUERY, Shape, Student
+from trainer.encoder.student import DOCUMENT, QUERY, Floats, Shape, Student, unit_rows
 from trainer.encoder.teacher import Teacher
 from trainer.job import report
 from trainer.job.plan import Plan, digest_of
@@ -32,10 +32,11 @@ from trainer.menu.cutoffs import CUTOFF_BYTES, NoMatch, cutoff_fields
 from trainer.menu.examples import Example, Menu
 from trainer.menu.typos import variants
 from trainer.recipes import label_polarity, label_relations
-from trainer.recipes.label_corpus import Corpus, prepare
-from trainer.recipes.label_polarity import Evidence
-from trainer.recipes.label_sources import Sources, wordnet
-from trainer.recipes.label_sources.readers import Entry
+from trainer.recipes.label_corpus import LabelCorpus, prepare
+from trainer.recipes.label_polarity import PolarityEvidence
+from trainer.recipes.label_rounding import rounded_together
+from trainer.recipes.label_sources import LabelSources, wordnet
+from trainer.recipes.label_sources.readers import SourceText
 
 PROJECTED_PAIRS = 20_000
 # The share of unrelated queries that get a suggestion, by their length. People mean short ones loosely.
@@ -52,7 +53,9 @@ class Recipe(Plan):
     :ivar wordings: the shares of the queries that are clean, misspelt and worded as a request.
     :ivar balance: the first length of a word's meaning, where its spelling has length 1.
     :ivar gram_norm: the length of an unknown word's meaning.
+    :ivar whitening: from 0, which keeps the teacher's space, to 1, which gives its directions equal spread.
     :ivar seeds: how many fits to choose from. They differ mainly in how common words are rounded.
+    :ivar forms: whether inflected forms repeat the rows of their words.
     :ivar polarity: whether it tells opposites apart.
     :ivar meaning_scale: what all meanings are multiplied by at the end, to favour spelling.
     :ivar meaning_gain: what label search multiplies them by again, since it has a speller of its own.
@@ -67,8 +70,9 @@ class Recipe(Plan):
     rate: float
     balance: float
     gram_norm: float = 1.0
-    straight_through: float = 0.0
+    whitening: float = 0.0
     seeds: int = 1
+    forms: bool = False
     polarity: bool = False
     meaning_scale: float = 1.0
     meaning_gain: float = 1.0
@@ -78,8 +82,8 @@ _TIED: dict[str, Any] = {"weighted": (DOCUMENT, QUERY), "tied": True}
 _SOFTWARE = {"icon": 3.0, "interface": 4.0, "program": 2.0}
 RECIPES = {
     "labels": Recipe(
-        budget=3_990_000,
-        shape=Shape(meaning_width=192, sketch_width=32, grams=12_000, **_TIED),
+        budget=6_500_000,
+        shape=Shape(meaning_width=192, sketch_width=32, grams=10_000, **_TIED),
         topics=_SOFTWARE | {"manual": 1, "word": 2, "sentence": 1.5, "chat": 0.6, "api": 2, "vocabulary": 2},
         wordings=(0.7, 0.1, 0.2),
         pairs=300_000,
@@ -89,8 +93,9 @@ RECIPES = {
         rate=0.1,
         balance=6.0,
         gram_norm=5.0,
-        straight_through=0.3,
-        seeds=5,
+        whitening=0.45,
+        seeds=3,
+        forms=True,
         polarity=True,
     ),
     # Nearly all bytes go to the character table. With word rows, a typo of a word that has one would be
@@ -113,13 +118,14 @@ RECIPES = {
 
 
 def distil(
-    corpus: Corpus, recipe: Recipe, teacher: Teacher, room: int, seed: int
+    corpus: LabelCorpus, recipe: Recipe, teacher: Teacher, room: int, seed: int
 ) -> tuple[Student, list[float]]:
     generator, shape = np.random.default_rng(seed), recipe.shape
     pairs = corpus.sample(recipe.topics, recipe.wordings, recipe.pairs, generator)
     texts = np.concatenate([pairs.queries[:PROJECTED_PAIRS], pairs.documents[:PROJECTED_PAIRS]])
-    sample = corpus.targets[texts % len(corpus.targets)]
-    targets = Projection(teacher, sample, shape.meaning_width, generator)(corpus.targets)
+    sample = texts % len(corpus.targets)
+    targets = Projection(teacher, corpus.targets[sample], shape.meaning_width, generator)(corpus.targets)
+    targets = _whitened(targets, targets[sample], recipe.whitening)
     if recipe.schedule.teacher_pull:  # Otherwise the teacher ranks with all of its columns.
         pairs = replace(pairs, targets=targets)
 
@@ -132,13 +138,19 @@ def distil(
     spelt = _vocabulary(corpus, pairs, len(known) + 2 * shape.grams)
     fit_grams(student, [words[number] for number in spelt], targets[spelt])
 
-    student, curve = fit(
-        student, pairs, recipe.schedule, seed, rate=recipe.rate, straight_through=recipe.straight_through
-    )
+    student, curve = fit(student, pairs, recipe.schedule, seed, rate=recipe.rate)
+    if shape.precision == "ternary":
+        student = rounded_together(student, student.rows_of(hashes))
     return student.scaled(recipe.meaning_scale), curve
 
 
-def _vocabulary(corpus: Corpus, pairs: Pairs, room: int) -> Ints:
+def _whitened(vectors: Floats, sample: Floats, share: float) -> Floats:
+    """The teacher's widest directions tell topics apart. Narrowing them leaves more say to the details."""
+    variances, axes = np.linalg.eigh(sample.T @ sample)
+    return unit_rows(vectors @ (axes * variances ** (-share / 2)) @ axes.T)
+
+
+def _vocabulary(corpus: LabelCorpus, pairs: Pairs, room: int) -> Ints:
     """The numbers of the commonest words: in the sources or, if few are wanted, in the pairs."""
     count, bags = len(corpus.words), corpus.bags
     if room > count / 2:
@@ -162,7 +174,12 @@ class LabelTask(Task):
     plan: Recipe
 
     def __init__(
-        self, recipe: Recipe, entries: Sequence[Entry], corpus: Corpus, evidence: Evidence, teacher: Teacher
+        self,
+        recipe: Recipe,
+        entries: Sequence[SourceText],
+        corpus: LabelCorpus,
+        evidence: PolarityEvidence,
+        teacher: Teacher,
     ) -> None:
         self.plan = recipe
         self.data_digest = digest_of([teacher.digest, entries])
@@ -192,22 +209,38 @@ class LabelTask(Task):
     def _fit(self, seed: int) -> Fitted:
         recipe, corpus = self.plan, self._corpus
         phrases = label_relations.phrasal_verbs(self._evidence.relations) if recipe.polarity else []
+        bases = corpus.bases if recipe.forms else {}
         fixed_bytes = CUTOFF_BYTES + GAIN_BYTES + label_polarity.FIXED_BYTES * recipe.polarity
         word_bytes = label_polarity.WORD_BYTES * recipe.polarity
         room = recipe.shape.words_within(recipe.budget - fixed_bytes, word_bytes)
-        student, curve = distil(corpus, recipe, self._teacher, room - len(phrases), seed)
-        student = student.with_vocabulary(np.append(student.hashes, hashes_of(map(str.encode, phrases))))
+        student, curve = distil(corpus, recipe, self._teacher, room - len(phrases) - len(bases), seed)
+        student = _with_rows_for(student, phrases, bases)
         body = pack(student) | {"meaning_gain": recipe.meaning_gain}
         if recipe.polarity:
-            body["polarity"] = label_polarity.learn(student, corpus.words, self._evidence, self._teacher)
+            body["polarity"] = label_polarity.learn(
+                student, corpus.words, bases, self._evidence, self._teacher
+            )
         return Fitted(body | calibrated(as_encoder(body), self._entries, corpus.words), curve)
 
 
-def is_held_out(entry: Entry) -> bool:
+def _with_rows_for(student: Student, phrases: Sequence[str], bases: Mapping[str, str]) -> Student:
+    """A phrasal verb gets an empty row, which holds only its polarity, and a form the row of its base."""
+    forms, known = hashes_of(map(str.encode, bases)), hashes_of(map(str.encode, bases.values()))
+    is_new = (student.rows_of(forms) < 0) & (student.rows_of(known) >= 0)
+    forms, known = forms[is_new], known[is_new]
+    student = student.with_vocabulary(
+        np.concatenate([student.hashes, forms, hashes_of(map(str.encode, phrases))])
+    )
+    for table in student.words, student.log_weights:
+        table[student.rows_of(forms)] = table[student.rows_of(known)]
+    return student
+
+
+def is_held_out(entry: SourceText) -> bool:
     return entry.topic == "icon" and zlib.crc32(entry.label.encode()) % 40 == 0
 
 
-def calibrated(encoder: Encoder, entries: Sequence[Entry], words: Sequence[str]) -> Body:
+def calibrated(encoder: Encoder, entries: Sequence[SourceText], words: Sequence[str]) -> Body:
     """The cutoffs for queries that are not about software, among labels of programs' interfaces."""
     rng, common = random.Random(0), set(words[:COMMON_WORDS])
 
@@ -227,12 +260,12 @@ def calibrated(encoder: Encoder, entries: Sequence[Entry], words: Sequence[str])
     return cutoff_fields(encoder, menu, [NoMatch(unrelated, ANSWERED)])
 
 
-def gather_evidence(sources: Sources, entries: Sequence[Entry]) -> Evidence:
+def gather_evidence(sources: LabelSources, entries: Sequence[SourceText]) -> PolarityEvidence:
     files = sources.files("wordnet-base", wordnet.FILES)
     relations = wordnet.relations(files)
     relations["translation"] = label_relations.paraphrases(sources.translations(), relations)
     relations["alternative"] = label_relations.alternatives(entries)
-    return Evidence(relations, wordnet.noun_shares(files))
+    return PolarityEvidence(relations, wordnet.noun_shares(files))
 
 
 def main() -> None:
@@ -243,9 +276,9 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=cache_folder("sources"))
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
-    sources, teacher = Sources(arguments.data / "text" / "translations", arguments.cache), Teacher()
+    sources, teacher = LabelSources(arguments.data / "text" / "translations", arguments.cache), Teacher()
     entries = sources.entries(arguments.data / "labels")
-    corpus = prepare([entry for entry in entries if not is_held_out(entry)], teacher)
+    corpus = prepare([entry for entry in entries if not is_held_out(entry)], sources.dictionary(), teacher)
     evidence = gather_evidence(sources, entries)
     for name in arguments.models:
         task = LabelTask(RECIPES[name], entries, corpus, evidence, teacher)

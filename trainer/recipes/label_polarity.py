@@ -4,7 +4,7 @@ The teacher puts opposites side by side, but what little parts them is systemati
 directions, so that every word gets a side. Synonyms then pull each other together, and antonyms push apart.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,11 +19,18 @@ from trainer.encoder.packing import quantise
 from trainer.encoder.student import Floats, Student, row_norms, unit_rows
 from trainer.encoder.teacher import Teacher
 from trainer.job.task import Body
-from trainer.recipes.label_relations import by_particle, by_prefix, forms, phrasal_verbs, prefix_swaps
+from trainer.recipes.label_relations import (
+    by_gerund,
+    by_particle,
+    by_prefix,
+    forms,
+    phrasal_verbs,
+    prefix_swaps,
+)
 from trainer.recipes.label_sources.wordnet import Relations, WordPairs
 
 WORD_BYTES, FIXED_BYTES = ternary_row_bytes(POLARITY_WIDTH) + 1, 4 * POLARITY_WIDTH
-MAX_WORDS = 40_000  # rarer ones take no side
+MAX_WORDS, INFLECTED_WORDS = 31_000, 7_000  # rarer ones take no side, or their forms take none
 # "Don't" is read as "don t".
 NEGATIONS = ("no", "not", "never", "without", "dont", "t", "un", "de", "dis", "non")
 # Alternatives are antonyms if their sides are already this far apart, and they share few translations.
@@ -33,11 +40,13 @@ COMMON_RANK, INTERFACE_WEIGHT = 1500, 4.0
 RIDGE, STEPS, INERTIA, REPULSION = 0.3, 3, 0.3, 2.0
 # How much of the side of `unmute` is the reverse of that of `mute`.
 MIRROR = 0.8
+# `stop` and `cancel` point only half-way along the negation, and must still turn the next word round.
+NEGATION_GAIN = 2.0
 NOUN_WEIGHT, VERB_WEIGHT = 0.25, 0.9
 UNKNOWN_NOUN = 0.6  # the share of noun senses in a word that WordNet lacks
 
 
-class Graph:
+class WordGraph:
     """Words with their unit vectors, between which pairs make symmetric, weighted edges."""
 
     def __init__(self, words: Sequence[str], vectors: Floats) -> None:
@@ -65,20 +74,26 @@ class Graph:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PolarityEvidence:
     """:ivar relations: WordNet's, `paraphrases` as "translation", and `alternatives` as "alternative"."""
 
     relations: Relations
     noun_shares: dict[str, float]
 
 
-def learn(student: Student, ranked: Sequence[str], evidence: Evidence, teacher: Teacher) -> Body:
+def learn(
+    student: Student,
+    ranked: Sequence[str],
+    bases: Mapping[str, str],
+    evidence: PolarityEvidence,
+    teacher: Teacher,
+) -> Body:
     """The `polarity` field for a student that has rows for the commonest words and the phrasal verbs."""
     relations, nouns = evidence.relations, evidence.noun_shares
     words = [word for word in ranked[:MAX_WORDS] if word.isascii() and word.isalpha()]
     words += phrasal_verbs(relations)
     vectors = teacher.embed(words).astype(np.float32)
-    graph = Graph(words, unit_rows(vectors - vectors.mean(axis=0)))
+    graph = WordGraph(words, unit_rows(vectors - vectors.mean(axis=0)))
     first = dict(zip(words, _sides(graph, relations), strict=True))
     opposed = {
         pair: weight
@@ -101,18 +116,28 @@ def learn(student: Student, ranked: Sequence[str], evidence: Evidence, teacher: 
     shares[negated] = 0
     sides *= (NOUN_WEIGHT + VERB_WEIGHT * np.sqrt(1 - shares))[:, None]
 
+    # The dictionary has `blocking` as a noun, but `stop blocking` is about the verb.
+    verbs, gerunds = graph.rows(by_gerund(words))
+    sides[gerunds] = sides[verbs]
+
     table = np.zeros((len(student.hashes) + 1, POLARITY_WIDTH), np.float32)  # and a row for unknown words
     table[student.rows_of(hashes_of(map(str.encode, words)))] = sides
+    inflected = {
+        form: base for form, base in bases.items() if graph.numbers.get(base, MAX_WORDS) < INFLECTED_WORDS
+    }
+    table[student.rows_of(hashes_of(map(str.encode, inflected)))] = sides[
+        [graph.numbers[base] for base in inflected.values()]
+    ]
     table[student.rows_of(hashes_of(map(str.encode, NEGATIONS)))] = negation
     codes, scales = quantise(table[:-1], "ternary")
     return {
         "rows": Tensor.from_array("ternary", codes).to_map(),
         "scales": Tensor.from_array("uint8", np.rint(scales.ravel() / POLARITY_STEP).clip(max=255)).to_map(),
-        "negation": Tensor.from_array("fp32", negation).to_map(),
+        "negation": Tensor.from_array("fp32", NEGATION_GAIN * negation).to_map(),
     }
 
 
-def _sides(graph: Graph, relations: Relations) -> Floats:
+def _sides(graph: WordGraph, relations: Relations) -> Floats:
     """A row for each word, of nearly length 1 where it has a clear side."""
     words, edges = graph.words, graph.edges
     swapped = by_particle(words) | by_prefix(words, prefix_swaps(words, relations["antonym"]))

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from runtime.text.analysers import NEWEST
 from trainer.lexicon.alignment import Side, align
 from trainer.recipes.label_corpus import CONTEXTS
-from trainer.recipes.label_sources.readers import Entry
+from trainer.recipes.label_sources.readers import SourceText
 from trainer.recipes.label_sources.wordnet import Relations, WordPairs
 
 PARTICLES = {"on": "off", "in": "out", "up": "down"}
@@ -67,7 +67,7 @@ def paraphrases(translations: Mapping[str, Iterable[tuple[str, str]]], relations
     }
 
 
-def alternatives(entries: Iterable[Entry]) -> WordPairs:
+def alternatives(entries: Iterable[SourceText]) -> WordPairs:
     """Words that fill the same gap in software's strings, as `pause` and `resume` do before `download`."""
     frames = defaultdict(set)
     texts = (text for entry in entries if entry.topic in CONTEXTS for text in (entry.label, entry.context))
@@ -89,6 +89,16 @@ def forms(words: Sequence[str]) -> WordPairs:
     for word in words:
         families[NEWEST.stemmer.stemWord(word.replace(" ", ""))].append(word)
     return {(min(family, key=len), word): 1 for family in families.values() for word in family}
+
+
+def by_gerund(words: Sequence[str]) -> WordPairs:
+    """Each verb before the ways in which its `-ing` form may be spelt."""
+    spellings = ((word, root + "ing") for word in words for root in (word.removesuffix("e"), word + word[-1]))
+    return {
+        (word, gerund): 1
+        for word, gerund in spellings
+        if NEWEST.stemmer.stemWord(word) == NEWEST.stemmer.stemWord(gerund)
+    }
 
 
 def by_particle(words: Iterable[str]) -> WordPairs:

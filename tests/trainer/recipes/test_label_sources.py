@@ -11,7 +11,9 @@ from formats.errors import InputError
 from trainer.recipes import label_relations, label_sources
 from trainer.recipes.label_corpus import prepare
 from trainer.recipes.label_sources import wordnet
-from trainer.recipes.label_sources.readers import MANUALS, READERS, Entry
+from trainer.recipes.label_sources.dictionary import Dictionary
+from trainer.recipes.label_sources.readers import MANUALS, READERS, SourceText
+from trainer.recipes.label_vocabulary import choose_words
 
 
 @pytest.fixture
@@ -38,14 +40,17 @@ def gather(tree, monkeypatch):
             }
         )
         monkeypatch.setattr(label_sources, "PINS", root / "pins.toml")
-        return label_sources.Sources(root / "translations", root / "cache").entries(root / "sets")
+        return label_sources.LabelSources(root / "translations", root / "cache").entries(root / "sets")
 
     return run
 
 
 def test_what_an_evaluation_set_judges_is_left_out(gather):
     tags = {"mouse": ["pointer", "click", "Move the arrow"], "hand": ["pointer"], "move-the-arrow": ["go"]}
-    assert gather(tags) == [Entry("icon", "mouse", "", ("click",)), Entry("icon", "hand", "", ("pointer",))]
+    assert gather(tags) == [
+        SourceText("icon", "mouse", "", ("click",)),
+        SourceText("icon", "hand", "", ("pointer",)),
+    ]
 
 
 def test_a_package_that_is_not_permissive_is_refused(gather):
@@ -56,8 +61,8 @@ def test_a_package_that_is_not_permissive_is_refused(gather):
 def test_a_synset_gives_a_definition_with_synonyms_and_its_examples():
     line = b'00000001 04 n 02 couch 0 day_bed(a) 0 000 | a long seat; "sit on the couch"\n'
     assert list(READERS["wordnet-base"][1](line)) == [
-        Entry("word", "couch", "a long seat", ("day bed",)),
-        Entry("sentence", "sit on the couch"),
+        SourceText("word", "couch", "a long seat", ("day bed",)),
+        SourceText("sentence", "sit on the couch"),
     ]
 
 
@@ -95,8 +100,8 @@ def test_an_api_gives_each_member_its_first_sentence():
         other: string;
     }"""
     assert list(READERS["stripe"][1](source)) == [
-        Entry("api", "isVisible", "Whether the card is shown to guests"),
-        Entry("api", "lifetime", "The number of days until it expires"),
+        SourceText("api", "isVisible", "Whether the card is shown to guests"),
+        SourceText("api", "lifetime", "The number of days until it expires"),
     ]
 
 
@@ -107,13 +112,60 @@ def test_a_manual_gives_its_prose_without_markup():
 
 
 def test_a_typo_in_the_sources_gets_no_row():
+    entries = [SourceText("interface", f"navigation {number}") for number in range(10)]
+    entries.append(SourceText("interface", "naviation navigations kerberos"))
+    words = choose_words(entries, Dictionary(), ["navigation"]).words
+    assert {"navigation", "navigations", "kerberos"} < set(words) and "naviation" not in words
+
+
+NOUNS = (
+    b"1 13 n 02 eggplant 0 aubergine 0 000 | a purple vegetable\n"
+    b"2 06 n 01 bakery 0 000 | a shop for bread\n"
+    b"3 06 n 01 glass 0 000 | a cup\n"
+    b"4 06 n 01 glasses 0 000 | lenses in a frame\n"
+    b"5 05 n 01 goose 0 000 | a bird\n"
+)
+
+
+@pytest.fixture
+def dictionary():
+    index = "".join(
+        f"{word} n 1 0 1 0 {number}\n"
+        for number, synset in enumerate(wordnet.synsets(NOUNS), 1)
+        for word in synset.words
+    )
+    files = {
+        "data.noun": NOUNS,
+        "index.noun": index.encode(),
+        "data.verb": b"1 30 v 01 bake 0 000 | cook in an oven\n",
+        "index.verb": b"bake v 1 0 1 0 1\n",
+        "noun.exc": b"geese goose\n",
+    }
+    scowl = [("scowl/english-words.35", b"bakeries\nbaked\ngeese\nglasses\nstrudel\nbakery's\n")]
+    return Dictionary.read(scowl, [(f"wordnet/{name}", content) for name, content in files.items()])
+
+
+def test_a_form_repeats_its_base_unless_it_has_a_meaning_of_its_own(dictionary):
+    entries = [*READERS["wordnet-base"][1](NOUNS), SourceText("program", "redis redi bake")]
+    words, bases = choose_words(entries, dictionary, [])
+    assert bases == {"bakeries": "bakery", "baked": "bake", "geese": "goose"}
+    assert {"glasses", "redis", "strudel", "aubergine"} < set(words)
+
+
+def test_a_form_that_software_uses_often_keeps_its_own_row(dictionary):
+    entries = [SourceText("interface", f"bakeries {number}") for number in range(50)]
+    assert "bakeries" in choose_words(entries, dictionary, []).words
+
+
+def test_a_word_that_the_teacher_cannot_read_takes_the_meaning_of_its_definition(dictionary):
     class RandomTeacher:
         def whole_words(self):
-            return ["navigation"]
+            return ["glass"]
 
         def embed(self, texts):
-            return np.random.default_rng(0).normal(size=(len(texts), 8))
+            return np.random.default_rng(0).normal(size=(len(texts), 256))
 
-    entries = [Entry("interface", f"navigation {number}") for number in range(10)]
-    words = prepare([*entries, Entry("interface", "naviation navigations kerberos")], RandomTeacher()).words
-    assert {"navigation", "navigations", "kerberos"} < set(words) and "naviation" not in words
+    entries = [*READERS["wordnet-base"][1](NOUNS), SourceText("interface", "open window")]
+    corpus = prepare(entries, dictionary, RandomTeacher())
+    vectors = dict(zip(corpus.words, corpus.targets, strict=False))
+    assert vectors["aubergine"] @ vectors["eggplant"] > 0.6 > 0.2 > vectors["aubergine"] @ vectors["bakery"]

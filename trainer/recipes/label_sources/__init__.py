@@ -9,11 +9,13 @@ from pathlib import Path
 from formats.errors import InputError
 from trainer.data.beir import BeirFolder
 from trainer.menu.examples import plain
+from trainer.recipes.label_sources import wordnet
+from trainer.recipes.label_sources.dictionary import SCOWL_FILES, Dictionary
 from trainer.recipes.label_sources.readers import (
     GETTEXT_APPS,
     MANUALS,
     READERS,
-    Entry,
+    SourceText,
     gettext_messages,
     pak_strings,
     without_markup,
@@ -27,7 +29,7 @@ MAX_MEMBERS = 40_000
 _TRANSLATED_TOPICS = {"android": "interface", "tldr": "program", "massive": "chat"}
 
 
-class Sources(PinnedPackages):
+class LabelSources(PinnedPackages):
     """The pinned packages, fetched into `cache`, and a folder of sentences beside their translations."""
 
     def __init__(self, translations: Path, cache: Path) -> None:
@@ -36,9 +38,12 @@ class Sources(PinnedPackages):
             raise InputError(f"found no *.jsonl.zst in {translations}; name the folder of translations")
         super().__init__(PINS, cache)
 
-    def entries(self, evaluation_sets: Path) -> list[Entry]:
+    def entries(self, evaluation_sets: Path) -> list[SourceText]:
         """Every distinct entry, normalised, less what the BEIR folders in `evaluation_sets` judge."""
         return without_judged(self._read(), evaluation_sets)
+
+    def dictionary(self) -> Dictionary:
+        return Dictionary.read(self.files("scowl", SCOWL_FILES), self.files("wordnet-base", wordnet.FILES))
 
     def translations(self) -> dict[str, set[tuple[str, str]]]:
         """For each language, the interfaces' English strings beside their translations."""
@@ -56,20 +61,20 @@ class Sources(PinnedPackages):
             for language, pairs in found.items()
         }
 
-    def _read(self) -> Iterator[Entry]:
+    def _read(self) -> Iterator[SourceText]:
         for name in self._archives:
             pattern, reader = READERS.get(name, MANUALS)
             entries = [entry for _, content in self.files(name, pattern) for entry in reader(content)]
             yield from _sample(entries) if entries and entries[0].topic == "api" else entries
         for path in self._translations:
             for row in translated_rows(path):
-                yield Entry(_TRANSLATED_TOPICS[row["source"]], re.sub(r"[][]", "", row["english"]))
+                yield SourceText(_TRANSLATED_TOPICS[row["source"]], re.sub(r"[][]", "", row["english"]))
 
 
-def without_judged(entries: Iterable[Entry], evaluation_sets: Path) -> list[Entry]:
+def without_judged(entries: Iterable[SourceText], evaluation_sets: Path) -> list[SourceText]:
     judged = _judged_pairs(evaluation_sets)
     phrases = {query for query, _ in judged if query.count(" ") > 1}
-    kept: dict[Entry, None] = {}
+    kept: dict[SourceText, None] = {}
     for entry in entries:
         label, context = plain(entry.label), plain(entry.context)
         keywords = tuple(
@@ -78,11 +83,11 @@ def without_judged(entries: Iterable[Entry], evaluation_sets: Path) -> list[Entr
             if keyword not in ("", label) and keyword not in phrases and (keyword, label) not in judged
         )
         if label and label not in phrases and max(label.count(" "), context.count(" ")) < MAX_WORDS:
-            kept[Entry(entry.topic, label, context, keywords)] = None
+            kept[SourceText(entry.topic, label, context, keywords)] = None
     return list(kept)
 
 
-def _sample(members: list[Entry]) -> list[Entry]:
+def _sample(members: list[SourceText]) -> list[SourceText]:
     distinct = {member.context: member for member in members}.values()
     return sorted(distinct, key=lambda member: zlib.crc32(member.context.encode()))[:MAX_MEMBERS]
 

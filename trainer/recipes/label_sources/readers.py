@@ -14,7 +14,7 @@ import polib
 from trainer.recipes.label_sources import wordnet
 
 
-class Entry(NamedTuple):
+class SourceText(NamedTuple):
     """A label or a sentence. `topic` says what kind of source it comes from."""
 
     topic: str
@@ -23,7 +23,7 @@ class Entry(NamedTuple):
     keywords: tuple[str, ...] = ()
 
 
-Reader = Callable[[bytes], Iterator[Entry]]
+Reader = Callable[[bytes], Iterator[SourceText]]
 
 _JS_STRING = r'"((?:[^"\\]|\\.)*)"'
 _ROFF_ESCAPE = re.compile(r"\\f(?:\(..|\[\w*\]|.)|\\\*?\(..|\\[&%:^|]|^\.\w+|^[.']?\\\".*", re.MULTILINE)
@@ -55,118 +55,118 @@ def gettext_messages(content: bytes) -> Iterator[tuple[str, str]]:
     return ((message.msgid, message.msgstr) for message in polib.mofile(content))  # type: ignore[call-overload]
 
 
-def _icon(name: str, keywords: list[str]) -> Entry:
-    return Entry("icon", name, keywords=tuple(map(str, keywords)))
+def _icon(name: str, keywords: list[str]) -> SourceText:
+    return SourceText("icon", name, keywords=tuple(map(str, keywords)))
 
 
-def jargon(text: str) -> Iterator[Entry]:
+def jargon(text: str) -> Iterator[SourceText]:
     """Words alone, which count toward the vocabulary."""
     words = dict.fromkeys(re.findall(r"(?<![\w/.=-])[a-z][a-z0-9]{1,15}(?![\w/=(])", text.lower()))
-    yield Entry("jargon", "jargon", keywords=tuple(words))
+    yield SourceText("jargon", "jargon", keywords=tuple(words))
 
 
-def _carbon(content: bytes) -> Iterator[Entry]:
+def _carbon(content: bytes) -> Iterator[SourceText]:
     return (_icon(icon["friendlyName"], icon["aliases"]) for icon in json.loads(content)["icons"])
 
 
-def _font_awesome(content: bytes) -> Iterator[Entry]:
+def _font_awesome(content: bytes) -> Iterator[SourceText]:
     return (_icon(icon["label"], icon["search"]["terms"]) for icon in json.loads(content).values())
 
 
-def _material(content: bytes) -> Iterator[Entry]:
+def _material(content: bytes) -> Iterator[SourceText]:
     return (_icon(icon["name"], icon["aliases"]) for icon in json.loads(content))
 
 
-def _tabler(content: bytes) -> Iterator[Entry]:
+def _tabler(content: bytes) -> Iterator[SourceText]:
     return (_icon(name, icon["tags"]) for name, icon in json.loads(content).items())
 
 
-def _lucide(content: bytes) -> Iterator[Entry]:
+def _lucide(content: bytes) -> Iterator[SourceText]:
     return (_icon(name, tags) for name, tags in json.loads(content).items())
 
 
-def _phosphor(content: bytes) -> Iterator[Entry]:
+def _phosphor(content: bytes) -> Iterator[SourceText]:
     for name, tags in re.findall(r'\n    name: "(.*?)".*?tags: \[(.*?)\]', content.decode(), re.DOTALL):
         yield _icon(name, re.findall(r'"(\w[^"]*)"', tags))
 
 
-def _emojibase(content: bytes) -> Iterator[Entry]:
+def _emojibase(content: bytes) -> Iterator[SourceText]:
     for emoji in json.loads(content):
         yield _icon(emoji["label"], [*emoji.get("tags", []), emoji["emoji"]])
 
 
-def _emojilib(content: bytes) -> Iterator[Entry]:
+def _emojilib(content: bytes) -> Iterator[SourceText]:
     return (_icon(name, keywords) for name, *keywords in json.loads(content).values())
 
 
-def _brands(content: bytes) -> Iterator[Entry]:
-    return (Entry("program", brand["title"]) for brand in json.loads(content))
+def _brands(content: bytes) -> Iterator[SourceText]:
+    return (SourceText("program", brand["title"]) for brand in json.loads(content))
 
 
-def _editor_strings(content: bytes) -> Iterator[Entry]:
+def _editor_strings(content: bytes) -> Iterator[SourceText]:
     for text in re.findall(rf"localize2?\(\s*\d+,\s*{_JS_STRING}", content.decode()):
-        yield Entry("interface", without_markup(text))
+        yield SourceText("interface", without_markup(text))
 
 
-def _browser_strings(content: bytes) -> Iterator[Entry]:
-    return (Entry("interface", without_markup(text)) for _, text in pak_strings(content))
+def _browser_strings(content: bytes) -> Iterator[SourceText]:
+    return (SourceText("interface", without_markup(text)) for _, text in pak_strings(content))
 
 
-def _gettext_strings(content: bytes) -> Iterator[Entry]:
-    return (Entry("interface", without_markup(english)) for english, _ in gettext_messages(content))
+def _gettext_strings(content: bytes) -> Iterator[SourceText]:
+    return (SourceText("interface", without_markup(english)) for english, _ in gettext_messages(content))
 
 
-def _declarations(content: bytes) -> Iterator[Entry]:
+def _declarations(content: bytes) -> Iterator[SourceText]:
     """TypeScript's members, each with the comment above it."""
     for comment, name in _COMMENTED_MEMBER.findall(content.decode()):
         yield from _described(name, " ".join(re.sub(r"[/*]|@description", " ", comment).split()))
 
 
-def _web_api(content: bytes) -> Iterator[Entry]:
+def _web_api(content: bytes) -> Iterator[SourceText]:
     """Google's discovery documents, whose keys are sorted, so that a description follows its name."""
     for name, about in re.findall(rf'"(\w+)": \{{[^{{}}]*?"description": {_JS_STRING}', content.decode()):
         yield from _described(name, about)
 
 
-def _described(name: str, about: str) -> Iterator[Entry]:
+def _described(name: str, about: str) -> Iterator[SourceText]:
     sentence = re.split(r"\.(?:\s|$)", _FIELD_NOTES.sub("", about.replace("`", ""), count=1))[0]
     if re.fullmatch(_PROSE, sentence):
-        yield Entry("api", name, sentence)
+        yield SourceText("api", name, sentence)
 
 
-def _compositor_options(content: bytes) -> Iterator[Entry]:
+def _compositor_options(content: bytes) -> Iterator[SourceText]:
     for label, context in re.findall(r"<_short>(.*?)</_short>\s*<_long>(.*?)</_long>", content.decode()):
-        yield Entry("interface", html.unescape(label), html.unescape(context))
+        yield SourceText("interface", html.unescape(label), html.unescape(context))
 
 
-def _manual(content: bytes) -> Iterator[Entry]:
+def _manual(content: bytes) -> Iterator[SourceText]:
     text = _ROFF_ESCAPE.sub("", gzip.decompress(content).decode(errors="replace")).replace("\\", "")
     for sentence in re.split(r"(?<=\.)\s+|\n\s*\n", text):
         if re.fullmatch(_PROSE, sentence):
-            yield Entry("manual", sentence)
+            yield SourceText("manual", sentence)
     yield from jargon(text)
 
 
-def _command(content: bytes) -> Iterator[Entry]:
+def _command(content: bytes) -> Iterator[SourceText]:
     for name, about in re.findall(rf'name:"([a-z][\w-]*)",description:{_JS_STRING}', content.decode())[:20]:
-        yield Entry("program", name, about)
+        yield SourceText("program", name, about)
     yield from jargon(" ".join(re.findall(f"description:{_JS_STRING}", content.decode())))
 
 
-def _topics(content: bytes) -> Iterator[Entry]:
+def _topics(content: bytes) -> Iterator[SourceText]:
     for path in re.findall(r'"Topic :: (.*)"', content.decode()):
         *parents, topic = path.split(" :: ")
-        yield Entry("program", topic, keywords=tuple(parents))
+        yield SourceText("program", topic, keywords=tuple(parents))
 
 
-def _chat(content: bytes) -> Iterator[Entry]:
-    return (Entry("chat", line) for line in re.findall(r"^[- ] - (.+)", content.decode(), re.MULTILINE))
+def _chat(content: bytes) -> Iterator[SourceText]:
+    return (SourceText("chat", line) for line in re.findall(r"^[- ] - (.+)", content.decode(), re.MULTILINE))
 
 
-def _synsets(content: bytes) -> Iterator[Entry]:
-    for _, (label, *synonyms), _, gloss in wordnet.synsets(content):
-        yield Entry("word", label, gloss.partition('; "')[0], tuple(synonyms))
-        yield from (Entry("sentence", example) for example in re.findall(r'"(.+?)"', gloss))
+def _synsets(content: bytes) -> Iterator[SourceText]:
+    for synset in wordnet.synsets(content):
+        yield SourceText("word", synset.words[0], synset.definition, tuple(synset.words[1:]))
+        yield from (SourceText("sentence", example) for example in re.findall(r'"(.+?)"', synset.gloss))
 
 
 MANUALS = (r"/man/man[14578]/.*\.gz", _manual)

@@ -1,4 +1,4 @@
-"""WordNet's synonyms and antonyms, as weighted pairs of words."""
+"""Reads WordNet: its synsets, and its synonyms and antonyms as weighted pairs of words."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-FILES = r"/(?:data|index)\.\w+"
+FILES = r"/(?:(?:data|index)\.\w+|\w+\.exc)"
 
 # How strongly each pair of words stands in a relation, and the same for each kind of relation.
 WordPairs = dict[tuple[str, str], float]
@@ -21,6 +21,10 @@ class Synset(NamedTuple):
     pointers: list[tuple[str, str, str]]
     gloss: str
 
+    @property
+    def definition(self) -> str:
+        return self.gloss.partition('; "')[0]
+
 
 def synsets(content: bytes) -> Iterator[Synset]:
     for line in content.decode().splitlines():
@@ -34,15 +38,28 @@ def synsets(content: bytes) -> Iterator[Synset]:
             yield Synset(_key(kind, offset), words, links, gloss)
 
 
-def relations(files: Iterable[tuple[str, bytes]]) -> Relations:
-    """A pair counts for less the rarer the senses are that it joins."""
+def read(files: Iterable[tuple[str, bytes]]) -> tuple[dict[str, Synset], dict[tuple[str, str], float]]:
+    """The synsets by their keys, and the weight of each word's senses, which is lower for a rarer one."""
     senses: dict[str, Synset] = {}
     weights: dict[tuple[str, str], float] = {}
     for path, content in files:
         if "/data." in path:
             senses |= {synset.key: synset for synset in synsets(content)}
-        else:
+        elif "/index." in path:
             weights |= _sense_weights(content)
+    return senses, weights
+
+
+def irregular_forms(files: Iterable[tuple[str, bytes]]) -> dict[str, str]:
+    lines = (
+        line for path, content in files if path.endswith(".exc") for line in content.decode().splitlines()
+    )
+    return {form: base for form, base, *_ in map(str.split, lines)}
+
+
+def relations(files: Iterable[tuple[str, bytes]]) -> Relations:
+    """A pair counts for less the rarer the senses are that it joins."""
+    senses, weights = read(files)
     found: Relations = defaultdict(dict)
 
     def relate(kind: str, one: Synset, other: Synset, pairs: Iterable[tuple[str, str]] | None = None) -> None:
