@@ -66,6 +66,7 @@ class EncoderSchema:
     :ivar short_cutoffs: a `cutoff` and a `cutoff_growth` for queries of one word, of two words and so on.
     :ivar fits_menu: its whole texts were fitted to one menu, so a search should trust their cosines alone.
     :ivar overrule_margin: the lead in cosine that puts a label before a better match of letters; 0 is never.
+    :ivar taught: the CRC-32 of each normalised search that may overrule; without it, any well-spelt one may.
     :ivar meaning_gain: what label search, which matches letters by itself, multiplies every meaning by.
     :ivar suggestions: the coefficients of a label suggestion's features; empty for the bundled ones.
     """
@@ -95,6 +96,7 @@ class EncoderSchema:
             fields.number("overrule_margin", 0.0, 2.0) if "overrule_margin" in fields else 0.0
         )
         self.short_cutoffs = _short_cutoffs(fields) if "short_cutoffs" in fields else None
+        self.taught = fields.tensor("taught", "uint32", [None]) if "taught" in fields else None
         self.polarity = PolaritySchema(fields.map("polarity"), size) if "polarity" in fields else None
         self.suggestions = fields.named_numbers("suggestions")
         self.width = self.meaning_width + self.sketch_width
@@ -123,7 +125,9 @@ class EncoderSchema:
         return body
 
     def _tensors(self) -> dict[str, Tensor]:
-        return {name: tensor for name in (*_TENSORS, "short_cutoffs") if (tensor := getattr(self, name))}
+        return {
+            name: tensor for name in (*_TENSORS, "short_cutoffs", "taught") if (tensor := getattr(self, name))
+        }
 
 
 def _short_cutoffs(fields: Fields) -> Tensor:

@@ -36,6 +36,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "query", metavar="QUERY", nargs="*", help="without one, the weightiest labels are listed"
     )
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="results to show (default: 10)")
+    parser.add_argument("--offset", type=int, default=0, metavar="N", help="results to skip first")
+    parser.add_argument(
+        "--synonyms",
+        action="append",
+        type=lambda group: group.split(","),
+        metavar="WORD,WORD",
+        help="words or phrases that find each other; repeat it for more groups",
+    )
     parser.add_argument(
         "--cutoff", type=float, metavar="SCORE", help="the score that a suggestion needs, 0 to 1"
     )
@@ -85,8 +93,8 @@ def run(arguments: argparse.Namespace) -> int:
     for name, _ in arguments.where:
         if not any(heading_key(name) in item["fields"] for item in items):
             raise InputError(f"no item in {arguments.file} has the field {brief(name)}")
-    index = LabelIndex(items, model, prior=prior, lexicon=lexicon)
-    view: dict[str, Any] = {"where": where, "boost": dict(arguments.boost)}
+    index = LabelIndex(items, model, prior=prior, lexicon=lexicon, synonyms=arguments.synonyms)
+    view: dict[str, Any] = {"offset": arguments.offset, "where": where, "boost": dict(arguments.boost)}
     if unknown := [key for key in view["boost"] if key not in index]:
         raise InputError(f"no item in {arguments.file} has the id {brief(unknown[0])}")
     if arguments.query:

@@ -37,6 +37,7 @@ class Encoder(Model):
         gain = self.schema.meaning_gain
         self.label_table = self.table if gain == 1 else WordTable(self.schema, gain)
         self.polarity = Polarity(self.schema.polarity, self.table) if self.schema.polarity else None
+        self.taught = frozenset(self.schema.taught.view()) if self.schema.taught else None
         self.width = self.schema.width
         self.nbytes = self.schema.nbytes
         short = self.schema.short_cutoffs.view() if self.schema.short_cutoffs else ()

@@ -8,7 +8,7 @@ from runtime.labels.structs cimport Expansion, Piece, Term
 from runtime.labels.terms_kernel cimport TermDictionary, TermFilter
 
 cdef int[11] LIMITS, OPEN_LIMITS, DOUBTS, LAST_LIMITS
-cdef int LONG_WORD, ONE_EDIT, LIKELY_EDIT, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, LOST_HEAD
+cdef int LONG_WORD, ONE_EDIT, LIKELY_EDIT, SLIP, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, LOST_HEAD
 cdef int MIN_INFIX, MIN_ID, MIN_JOINED, MIN_SINGULAR, PLURAL, OTHER_NUMBER, ENDING
 cdef const unsigned char[::1] ENDINGS
 
@@ -27,6 +27,7 @@ cdef class Expander:
     cdef int find_exact(self, Piece* piece) except -1 nogil
     @cython.locals(is_whole=cython.bint)
     cdef int find_fuzzy(self, Piece* piece, bint is_known) except -1 nogil
+    cdef int find_likely(self, Piece* piece) except -1 nogil
     cdef int find_lost(self, Piece* piece) except -1 nogil
     @cython.locals(codes=cython.uint[64], is_begun=cython.bint, stem=int, length=int)
     cdef int _find_inflection(self, Piece* piece, int ending) except -1 nogil

@@ -36,6 +36,7 @@ OPEN_LIMITS = [0, 0, 0, 0, 9, 13, 14, 16, 16, 16, 18]
 DOUBTS = [0, 0, 0, 7, 13, 17, 19, 21, 23, 25, 27]
 LAST_LIMITS = [0, 0, 0, 0, 0, 19, 22, 26, 32, 37, 43]  # for a lost word
 ONE_EDIT = 13
+SLIP = 9
 LIKELY_EDIT = 7  # all that is forgiven in a word that a label has as typed: "iraq" is not Iran
 
 BLEMISH = 1  # the cost of an accent or a space that differs
@@ -100,6 +101,12 @@ class Expander:
             if is_whole or not is_known:
                 for skipped in range(1, GRID_DEPTH - MIN_INFIX + 1):
                     self._find_letters(self.index.words, piece, skipped)
+        return 0
+
+    def find_likely(self, piece: Piece) -> int:
+        """A first, narrow search."""
+        if piece.length >= MIN_INFIX and not piece.codes[0] & Code.UNSPACED:
+            self._find_typos(self.index.words, piece, Presence.SLIPPED)
         return 0
 
     def find_lost(self, piece: Piece) -> int:
@@ -179,6 +186,8 @@ class Expander:
         is_real = is_known or not piece.words & ~self.query.real_words
         if presence == Presence.LOST:
             limit, open_limit, misses, seen = LAST_LIMITS[size], 0, min(misses + 1, 3), min(seen, LOST_HEAD)
+        elif presence == Presence.SLIPPED:
+            limit, open_limit, misses = min(limit, SLIP), 0, 1
         band = band_for(limit)
         strays = 2 if limit <= ONE_EDIT else limit // 6 + 1  # letters that only one side has
         reach = 1 if limit <= ONE_EDIT or size < (7 if is_phrase else 5) else 2

@@ -10,6 +10,7 @@ from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
 from cython.cimports.runtime.labels.structs import LEVELS, Expansion, Field, MatchFlag, Stage
 
 FREQUENT = 1000  # visible postings, past which a word only adds to the names that a rarer word has found
+LARGE = 1000  # labels, among which unlikely typos are only looked for if likely ones find nothing
 MIN_CONTEXT_PREFIX = 3
 MIN_SURE_TYPO = 5  # letters
 LIKELY_TYPO = 8  # the cost of a wrong vowel
@@ -34,10 +35,12 @@ class Matcher:
         self._credit_levels(0, LEVELS, Field.IN_NAME, Stage.MAJOR)
         return self._credit_levels(0, LEVELS, Field.IN_NAME, Stage.MINOR)
 
-    def match_fuzzy(self, typos: int, may_contract: bool) -> int:
+    def match_fuzzy(self, typos: int, may_contract: bool, visible_count: int) -> int:
         """Go on to contexts, typos, infixes and abbreviations."""
         self._credit_levels(0, LEVELS, Field.IN_CONTEXT, Stage.MAJOR)
         self.expander.typos = typos
+        if visible_count > LARGE and self._is_one_slip_away():
+            return 0
         # If a word is nowhere to be found, the typo is there, and not in those that are known.
         settled = self.found.frequent | (self.found.known if self._lost_words() else 0)
         for i in range(self.query.pieces.size):
@@ -92,6 +95,23 @@ class Matcher:
             count += self.found.visible[names[expansion.postings[field][i].name].slot]
         return count
 
+    def _is_one_slip_away(self) -> bool:
+        """Whether a label has the query, with one likely typo in each word that no label has."""
+        lost = self._lost_words()
+        if (
+            not lost
+            or lost & self.query.real_words
+            or self.query.starts[self.query.word_count] <= MIN_SURE_TYPO
+        ):
+            return False
+        for i in range(self.query.pieces.size):
+            words = self.query.piece(i).words
+            if words & lost and not words & (words - 1):
+                self.expander.find_likely(self.query.piece(i))
+        self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MAJOR)
+        self._credit_levels(LEVELS, 2 * LEVELS, Field.IN_NAME, Stage.MINOR)
+        return self._has_likely_typo()
+
     def _lost_words(self) -> int:
         """A mask of the query's words that no label has so far."""
         lost = 0
@@ -100,18 +120,12 @@ class Matcher:
         return lost
 
     def _has_likely_typo(self) -> bool:
-        """Whether one likely typo explains a query that is too long for that to be chance."""
-        held = self.found.of(0)
-        for i in range(
-            self.found.touched_count if self.query.starts[self.query.word_count] >= MIN_SURE_TYPO else 0
-        ):
+        """Whether typos explain a query too well for that to be chance. A longer one may have more."""
+        held, spare = self.found.of(0), self.query.starts[self.query.word_count] - MIN_SURE_TYPO
+        for i in range(self.found.touched_count if spare >= 0 else 0):
             each = held + self.found.touched[i]
-            if (
-                each.found == self.query.all_words
-                and each.flags == MatchFlag.MISSPELT
-                and each.cost <= LIKELY_TYPO
-                and not each.in_context
-            ):
+            is_misspelt = each.flags & ~MatchFlag.INFLECTED == MatchFlag.MISSPELT and not each.in_context
+            if each.found == self.query.all_words and is_misspelt and each.cost <= LIKELY_TYPO + 2 * spare:
                 return True
         return False
 

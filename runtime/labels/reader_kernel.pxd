@@ -7,7 +7,8 @@ from runtime.labels.meaning_kernel cimport Meaning
 from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.scorer_kernel cimport Scorer
 
-cdef int SURE_RETYPING, MAX_EXTRAS
+cdef int SURE_RETYPING, MAX_EXTRAS, MAX_RESPELT, RESPELLING, OPENING, ENDING, HASH_SHIFT
+cdef const unsigned char[::1] TRIGGERS
 cdef double FOREIGN_QUERY
 cdef unsigned long long ONE
 
@@ -26,8 +27,9 @@ cdef class QueryReader:
 
     cdef int read(self, str text, int wanted, int visible_count, int typos) except -1
     cdef int embed(self) except -1
-    @cython.locals(extra=cython.uint, parts=tuple)
+    @cython.locals(extra=cython.uint, parts=tuple, is_plain=cython.bint, triggers=int)
     cdef str _read_unless_wrapped(self, str text, bint may_unwrap)
+    cdef int _triggers(self) noexcept
     cdef int _match_exactly(self, str text) except -1
     cdef int _match_loosely(self) except -1
     cdef int _analyse(self) except -1

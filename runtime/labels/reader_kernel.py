@@ -13,14 +13,30 @@ from cython.cimports.runtime.labels.scorer_kernel import Scorer
 from cython.cimports.runtime.labels.structs import MAX_TYPOS
 
 from runtime.labels.completion import finished
-from runtime.labels.spellings import respelt, retypings, with_marks
-from runtime.labels.wording import around_core, shorter_forms
+from runtime.labels.spellings import RESPELT_WORDS, respelt, retypings, with_marks
+from runtime.labels.wording import FIRST_WORDS, LAST_WORDS, around_core, shorter_forms
+from runtime.text.hashing_kernel import word_hash
 from runtime.text.layouts import as_latin, likely_words
 
 SURE_RETYPING = 5  # fewer keys may spell something by chance
 FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
 MAX_EXTRAS = 4  # openings and endings that are taken off one query
+MAX_RESPELT = 8  # words of a query; a longer one is hardly a whole label
 ONE = 1
+
+# What a word may set off, by the top bits of its hash. Most queries have no such word, and skip the patterns.
+RESPELLING, OPENING, ENDING, HASH_SHIFT = 1, 2, 4, 18
+
+
+def _triggers() -> bytearray:
+    table = bytearray(1 << 32 - HASH_SHIFT)
+    for words, trigger in (RESPELT_WORDS, RESPELLING), (FIRST_WORDS, OPENING), (LAST_WORDS, ENDING):
+        for word in words:
+            table[word_hash(word.encode()) >> HASH_SHIFT] |= trigger
+    return table
+
+
+TRIGGERS = _triggers()
 
 
 class QueryReader:
@@ -73,12 +89,12 @@ class QueryReader:
         """Give what to read instead, if the text has an opening or an ending that no label explains."""
         self.text, self.text_hash = text, hash(text)
         self.is_analysed = self.is_well_spelt = self.is_retyped = False
-        if text.replace(" ", "").isalnum() or not ((marked := with_marks(text)) and self._try_each([marked])):
+        is_plain = text.isascii() and text.replace(" ", "").isalpha()
+        if is_plain or not ((marked := with_marks(text)) and self._try_each([marked])):
             self._match_exactly(text)
-        if self.found.has_clean_match:
-            parts = None
-        else:
-            parts = around_core(text) if may_unwrap and self.query.word_count > 1 else None
+        triggers = 0 if self.found.has_clean_match else self._triggers() if is_plain else -1
+        may_unwrap &= triggers & (OPENING | ENDING) != 0 and self.query.word_count > 1
+        parts = around_core(text) if may_unwrap else None
         extra = self._mask_of(parts[0], parts[2]) if parts else 0
         if parts and not self._is_in_a_name(extra, False):
             return parts[1]
@@ -87,10 +103,17 @@ class QueryReader:
             if self.meaning.fits_menu or not text.isascii():
                 self._analyse()
                 self.is_well_spelt = self.meaning.is_well_spelt()
-        if not self.found.has_clean_match:
+        if (triggers & RESPELLING or self.found.index.scripts) and not self.found.has_clean_match:
             self._retype()
         self._match_loosely()
         return parts[1] if parts and not (self.has_direct or self._is_in_a_name(extra, True)) else ""
+
+    def _triggers(self) -> int:
+        triggers, last = 0, self.query.word_count - 1
+        for word in range(self.query.word_count):
+            possible = RESPELLING | (OPENING if word == 0 else ENDING if word == last else 0)
+            triggers |= TRIGGERS[self.query.word_hash(word) >> HASH_SHIFT] & possible
+        return triggers
 
     def _match_exactly(self, text: str) -> int:
         self.query.read(text)
@@ -103,7 +126,7 @@ class QueryReader:
         self.is_full = 0 < self.wanted <= self.found.complete
         with cython.nogil:
             if not self.is_full:
-                self.matcher.match_fuzzy(self.typos, self.typos == MAX_TYPOS)
+                self.matcher.match_fuzzy(self.typos, self.typos == MAX_TYPOS, self.visible_count)
             self.scorer.features.prepare(self.visible_count)
             self.has_direct = self.found.has_clean_match or self.scorer.has_direct()
         return 0
@@ -128,7 +151,8 @@ class QueryReader:
 
     def _retype(self) -> bool:
         scripts = self.found.index.scripts if self.query.real_words != self.query.all_words else 0
-        others = retypings(self.text, scripts)
+        is_long = self.query.word_count > MAX_RESPELT and self.text.isascii()
+        others = [] if is_long or not self.text else retypings(self.text, scripts)
         if others and self.is_analysed and self.meaning.is_understood:
             others = [other for other in others if not other.isascii() or len(other) >= SURE_RETYPING]
         return bool(others) and self._try_each(others)

@@ -25,7 +25,7 @@ cdef class LabelSearcher:
     cdef LabelRanking ranking
     cdef Highlighter highlighter
     cdef double[::1] boosts
-    cdef object mask
+    cdef object mask, taught
     cdef dict boosted, widened
     cdef int limit, visible_count, favourite
     cdef double overrule_margin

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from binascii import crc32
+
 import cython
 from cython.cimports.libc.math import INFINITY, exp
 from cython.cimports.runtime.kernels.growth_kernel import reserved
@@ -44,7 +46,9 @@ class LabelSearcher:
         self.scorer, self.highlighter = Scorer(features, coefficients_of(model)), Highlighter(self.found)
         self.reader = QueryReader(self.scorer, meaning, lexicon)
         self.ranking = LabelRanking(self.reader, embeddings)
-        self.overrule_margin = model.schema.overrule_margin if model else 0
+        self.overrule_margin, self.taught = (
+            (model.schema.overrule_margin, model.taught) if model else (0, None)
+        )
         self.boosts = zeros("d", 1)  # by slot
         self.boosted: dict[int, float] = {}
 
@@ -61,9 +65,13 @@ class LabelSearcher:
 
     def run(self, text: str, cutoff: float | None, typos: int, chosen: list[tuple[int, int]] | None) -> int:
         """:param chosen: from `choices.chosen_after`, with slots for ids."""
+        may_overrule = self.overrule_margin > 0
+        if may_overrule and self.taught is not None:
+            may_overrule = crc32(self.reader.meaning.normalise(text)) in self.taught
         # A label that is put first needs its own match, however many others are better.
-        self.reader.read(text, 0 if chosen or self.overrule_margin else self.limit, self.visible_count, typos)
-        may_overrule, self.favourite = self.overrule_margin > 0 and self.reader.is_well_spelt, -1
+        self.reader.read(text, 0 if chosen or may_overrule else self.limit, self.visible_count, typos)
+        may_overrule &= self.taught is not None or self.reader.is_well_spelt
+        self.favourite = -1
         self.ranking.rank(min(self.limit, 1) if may_overrule else self.limit, cutoff, may_overrule)
         if may_overrule:
             self._overrule()

@@ -43,7 +43,7 @@ SPELLINGS = {  # `_swap` says what each kind becomes
     "swap": r"[&äöüøåÄÖÜØÅ]|\u0308(?<=[aouAOU].)|(?<= )[Aa]nd(?= )",
     "sound": r"(?i:ο[υύ])|[Ά-ώЀ-ґ]",
     "roman": r"[Ⅰ-Ⅻ]|(?<= )(?=[IVX]|L[IVX]|[ivx]{2})(?ai:(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3}))(?![\w'’-])",
-    "number": rf"\b(?ai:(?:{'|'.join(TENS)})[ -](?:{_UNITS})|{'|'.join(NUMBERS)})\b",
+    "number": rf"\b(?=[efnostEFNOST])(?ai:(?:{'|'.join(TENS)})[ -](?:{_UNITS})|{'|'.join(NUMBERS)})\b",
     "suffix": r"(?<=\d)(?:(?ai:st|nd|rd|th)|[ºª])\b",
     "thousands": r"(?<![\d.,])[1-9]\d{0,2}(?:[,.']\d{3})+(?![.,]?\d)",
     "phone": r"(?<![\d.,])(?=(?:[ ()-]{0,2}\d){7})\d+(?:[ ()-]{1,2}\d+)+",
@@ -52,7 +52,7 @@ RESPELT = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in SPEL
 HAS_MARKS, IS_ALL_MARKS = re.compile(MARKS).search, re.compile(rf"\s*{MARK}+\s*").fullmatch
 # Quicker than RESPELT to rule a text out: its words, and anything else that may begin one of SPELLINGS.
 _ROMAN = product(("", "l", "xl"), ("", "x", "xx", "xxx"), ("", "v", "iv", "ix"), ("", "i", "ii", "iii"))
-_WORDS = frozenset([*NUMBERS, "and", *map("".join, _ROMAN)])
+RESPELT_WORDS = frozenset([*NUMBERS, "and", *map("".join, _ROMAN)])
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _HAS_SIGNS = re.compile(rf"[^\0-%'-\x7f]|\d(?:[ ,.'()-]{{1,2}}\d|[snrtSNRT])|[ (\[{{]{MARK}|^{MARK}").search
 HAN, KANA = re.compile("[\u4e00-\u9fff]"), re.compile("[ぁ-ヺ]")
@@ -83,8 +83,8 @@ def original_spans(name: str, spans: tuple[tuple[int, int], ...]) -> tuple[tuple
 
 def may_be_respelt(text: str) -> bool:
     if text.isascii() and text.replace(" ", "").isalpha():
-        return not _WORDS.isdisjoint(text.lower().split())
-    return bool(_HAS_SIGNS(text)) or not _WORDS.isdisjoint(text.lower().translate(_TO_SPACES).split())
+        return not RESPELT_WORDS.isdisjoint(text.lower().split())
+    return bool(_HAS_SIGNS(text)) or not RESPELT_WORDS.isdisjoint(text.lower().translate(_TO_SPACES).split())
 
 
 def with_marks(query: str) -> str:

@@ -28,6 +28,7 @@ cdef enum Stage:                # which expansions a pass credits, and to which 
 
 cdef enum Presence:             # the visible labels have a word as typed, do not, or have nothing like it either
     KNOWN, UNKNOWN, LOST
+    SLIPPED                     # unknown, and taken for a single likely typo
 
 cdef enum MatchFlag:                 # how a match falls short
     INFLECTED = 1               # the singular for a plural, or the reverse

@@ -21,12 +21,12 @@ _OPENING = re.compile(rf"\s*({'|'.join(OPENINGS)})[ ,]+(?=\w)".replace("'", "['â
 _ENDING = re.compile(
     rf"(?<=[^\s,])[ ,]+(?:{'|'.join(ENDINGS)})[ .!?]*\Z|(?<=[^\W\d])(?::|#L)\d+(?::\d+)?:?\Z", re.IGNORECASE
 ).search
-_FIRST_WORDS = frozenset(re.split("[ ']", phrase)[0] for phrase in OPENINGS)
-_LAST_WORDS = frozenset(phrase.split()[-1] for phrase in ENDINGS)
+FIRST_WORDS = frozenset(re.split("[ ']", phrase)[0] for phrase in OPENINGS)
+LAST_WORDS = frozenset(phrase.split()[-1] for phrase in ENDINGS)
 _HASH = re.compile(r"(?=\D*\d)[0-9a-f]{8,128}", re.IGNORECASE).fullmatch
 _PHONE = re.compile(r"\+?\d[\d ().-]{8,22}").fullmatch
 
-MAX_CHARACTERS = 1000  # of a query that is looked at
+MAX_ENDING = 20  # characters
 MAX_FOLDERS = 16  # of a label that a pasted path ends with
 SHORT_HASHES = (12, 10, 8, 7, 6)
 MAX_DIALLING_DIGITS = 5  # 00 and a country's code
@@ -34,13 +34,9 @@ MAX_DIALLING_DIGITS = 5  # 00 and a country's code
 
 def around_core(query: str) -> tuple[str, str, str] | None:
     """The query cut into an opening, the rest and an ending, if it has one of those. The other is empty."""
-    if len(query) > MAX_CHARACTERS:
-        return None
-    words = query.lower().split()
-    is_plain = words[0].isalpha() and words[-1].isalpha()
-    if (not is_plain or words[-1] in _LAST_WORDS) and (ending := _ENDING(query)):
+    if ending := _ENDING(query, max(0, len(query) - MAX_ENDING)):
         return "", query[: ending.start()], ending[0]
-    if (not is_plain or words[0] in _FIRST_WORDS) and (opening := _OPENING(query)):
+    if opening := _OPENING(query):
         return opening[0], query[opening.end() :], ""
     return None
 

@@ -3,9 +3,10 @@
 import json
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -85,6 +86,15 @@ def test_the_back_end_shows_each_user_only_their_pages(run, tmp_path):
             assert "Members" not in found("add a teammate", "demo-guest") + found("members", "demo-guest")
             assert found("securty", "demo-guest")[0] == "Security"
             assert get(port, "/?q=profile", "wrong") == (401, b"")
+
+            with closing(sqlite3.connect(tmp_path / "pages.db")) as database, database:
+                database.execute("INSERT INTO pages VALUES ('Audit log', 'everyone')")
+                database.execute("UPDATE pages SET role = 'admin' WHERE label = 'Security'")
+                database.execute("DELETE FROM pages WHERE label = 'Billing'")
+            for _ in range(6):  # whichever worker answers
+                assert found("audit", "demo-guest")[0] == "Audit log"
+                assert "Security" not in found("security", "demo-guest")
+                assert "Billing" not in found("billing", "demo-admin")
 
 
 def test_the_palette_serves_hits_its_page_and_nothing_else():

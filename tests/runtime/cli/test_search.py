@@ -99,3 +99,9 @@ def test_every_column_of_aliases_counts(run, tmp_path, query):
     (tmp_path / "menu.csv").write_text("label,Korean,Keywords\nSplit,자르기,razor\nCopy,,\n", "utf-8")
     result = run("riido", "search", "menu.csv", query, "--column", "aliases=Korean", cwd=tmp_path)
     assert f"Split  (as {query})" in result.stdout
+
+
+def test_synonyms_and_an_offset(search):
+    options = "--synonyms", "aubergine, eggplant", "--offset", "1", "--json"
+    hits = json.loads(search("foods.txt", "Eggplant\nEggplant stew\n", "auberg", *options).stdout)
+    assert [hit["label"] for hit in hits] == ["Eggplant stew"]

@@ -178,8 +178,8 @@ def matches(items, source, model=None):
     finds = [found_in(name, query) for name in names]
     has_likely_typo = any(
         len(found.words) == len(query.words)
-        and found.flags == {"typo"}
-        and found.cost <= 8
+        and found.flags - {"inflected"} == {"typo"}
+        and found.cost <= 8 + 2 * (len(query.letters) - 5)
         and not found.in_context
         for found in finds
     )
