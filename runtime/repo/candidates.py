@@ -2,24 +2,32 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from runtime.repo import near, references, routes
+from runtime.repo.entries import Extent
 from runtime.repo.index import declared_token, module_token
+from runtime.repo.languages import is_outlined
 from runtime.repo.ranking import Ranking
+from runtime.repo.scanning import extents_of, files_holding
 from runtime.repo.tree import Tree
 from runtime.search.exact import DEFINITION_ORDER, MAX_LIKELY
-from runtime.search.literals import RUN_BUDGET
+from runtime.search.literals import RUN_BUDGET, word_for_word
+from runtime.search.names import holds
 from runtime.search.passages import Definition, Passages
 from runtime.search.query import Name, ParsedQuery
 
 
 class TreePassages(Passages):
+    """:ivar extents: by slot, the text that a sweep found there, which may reach outside the passage."""
+
     batch = 100  # Each may cost the reading of a file.
     prose_budget = RUN_BUDGET
+    words_are_names = True
 
-    def __init__(self, query: ParsedQuery, tree: Tree, ranking: Ranking) -> None:
+    def __init__(self, query: ParsedQuery, tree: Tree, ranking: Ranking, extents: dict[int, Extent]) -> None:
         super().__init__(query, tree.engine.passages, tree.mask)
-        self._tree, self._ranking = tree, ranking
+        self._tree, self._ranking, self.extents = tree, ranking, extents
 
     def scored(self) -> Iterable[tuple[int, float]]:
         return self._ranking.results()
@@ -54,7 +62,7 @@ class TreePassages(Passages):
         tree, whole, found = self._tree, self.query.bare.replace("\\", "/"), []
         for place in sorted(self.query.places, key=tree.is_foreign):
             if place.line or place.before + place.path == whole:
-                for file in self._best_files(tree.files_at(place))[: 1 if " " in whole else MAX_LIKELY]:
+                for file in self._best_files(tree.files_at(place))[: 1 if " " in whole else None]:
                     path = tree.path(file)
                     if place.line:  # A frame past the end of a file is in a namesake of it.
                         is_meant = " " not in whole or place.line <= tree.open(file).source.count(b"\n") + 1
@@ -62,33 +70,72 @@ class TreePassages(Passages):
                         is_meant = path.endswith(whole) or ("." in whole and not place.before)
                     found += [(file, place.line)] * is_meant
         found.sort(key=lambda place: not tree.is_source(place[0]))
-        return [tree.slot_at(file, line) for file, line in found[:MAX_LIKELY]]
+        return [tree.slot_at(file, line) for file, line in found[: MAX_LIKELY if " " in whole else None]]
 
     def modules(self, name: Name) -> list[int]:
         """As `tornado/ioloop.py` goes by `tornado.ioloop`."""
         tree, folders = self._tree, set(name.qualifiers[-1:])
         files = self._best_files(filter(tree.is_source, tree.files_with(module_token(name.text))))
         return [
-            self._ranking.best_passages.get(file, tree.layout.passages(file).start)
+            self._passage_for(file, name.text)
             for file in files
             if folders.issubset(tree.path(file).split("/"))
         ]
 
+    def sweep(self, phrase: str) -> Iterator[int]:
+        tree, files = self._tree, files_holding(self._tree, phrase)
+        for file in self._best_files(files):
+            first_slot = tree.layout.passages(file).start
+            for passage, extent in extents_of(tree.open(file), word_for_word(phrase)).items():
+                self.extents[first_slot + passage] = extent
+                yield first_slot + passage
+
+    def uses(self) -> Iterable[int]:
+        name = references.name_asked_about(self.query.bare)
+        found = references.ranked(self._tree, [name]) if name else []
+        found.sort(key=lambda one: one.role == "definition")
+        slot_of = self._tree.files.slot_of
+        return found and (self._tree.slot_at(slot_of[one.path], one.line) for one in found)
+
+    def routes(self) -> list[int]:
+        return routes.serving(self._tree, self.query.bare, self.best_first)
+
+    def near_names(self, text: str) -> list[str]:
+        return near.declared_names(self._tree, text)
+
+    def near_files(self, text: str) -> list[int]:
+        return [self._passage_for(file) for file in near.files(self._tree, text)]
+
+    def may_declare(self, slots: list[int]) -> list[int]:
+        """Beyond the best, all source code that no grammar has read or that lies between declarations."""
+
+        def is_unread(slot: int) -> bool:
+            file, passage = self._tree.locate(slot)
+            return not (is_outlined(file.entry.language) and file.ranges[passage][4] >= 0)
+
+        return slots[: self.batch] + [
+            one for one in slots[self.batch :] if self.is_source(one) and is_unread(one)
+        ]
+
     def definitions(self, name: Name) -> list[Definition]:
-        """Those that a grammar found. No file is read for them."""
+        """Those that a grammar found."""
         tree, found = self._tree, []
         for file in self._best_files(tree.files_with(declared_token(name.text))):
             symbols = [one for one in tree.open(file).declaring(name.text) if one.kind in DEFINITION_ORDER]
             for turn, symbol in enumerate(sorted(symbols, key=lambda one: DEFINITION_ORDER.index(one.kind))):
-                slot, is_bare = (
-                    tree.slot_at(file, symbol.start_line, name.text),
-                    symbol.start_line == symbol.end_line,
-                )
-                is_bare = is_bare and symbol.kind == "type"
+                slot = tree.slot_at(file, symbol.start_line, name.text)
+                is_short = symbol.kind == "type" and symbol.start_line == symbol.end_line
+                is_bare = is_short and "{" not in self.text(slot)  # `} Ledger;` names a whole struct
                 found.append(
                     (turn, Definition(slot, symbol.kind, symbol.container, tree.path(file), is_bare))
                 )
         return [one for _, one in sorted(found, key=lambda one: one[0])]
+
+    def _passage_for(self, file: int, name: str = "") -> int:
+        """A file's best passage, or another if only that holds the name."""
+        slots = self._tree.layout.passages(file)
+        best = self._ranking.best_passages.get(file, slots.start)
+        return next((slot for slot in (best, *slots) if not name or holds(self.text(slot), name)), best)
 
     def _best_files(self, files: Iterable[int]) -> list[int]:
         tree, scores = self._tree, self._ranking.file_scores

@@ -22,6 +22,8 @@ BARE_HEAD_LINES = 2  # A heading, or a type's first line, says too little alone.
 # Files that are named for their role, and so go by the name of their folder.
 _INDEX_NAMES = frozenset({"__init__", "index", "init", "lib", "mod"})
 
+Extent = tuple[int, int]  # a part of a file, by its first byte and its end
+
 
 class Match(NamedTuple):
     """A passage. Its path is relative to the repository, and its lines count from 1, both included.
@@ -49,6 +51,10 @@ class Symbol(NamedTuple):
     container: str
     start_line: int
     end_line: int
+
+
+def full_name(container: str, name: str) -> str:
+    return f"{container}.{name}" if container and name else container or name
 
 
 class FileEntry:
@@ -112,27 +118,26 @@ class SourceFile:
     """An entry's file, read when its text is first needed.
 
     :ivar ranges: each passage's first byte and end, first and last line, and declaration's number or -1.
+    :ivar declarations: the fields of a `Symbol` for each, in order. Some have no name.
     """
 
     def __init__(self, root: str, entry: FileEntry) -> None:
         self._root, self.entry = root, entry
         self.ranges: tuple[tuple[int, int, int, int, int], ...]
-        self._declarations: tuple[tuple[Any, ...], ...]
-        self.ranges, self._declarations = msgpack.unpackb(entry.layout, use_list=False)
+        self.declarations: tuple[tuple[Any, ...], ...]
+        self.ranges, self.declarations = msgpack.unpackb(entry.layout, use_list=False)
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        return [Symbol._make(row) for row in self._declarations if row[0]]
+        return [Symbol._make(row) for row in self.declarations if row[0]]
 
     def declaring(self, name: str) -> list[Symbol]:
-        return [Symbol._make(row) for row in self._declarations if row[0] == name]
+        return [Symbol._make(row) for row in self.declarations if row[0] == name]
 
     def symbol_of(self, passage: int) -> Symbol:
         """What a passage shows. For lines between declarations, that has no name and no kind."""
         _, _, first, last, declaration = self.ranges[passage]
-        return Symbol._make(
-            self._declarations[declaration] if declaration >= 0 else ("", "", "", first, last)
-        )
+        return Symbol._make(self.declarations[declaration] if declaration >= 0 else ("", "", "", first, last))
 
     @cached_property
     def source(self) -> bytes:
@@ -155,21 +160,18 @@ class SourceFile:
         start, end = self.ranges[passage][:2]
         return self.source[start:end].decode(errors="replace")
 
-    def match(self, passage: int, score: float, exact: bool = False) -> Match:
+    def match(self, passage: int, score: float, exact: bool = False, extent: Extent | None = None) -> Match:
+        """:param extent: bytes that it must show, although they reach outside the passage."""
         symbol = self.symbol_of(passage)
         first, last = self._shown(passage, symbol, exact)
-        start, _, line = self.ranges[first][:3]
-        text = (walking.indent_before(self.source, start) or b"") + self.source[start : self.ranges[last][1]]
-        lines = line, self.ranges[last][3]
-        return Match(
-            self.entry.path,
-            *lines,
-            score,
-            text.decode(errors="replace"),
-            symbol.name,
-            symbol.container,
-            exact,
-        )
+        (start, _, line, _, _), end = self.ranges[first], self.ranges[last][1]
+        if extent:
+            start, end = min(start, extent[0]), max(end, extent[1])
+            line = self.source.count(b"\n", 0, start) + 1
+        text = (walking.indent_before(self.source, start) or b"") + self.source[start:end]
+        lines = line, line + text.count(b"\n")
+        shown = text.decode(errors="replace")
+        return Match(self.entry.path, *lines, score, shown, symbol.name, symbol.container, exact)
 
     def passage_at(self, line: int, name: str = "") -> int:
         """The passage that holds a line, or else the nearest. Of several, the one with this name."""

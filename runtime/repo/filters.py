@@ -14,8 +14,15 @@ CONTENTS = {
     "code": ("source", "header", "example", "generated"),
     "tests": ("test",),
     "docs": ("docs", "changelog"),
+    "config": ("source", "example", "data"),  # of which `_is_config` keeps some
 }
 MAX_PATTERNS = 1000  # after braces are expanded
+
+_CONFIG_NAME = (
+    r"(?:^|/)(?:\.[^/]*|pom\.xml|go\.mod|procfile|requirements[^/]*\.txt|(?:docker|container)file\.[^/]*)$"
+    r"|\.(?:cfg|cnf|conf|config|ini|plist|properties|service|[cf]sproj|hcl)$"
+)
+_TRANSLATIONS = r"(?:^|/)(?:_?locales?|i18n|l10n|translations)/"
 
 Texts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
@@ -40,10 +47,20 @@ class Filter(NamedTuple):
         def accepts(entry: FileEntry) -> bool:
             if self.languages and entry.language not in self.languages:
                 return False
+            if self.content == "config" and not _is_config(entry):
+                return False
             is_wanted = entry.kind in kinds and (wanted is None or wanted.match(entry.path))
             return bool(is_wanted and not (unwanted and unwanted.match(entry.path)))
 
         return accepts
+
+
+def _is_config(entry: FileEntry) -> bool:
+    language, path = language_named(entry.language), entry.path.lower()
+    is_config = (language and language.is_config and not path.endswith(".jsonl")) or re.search(
+        _CONFIG_NAME, path
+    )
+    return bool(is_config) and not re.search(_TRANSLATIONS, path)
 
 
 def _texts(given: Texts, name: str) -> list[str]:

@@ -439,3 +439,9 @@ def language_of(path: str, source: bytes = b"") -> Language | None:
 def language_named(name: str) -> Language | None:
     """The language that people call by this name, such as `C#` or `golang`."""
     return _BY_NAME.get(name.lower())
+
+
+def is_outlined(name: str) -> bool:
+    """Whether the declarations of a language are read, by a grammar or otherwise."""
+    language = _BY_NAME.get(name)
+    return bool(language and (language.grammar or language.reader))

@@ -27,7 +27,7 @@ _WHOLE_LINES = {"block": WINDOW_LINES, "key": MAX_WHOLE_KEY_LINES} | dict.fromke
 _NAMED_THROUGHOUT = (*FUNCTION_KINDS, "block", "section")
 _WINDOW = re.compile(rb"((?:.*+\n?){%d})(?:.*+\n?){%d}" % (STRIDE_LINES, WINDOW_LINES - STRIDE_LINES))
 # What only closes or divides a block is no reason for a passage.
-_WORD = re.compile(
+WORD = re.compile(
     rb"\b(?!(?:end(?:if)?|fi|else|public|protected|private)[:(),]*(?:\n|\Z))\w\w|[\x80-\xff]{2}"
 )
 
@@ -74,7 +74,7 @@ def _passages(source: bytes, declarations: list[Declaration]) -> Iterator[Passag
             yield from _windows(source, start, stop, -1)
         elif source.count(b"\n", start, stop) >= MAX_WHOLE_LINES:
             yield from _windows(source, start, stop, around[-1])
-        elif (word := _WORD.search(source, start, stop)) or (
+        elif (word := WORD.search(source, start, stop)) or (
             start <= owner.start < stop and owner.kind != "section"
         ):
             if word and start > owner.start:
@@ -109,7 +109,7 @@ def _stands_alone(declared: Declaration) -> bool:
 
 def _windows(source: bytes, start: int, stop: int, declaration: int) -> Iterator[Passage]:
     """Each window starts on the next line that has a word."""
-    while word := _WORD.search(source, start, stop):
+    while word := WORD.search(source, start, stop):
         start = max(start, source.rfind(b"\n", start, word.start()) + 1)
         window = _WINDOW.match(source, start, stop)
         assert window  # The pattern matches the empty string.

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import compress, islice, takewhile
 from numbers import Integral
 
 from formats.errors import FormatError, InputError, brief
@@ -12,14 +12,16 @@ from runtime.catalog import check_search
 from runtime.hints.ranker import Ranker
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
-from runtime.repo import walking
+from runtime.repo import references, walking
+from runtime.repo.budgets import checked_tokens
 from runtime.repo.candidates import TreePassages
-from runtime.repo.entries import KINDS, Match, Symbol
+from runtime.repo.entries import KINDS, Extent, Match, Symbol
 from runtime.repo.features import LONG, SETS
 from runtime.repo.filters import Filter, Texts
 from runtime.repo.history import History
 from runtime.repo.locking import ForkSafeLock
 from runtime.repo.ranking import Coefficients, Ranking
+from runtime.repo.references import Reference
 from runtime.repo.survey import Survey
 from runtime.repo.tracking import Tracker
 from runtime.repo.tree import Tree
@@ -70,8 +72,10 @@ class Repository:
     ) -> list[Match]:
         """The passages that best answer a question, name, message or place, up to `MAX_RESULTS` of them.
 
+        A query that is wholly in quotes gives exact matches alone.
+
         :param paths: globs, of which a path must match one, and none that starts with `!`.
-        :param content: "code", "tests" or "docs".
+        :param content: "code", "tests", "docs" or "config".
         """
         query = check_search(query, limit, MAX_QUERY_CHARACTERS)
         if not query.strip():
@@ -79,10 +83,28 @@ class Repository:
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock():
             tree = self._tree(wanted)
+            extents: dict[int, Extent] = {}
             found = search(
-                query, self.lexicon, lambda parsed: TreePassages(parsed, tree, self._rank(tree, parsed))
+                query,
+                self.lexicon,
+                lambda parsed: TreePassages(parsed, tree, self._rank(tree, parsed), extents),
             )
-            return _matches(tree, found, limit)
+            if ParsedQuery(query, None).is_quoted:
+                found = takewhile(lambda one: one[2], found)
+            return _matches(tree, found, limit, extents)
+
+    def references(
+        self, name: str, *, paths: Texts = None, languages: Texts = None, content: str | None = None
+    ) -> list[Reference]:
+        """Every line that holds a name as a whole word: definitions first, then calls in source code.
+
+        `Ledger.post` gives the lines that hold `post`, those that agree with `Ledger` first.
+        Names may be joined by a bar.
+        """
+        names = references.checked_names(name)
+        wanted = Filter.checked(self.root, paths, languages, content)
+        with self._lock():
+            return references.ranked(self._tree(wanted), names)
 
     def similar(
         self,
@@ -107,13 +129,28 @@ class Repository:
                 raise InputError(f"{brief(path)} has no code on line {line}; give a line inside a function")
             own = tree.layout.head(tree.layout.passages(slot)[passage])
             return _matches(
-                tree, _like(tree, origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, own), limit
+                tree, _like(tree, origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, own), limit, {}
             )
 
     def outline(self, path: FilePath) -> list[Symbol]:
         """What a file declares, in order: its types, functions and constants, or its headings."""
         with self._lock():
             return self._tree(EVERYTHING).open(self._slot(path)).symbols
+
+    def map(self, folder: FilePath = ".", tokens: int = 1000) -> str:
+        """A first look at a folder: what to read first, its folders, and its most used declarations."""
+        from runtime.repo.overview import overview
+
+        tokens = checked_tokens(tokens)
+        below = walking.path_below(self.root, folder) if isinstance(folder, str | os.PathLike) else None
+        with self._lock():
+            text = "" if below is None else overview(self._tree(EVERYTHING), below, tokens)
+        if not text:
+            raise InputError(
+                f"{brief(folder)} is not a folder with searched files: it is missing, outside the folder, "
+                "empty or ignored. Give a path as search results show it"
+            )
+        return text
 
     def skipped(self) -> list[tuple[str, str]]:
         """Each text file that is too large, or could not be read or wholly parsed, and the reason.
@@ -124,6 +161,16 @@ class Repository:
             self._tracker.refresh()
             entries = self._tracker.index.files.contents().values()
             return sorted((entry.path, entry.failure) for entry in entries if entry.failure)
+
+    def unsearched(
+        self, *, paths: Texts = None, languages: Texts = None, content: str | None = None
+    ) -> list[str]:
+        """The skipped files within these filters whose text no search sees."""
+        wanted = Filter.checked(self.root, paths, languages, content)
+        with self._lock():
+            tree = self._tree(wanted)
+            entries = compress(tree.files.records, tree.kinds)
+            return sorted(entry.path for entry in entries if entry.failure and not entry.size)
 
     def measure(self, query: str) -> tuple[Tree, Ranking]:
         """For the trainer: what a search chooses among, with its features. It holds until a file changes."""
@@ -178,7 +225,13 @@ def _like(tree: Tree, text: str, kind: int, own: int) -> Iterator[tuple[int, flo
                 yield slot, (ceiling := min(ceiling, score)), False
 
 
-def _matches(tree: Tree, found: Iterable[tuple[int, float, bool]], limit: int) -> list[Match]:
-    located = ((*tree.locate(slot), score, exact) for slot, score, exact in found)
-    matches = (file.match(passage, score, exact) for file, passage, score, exact in located if file.source)
+def _matches(
+    tree: Tree, found: Iterable[tuple[int, float, bool]], limit: int, extents: dict[int, Extent]
+) -> list[Match]:
+    located = ((*tree.locate(slot), score, exact, extents.get(slot)) for slot, score, exact in found)
+    matches = (
+        file.match(passage, score, exact, extent)
+        for file, passage, score, exact, extent in located
+        if file.source
+    )
     return list(islice(matches, min(limit, MAX_RESULTS)))

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
+from itertools import chain, islice, repeat, zip_longest
 
-from runtime.search.literals import MESSAGE_WORDS, occurrences, printers, quotations
-from runtime.search.names import identifier_keys, is_compound, mentions
-from runtime.search.query import looks_printed
+from runtime.search.literals import MESSAGE_WORDS, occurrences, printers, quotations, word_for_word
+from runtime.search.names import holds, identifier_keys, is_compound
+from runtime.search.query import Name, looks_printed, name_in, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from runtime.search.passages import Definition, Passages
-    from runtime.search.query import Name
+    from runtime.search.passages import Definition, Found, Passages
 
 MAX_LIKELY = 5  # of what is only likely to be meant, so that a page keeps room for what is ranked
 MAX_NAME_WORDS = 7
@@ -35,47 +35,123 @@ _is_prose = re.compile(r"\w[\w\s'?.,-]*").fullmatch
 _ARTICLE = re.compile(r" (?:an?|the)(?= )")
 
 
-def exact_matches(passages: Passages) -> Iterator[int]:
-    """The slots that belong first, surest first. Some repeat. Texts are read only as slots are asked for."""
+def exact_matches(passages: Passages) -> Iterator[Found]:
+    """What belongs first, surest first. Some slots repeat. Texts are read only as slots are asked for."""
     query = passages.query
     if query.is_report:
         return
-    places = passages.places()
-    yield from places
-    if places and " " not in query.bare:
-        return
-    name = query.as_name()
-    yield from _of_name(passages, name) if name else _of_text(passages)
+    if places := passages.places():
+        yield from _exact(places)
+        if " " not in query.bare and not query.is_quoted:
+            return
+    if query.is_quoted:
+        yield from _exact(_of_quotation(passages))
+    elif name := name_in(query.bare):
+        yield from _of_name(passages, name)
+    else:
+        yield from _of_text(passages)
 
 
-def _of_name(passages: Passages, name: Name) -> Iterator[int]:
-    """Its definitions, and then all that hold it."""
-    query = passages.query
-    is_code = query.is_quoted or is_compound(name.text) or not query.bare.isalpha()
-    holding = passages.best_first(passages.engine.holding(name.text, passages.mask))
-    agreement, definitions = _surest(passages, name, passages.definitions(name))
-    if agreement > INNERMOST:
-        recognised = [
-            one
-            for one in passages.recognised(name, holding[: passages.batch])
-            if is_code or (one.kind != "key" and passages.is_source(one.slot))
-        ]
-        agreement, definitions = _surest(passages, name, definitions + recognised)
-    slots = [one.slot for one in definitions]
+def _exact(slots: Iterable[int]) -> Iterator[Found]:
+    return zip(slots, repeat(True))
+
+
+def _likely(slots: Iterable[int]) -> Iterator[Found]:
+    return zip(islice(slots, MAX_LIKELY), repeat(False))
+
+
+def _of_quotation(passages: Passages) -> Iterator[int]:
+    """All that hold the quoted text, and of a name the definitions first."""
+    phrase = passages.query.bare.strip()
+    if name := name_in(phrase):
+        agreement, definitions = _definitions(passages, name, _candidates(passages, name.text), True)
+        # Backticks mark a name in prose, so `Pool.close` may be declared in other words.
+        is_meant = passages.query.text.startswith("`") and agreement <= INNERMOST
+        yield from (one.slot for one in definitions if is_meant or holds(passages.text(one.slot), phrase))
+    if phrase:
+        yield from _word_for_word(passages, phrase)
+
+
+def _of_name(passages: Passages, name: Name) -> Iterator[Found]:
+    """Its definitions, then all that hold it, and if none does, what it nearly is."""
+    is_code = is_compound(name.text) or not name.written.isalpha()
+    candidates = _candidates(passages, name.text)
+    agreement, definitions = _definitions(passages, name, candidates, is_code)
+    slots, modules = [one.slot for one in definitions], []
     if agreement == NOTHING or definitions[0].kind in ("variable", "key") or not passages.is_source(slots[0]):
-        yield from passages.modules(name)[:MAX_LIKELY]
-    if name.qualifiers and agreement == NOTHING:
-        # A qualifier that no definition has may be a variable, as in `client.send`, or the prefix of a key.
-        yield from (one.slot for one in definitions[:2] if one.kind == "function")
-        yield from _verbatim(passages, query.bare, True)
-    yield from slots
+        modules = passages.modules(name)[:MAX_LIKELY]
+    holding: Iterable[int] = ()
+    if is_code or definitions or passages.words_are_names:
+        holding = (slot for slot in candidates if holds(passages.text(slot), name.text))
+    if name.qualifiers:
+        exact = chain(modules, _of_qualified(passages, name, agreement, definitions))
+    else:
+        named = (slot for slot in modules if holds(passages.text(slot), name.text))
+        exact, holding = chain(named, slots, holding), ()
     is_held = False
-    for slot in holding if is_code or definitions else ():
-        if next(mentions(passages.text(slot), name.text), None) is not None:
-            is_held = True
-            yield slot
-    if not (is_held or query.is_quoted):
-        yield from _spelt_otherwise(passages) or (_verbatim(passages, query.bare, True) if is_code else ())
+    for slot in exact:
+        is_held = True
+        yield slot, True
+    if not is_held:
+        yield from _likely(modules or _nearly(passages, name, is_code, bool(candidates)))
+    yield from zip(chain(modules, slots, holding), repeat(False))
+
+
+def _of_qualified(
+    passages: Passages, name: Name, agreement: int, definitions: list[Definition]
+) -> Iterator[int]:
+    """The definitions that belong to the qualifier, and all that hold the name with it."""
+    written = _word_for_word(passages, name.written.partition("(")[0] or name.written)
+    if agreement < CONTEXT or (agreement == CONTEXT and definitions[0].kind != "key"):
+        # A test that sets `request.user` does not define it.
+        yield from (one.slot for one in definitions if one.kind != "constant" or passages.is_source(one.slot))
+        yield from written
+        yield from (one.slot for one in definitions)
+    elif first := list(islice(written, 1)):  # The qualifier may be a variable, as in `client.send`.
+        yield from (one.slot for one in definitions[:2] if one.kind == "function")
+        yield from chain(first, written)
+
+
+def _nearly(passages: Passages, name: Name, is_code: bool, has_known_words: bool) -> list[int]:
+    """What a name that nothing holds may stand for: another style of it, a longer name, or a slip."""
+    if name.qualifiers and (files := passages.near_files(name.written)):
+        return files
+    found = _spelt_otherwise(passages)
+    if not found and is_code:
+        found = list(islice(_verbatim(passages, name.written, True), MAX_LIKELY))
+    if found or (has_known_words and not is_code):
+        return found
+    graded = []
+    for text in passages.near_names(name.text):
+        for owner in [
+            name.qualifiers,
+            *([near] for one in name.qualifiers[-1:] for near in passages.near_names(one)),
+        ]:
+            near = Name(text, owner, text, name.parameters)
+            graded.append(_surest(passages, near, passages.definitions(near)))
+    graded.sort(key=lambda one: one[0])
+    return [one.slot for _, definitions in graded for one in definitions] or passages.near_files(name.written)
+
+
+def _candidates(passages: Passages, phrase: str) -> list[int]:
+    """Those that have a phrase's words in a row, in the model's order."""
+    slots = passages.engine.holding(phrase, passages.mask)
+    return slots and passages.best_first(slots)
+
+
+def _definitions(
+    passages: Passages, name: Name, candidates: list[int], is_code: bool
+) -> tuple[int, list[Definition]]:
+    """The surest of those that the index knows or, failing that, of those that patterns find."""
+    agreement, definitions = _surest(passages, name, passages.definitions(name))
+    if agreement <= INNERMOST:
+        return agreement, definitions
+    recognised = [
+        one
+        for one in passages.recognised(name, passages.may_declare(candidates))
+        if is_code or (one.kind != "key" and passages.is_source(one.slot))
+    ]
+    return _surest(passages, name, definitions + recognised)
 
 
 def _surest(passages: Passages, name: Name, definitions: list[Definition]) -> tuple[int, list[Definition]]:
@@ -111,22 +187,51 @@ def _agreement(qualifiers: list[str], definition: Definition) -> int:
     )
 
 
-def _of_text(passages: Passages) -> Iterable[int]:
+def _of_text(passages: Passages) -> Iterable[Found]:
     """The likeliest reading that finds anything."""
     query = passages.query
-    if query.is_quoted:
-        return _verbatim(passages, query.bare, True)
+    if uses := passages.uses():
+        return _exact(uses)
     is_code, words = not _is_prose(query.bare), query.bare.count(" ") + 1
     is_phrase = is_code or words >= MESSAGE_WORDS
-    literal = next(_verbatim_batches(passages, query.bare, is_code), []) if is_phrase else []
-    if literal and passages.is_source(literal[0]):
-        return literal[:MAX_LIKELY]
-    # A test or a manual may hold a message with its blanks filled in.
-    found = _messages(passages) + literal or (_spelt_otherwise(passages) if words <= MAX_NAME_WORDS else [])
+    batches = _verbatim_batches(passages, query.bare, is_code) if is_phrase else iter(())
+    first: list[int] = next(batches, [])
+    literal = _as_written(passages, chain(first, chain.from_iterable(batches))) if first else ()
+    if (is_code or " OR " in query.bare) and (names := names_in(query.bare)):
+        return chain(literal, _in_turns([_of_name(passages, name) for name in names]))
+    if first and passages.is_source(first[0]):
+        return literal
+    if "\n" in query.bare and not first and (swept := [*passages.sweep(query.bare)]):
+        return _exact(swept)
+    # A test or a manual may hold a message or a route with its blanks filled in.
+    found = (passages.routes() if is_code else []) or _messages(passages)
+    if not (found or first) and words <= MAX_NAME_WORDS:
+        found = _spelt_otherwise(passages) or (passages.near_files(query.bare) if words == 1 else [])
     if not (found or is_phrase):  # a short message that is a whole string
         strings = (slot for quote in "\"'" for slot in _verbatim(passages, quote + query.bare + quote, True))
-        found = list(filter(passages.is_source, strings))
-    return found[:MAX_LIKELY]
+        return _as_written(passages, filter(passages.is_source, strings))
+    return chain(_likely(found), literal) if found else literal
+
+
+def _as_written(passages: Passages, slots: Iterable[int]) -> Iterator[Found]:
+    """All that have the query in its own letter case, and a few that have it in another."""
+    phrase, others = " ".join(passages.query.bare.split()), 0
+    for slot in slots:
+        is_exact = phrase in " ".join(passages.text(slot).split())
+        others += not is_exact
+        if is_exact or others <= MAX_LIKELY:
+            yield slot, is_exact
+
+
+def _in_turns(lists: list[Iterator[Found]]) -> Iterator[Found]:
+    """The exact matches of several names, one of each at a time, and then the others."""
+    others = []
+    for found in filter(None, chain.from_iterable(zip_longest(*lists))):
+        if found[1]:
+            yield found
+        else:
+            others.append(found)
+    yield from others
 
 
 def _messages(passages: Passages) -> list[int]:
@@ -144,6 +249,13 @@ def _spelt_otherwise(passages: Passages) -> list[int]:
     return slots and passages.best_first(
         slot for slot in slots if passages.is_source(slot) and is_compound(passages.name_of(slot))
     )
+
+
+def _word_for_word(passages: Passages, phrase: str) -> Iterator[int]:
+    """All that hold a phrase exactly, however many they are and wherever it stands."""
+    pattern = word_for_word(phrase)
+    yield from (slot for slot in _verbatim(passages, phrase, True) if pattern.search(passages.text(slot)))
+    yield from passages.sweep(phrase)
 
 
 def _verbatim(passages: Passages, phrase: str, is_code: bool) -> Iterator[int]:

@@ -48,6 +48,16 @@ def occurrences(text: str, phrase: str, is_code: bool) -> Iterator[tuple[bool, b
             yield not is_same, not in_string
 
 
+def word_for_word(phrase: str) -> re.Pattern[str]:
+    """Matches a phrase in its own letter case, with any spacing, but not from or to the middle of a word."""
+    first, *others = map(re.escape, phrase.split())
+    pattern, letter = first, "[A-Za-z0-9_]"  # Other scripts may put no spaces between words.
+    if re.match(letter, phrase):  # Looking back only after the first word lets `re` skip to that word.
+        pattern += rf"(?:(?<!{letter}{first})|(?<=\\[nrt]{first}))"
+    pattern += "".join(rf"\s+{word}" for word in others)
+    return re.compile(pattern + f"(?!{letter})" * bool(re.match(letter, phrase[-1])))
+
+
 def quotations(query: str, least_words: int) -> list[str]:
     texts = [text for _, text in re.findall(_QUOTATION, query) if len(text.split()) >= least_words]
     return texts[:MAX_QUOTATIONS]

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 # A declaration must end this near its start, which keeps the search linear.
 SIGNATURE_CHARACTERS = 400
-MAX_MENTIONS = 300  # of a name, that are looked at in one text
+
+has_word_character = re.compile(r"\w").search
 
 _PARENTHESES = r"\( (?: [^()]++ | \( [^()]*+ \) )*+ \)"
 _PREAMBLE = re.compile(
@@ -62,21 +63,23 @@ def declared_name(code: str) -> str:
 
 
 def mentions(text: str, name: str) -> Iterator[int]:
-    """The offsets at which a name stands whole."""
-    end = 0
-    for _ in range(MAX_MENTIONS):
-        if (start := text.find(name, end)) < 0:
-            return
+    """The offsets at which a name stands as a whole word, as for `grep -w`."""
+    start = -1
+    while (start := text.find(name, start + 1)) >= 0:
         end = start + len(name)
-        if not re.search(r"[\w$]", text[max(start - 1, 0) : start] + text[end : end + 1]):
+        if not has_word_character(text[max(start - 1, 0) : start] + text[end : end + 1]):
             yield start
+
+
+def holds(text: str, name: str) -> bool:
+    return next(mentions(text, name), None) is not None
 
 
 def declared_kind(text: str, start: int, end: int) -> str | None:
     """What the name in `text[start:end]` is declared as there: a "function" or type, "constant" or "key"."""
     before = text[max(start - SIGNATURE_CHARACTERS, 0) : start].rpartition("\n")[2]
     after = text[end : end + SIGNATURE_CHARACTERS]
-    if re.match(_COMMENT, before):
+    if re.match(_COMMENT, before) or before.endswith("$") or after.startswith("$"):
         return None
     for found in _DECLARATION.finditer(before + text[start:end] + after):
         if (offset := found.start(found.lastindex or 0)) == len(before):
@@ -104,6 +107,8 @@ def _describe_whole(character: str) -> tuple[int, str]:
     role, folded = folding.describe(character)
     if character == "_":
         return roles.IGNORED, ""
+    if role == roles.IGNORED:  # It ends a word for `mentions`, so the word must have a key of its own.
+        return roles.SEPARATOR, ""
     return (roles.CASELESS if role in (roles.UPPER, roles.LOWER) else role), folded
 
 

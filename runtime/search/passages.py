@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from runtime.search.names import declared_kind, mentions
 
 TYPE_CHECKING = False
@@ -10,6 +12,10 @@ if TYPE_CHECKING:
 
     from runtime.hints.ranking_kernel import RankerEngine
     from runtime.search.query import Name, ParsedQuery
+
+    Found = tuple[int, bool]  # a slot, and whether it holds what was asked for
+
+MAX_MENTIONS = 300  # of a name in one text, among which its declaration is looked for
 
 
 class Definition:
@@ -35,6 +41,8 @@ class Passages:
     batch = 1000
     # Plain words seldom are a message, so only this many passages are looked through for its source.
     prose_budget = 150
+    # Whether a plain word that nothing declares is still taken for a name.
+    words_are_names = False
 
     def __init__(self, query: ParsedQuery, engine: RankerEngine, mask: bytearray | None) -> None:
         self.query, self.engine, self.mask = query, engine, mask
@@ -65,6 +73,30 @@ class Passages:
         """A passage of each source file that goes by a name."""
         return []
 
+    def sweep(self, phrase: str) -> Iterable[int]:
+        """What holds a phrase where the index of words cannot tell, as in punctuation or across passages."""
+        return ()
+
+    def uses(self) -> Iterable[int]:
+        """If the query asks where a name is used, the passages that hold it, its calls first."""
+        return ()
+
+    def routes(self) -> list[int]:
+        """If the query is the path of a URL, the code that serves it."""
+        return []
+
+    def near_names(self, text: str) -> list[str]:
+        """The declared names that a text is the start or a misspelling of."""
+        return []
+
+    def near_files(self, text: str) -> list[int]:
+        """A passage of each file whose name the end of a text is nearly."""
+        return []
+
+    def may_declare(self, slots: list[int]) -> list[int]:
+        """Of those that hold a name, the ones in which to look for a definition that the index lacks."""
+        return slots[: self.batch]
+
     def name_of(self, slot: int) -> str:
         """What a passage declares first."""
         raise NotImplementedError
@@ -77,7 +109,7 @@ class Passages:
         """The definitions that patterns find in these passages."""
         for slot in slots:
             text = self.text(slot)
-            for start in mentions(text, name.text):
+            for start in islice(mentions(text, name.text), MAX_MENTIONS):
                 if kind := declared_kind(text, start, start + len(name.text)):
                     yield Definition(slot, kind, _owner(text[:start], name), text)
 
@@ -85,7 +117,7 @@ class Passages:
 def _owner(before: str, name: Name) -> str:
     """The name's qualifier, if the text before the name declares that or has it on the same line."""
     for owner in name.qualifiers[-1:]:
-        for start in mentions(before, owner):
+        for start in islice(mentions(before, owner), MAX_MENTIONS):
             if "\n" not in before[start:] or declared_kind(before, start, start + len(owner)) == "function":
                 return owner
     return ""

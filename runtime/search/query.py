@@ -40,8 +40,30 @@ looks_printed = re.compile(r"""[:'"`/=]|\d\d""").search
 class Name:
     """As `DiskCache.evict(key)` gives it: the qualifier `DiskCache`, `evict`, and the parameter `key`."""
 
-    def __init__(self, qualifiers: list[str], text: str, parameters: list[str]) -> None:
-        self.qualifiers, self.text, self.parameters = qualifiers, text, parameters
+    def __init__(self, written: str, qualifiers: list[str], text: str, parameters: list[str]) -> None:
+        self.written, self.qualifiers, self.text, self.parameters = written, qualifiers, text, parameters
+
+
+def name_in(text: str) -> Name | None:
+    """If the text is one name, in any language's notation."""
+    if text.count(" ") > 1 and "(" not in text and "<" not in text:
+        return None
+    found = re.fullmatch(_NAME, re.sub(_DECORATION, r"\1\2", text))
+    if not found:
+        return None
+    qualifiers = re.findall(r"[\w$]+", f"{found[1] or ''} {found[2]}")
+    return Name(text, qualifiers, found[3], re.findall(r"\w+", found[4] or ""))
+
+
+def names_in(text: str) -> list[Name]:
+    """If the text is one name, or several as a pattern for grep has them: `a|b`, `\\b(a\\|b)\\b`."""
+    text = re.sub(r"^\\[b<](?=.*\\[b>]$)|\\[b>](?=$|\\?\|)|(?<=\|)\\[b<]", "", text)
+    text = re.sub(r"^\\?\((?:\?:)?([^()]*?)\\?\)$", r"\1", text)
+    parts = re.split(r"\\?\|| OR ", text)
+    if len(parts) > MAX_IDENTIFIERS:
+        return []
+    names = [name_in(part.strip().replace("\\.", ".").removesuffix("\\(")) for part in parts]
+    return list(filter(None, names)) if all(names) else []
 
 
 class ParsedQuery:
@@ -67,16 +89,6 @@ class ParsedQuery:
                 lines.reverse()
             is_title = len(lines[0].split()) > 2
             self.subject = lines[0] if is_title else " ".join(" ".join(lines).split()[:SUBJECT_WORDS])
-
-    def as_name(self) -> Name | None:
-        """If the query is one name, in any language's notation."""
-        if self.bare.count(" ") > 1 and "(" not in self.bare and "<" not in self.bare:
-            return None
-        found = re.fullmatch(_NAME, re.sub(_DECORATION, r"\1\2", self.bare))
-        if not found:
-            return None
-        qualifiers = re.findall(r"[\w$]+", f"{found[1] or ''} {found[2]}")
-        return Name(qualifiers, found[3], re.findall(r"\w+", found[4] or ""))
 
     @cached_property
     def english(self) -> str:

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
     from runtime.lexicon.model import Lexicon
-    from runtime.search.passages import Passages
+    from runtime.search.passages import Found, Passages
 
 
 def search(
     text: str, lexicon: Lexicon | None, gather: Callable[[ParsedQuery], Passages]
 ) -> Iterator[tuple[int, float, bool]]:
-    """Each passage's slot and score, best first, and whether it is an exact match."""
+    """Each passage's slot and score, best first, and whether it holds what was asked for."""
     query = ParsedQuery(text, lexicon)
     candidates = gather(query)
     scored = candidates.scored()
@@ -24,16 +24,16 @@ def search(
 
 
 def _exact_first(
-    exact: Iterable[int], scored: Iterable[tuple[int, float]]
+    exact: Iterable[Found], scored: Iterable[tuple[int, float]]
 ) -> Iterator[tuple[int, float, bool]]:
     """An exact match takes the score of the passage whose turn it was, so scores never rise."""
     shown: set[int] = set()
     waiting = iter(scored)
     turn, score = next(waiting, (None, 0.0))
-    for slot in exact:
+    for slot, is_exact in exact:
         if slot not in shown:
             shown.add(slot)
-            yield slot, score, True
+            yield slot, score, is_exact
             while turn in shown:
                 turn, score = next(waiting, (None, score))
     if turn is not None:

@@ -14,8 +14,8 @@ from runtime import Repository
 from runtime.loading import from_bytes
 from runtime.repo.features import FILE_FEATURES, SETS
 
-CASES_FILE = Path(__file__).parents[2] / "cases" / "reported-repository.jsonl"
-CASES = list(map(json.loads, CASES_FILE.read_text("utf-8").splitlines()))
+CASE_FILES = sorted((Path(__file__).parents[2] / "cases").glob("reported-repository*.jsonl"))
+CASES = [json.loads(line) for file in CASE_FILES for line in file.read_text("utf-8").splitlines()]
 
 UPLOAD = '''import os
 
