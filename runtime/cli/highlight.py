@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from runtime.cli.exits import printable
 
@@ -25,11 +25,11 @@ def wants_color(arguments: argparse.Namespace) -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def highlighted(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def highlighted(text: str, spans: Iterable[tuple[int, int]], safe: Callable[[str], str] = printable) -> str:
     """The text made printable, with its ordered `(start, stop)` spans marked."""
     parts: list[str] = []
     done = 0
     for start, stop in spans:
-        parts += printable(text[done:start]), MARK, printable(text[start:stop]), RESET
+        parts += safe(text[done:start]), MARK, safe(text[start:stop]), RESET
         done = stop
-    return "".join(parts) + printable(text[done:])
+    return "".join(parts) + safe(text[done:])

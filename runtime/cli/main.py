@@ -7,6 +7,8 @@ from runtime.cli.commands import Commands, dispatch
 
 COMMANDS: Commands = {
     "code": ("runtime.cli.code", "search a repository for code", "repo"),
+    "refs": ("runtime.cli.refs", "list every line of a repository that holds a name", "repo"),
+    "outline": ("runtime.cli.outline", "list what a file declares, or map a folder", "repo"),
     "mcp": ("runtime.cli.mcp", "serve repository search to a coding agent over stdio", "mcp"),
     "export-onnx": ("runtime.cli.export_onnx", "write a model as an ONNX graph", "onnx"),
     "search": ("runtime.cli.search", "find labels in a list, despite typos and by meaning", None),

@@ -1,13 +1,14 @@
 """The few lines of a match that show why it was found."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from runtime.repo.entries import Match
-from runtime.search.query import STOP_WORDS, ParsedQuery
+from runtime.repo.references import name_asked_about
+from runtime.search.names import holds
+from runtime.search.query import STOP_WORDS, ParsedQuery, names_in
 from runtime.text.analysers import NEWEST
 
 SNIPPET_LINES = 4
@@ -28,17 +29,30 @@ def snippet(match: Match, query: ParsedQuery) -> list[Line]:
     """The lines that the query points to, that declare the passage's name, and with most of its words."""
     wanted = _stems(query)
     pointed = {place.line for place in query.places if place.path.endswith(match.path.rpartition("/")[2])}
-    texts = dict(enumerate(textwrap.dedent(match.text).expandtabs(4).split("\n"), match.start_line))
+    texts = dict(enumerate(match.text.split("\n"), match.start_line))
     declaring = _declaring_line(texts, match.name)
+    sought = _sought(query) if match.exact else []
+    holding = {number for number, text in texts.items() if any(holds(text, one) for one in sought)}
 
     def worth(number: int) -> tuple[bool, bool, int]:
         stems = wanted.intersection(NEWEST.stemmer.stemWords(NEWEST.normalise(texts[number]).split()))
-        return number in pointed or number == declaring, query.bare in texts[number], len(stems)
+        is_literal = number in holding or query.bare in texts[number]
+        return number in pointed or number == declaring, is_literal, len(stems)
 
-    best = sorted((number for number, text in texts.items() if text.strip()), key=worth, reverse=True)
+    lines = [number for number, text in texts.items() if text.strip()]
+    if holding - {declaring}:  # Beside a line that holds it, those with only some of its words are noise.
+        lines = [number for number in lines if number in holding | pointed or number == declaring]
+    best = sorted(lines, key=worth, reverse=True)
     return [
-        _clipped(_marked(number, texts[number].rstrip(), wanted)) for number in sorted(best[:SNIPPET_LINES])
+        clipped(_marked(number, texts[number].rstrip(), wanted)) for number in sorted(best[:SNIPPET_LINES])
     ]
+
+
+@lru_cache(1)
+def _sought(query: ParsedQuery) -> list[str]:
+    """The names that the query asks for, or else its text."""
+    names = [name] if (name := name_asked_about(query.bare)) else names_in(query.bare)
+    return [name.text for name in names] if names and not query.is_quoted else [query.bare]
 
 
 @lru_cache(1)
@@ -67,7 +81,8 @@ def _words_and_spans(text: str) -> Iterator[tuple[bytes, tuple[int, int]]]:
         yield word[0], (origins[word.start()], origins[word.end() - 1] + 1)
 
 
-def _clipped(line: Line) -> Line:
+def clipped(line: Line) -> Line:
+    """A long line is cut around its first span."""
     if len(line.text) <= LINE_CHARACTERS:
         return line
     first = max(line.spans[0][0] - _LEAD_CHARACTERS, 0) if line.spans else 0
