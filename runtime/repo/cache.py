@@ -17,7 +17,7 @@ from runtime.model import Model
 from runtime.repo import passages
 
 # Raise the number whenever the texts of passages or the saved form change.
-CACHE_LAYOUT = f"7, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
+CACHE_LAYOUT = f"8, release {runtime.__version__}, engine {LAYOUT}, passages {passages.VERSION}"
 UNUSED_SECONDS = 30 * 24 * 3600
 
 

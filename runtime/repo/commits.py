@@ -30,24 +30,25 @@ class Message(NamedTuple):
     body: str
 
 
-def newest(top: str, revision: str, count: int) -> list[str]:
-    """The ids of the commits up to `revision`, newest first, without merges."""
-    return git.read(top, "rev-list", "--no-merges", f"--max-count={count}", revision, "--").decode().split()
+def newest(top: str, revision: str, count: int) -> tuple[list[str], set[str]]:
+    """The commits up to `revision`, newest first and without merges, and the words of authors' names."""
+    listing = git.read(
+        top, "rev-list", "--no-merges", f"--max-count={count}", "--format=by %an", revision, "--"
+    )
+    lines = listing.decode(errors="replace").split("\n")
+    names = (line.split()[1:] for line in set(lines[1::2]))
+    commits = [line.removeprefix("commit ") for line in lines[:-1:2]]
+    return commits, {word for name in names if len(name) > 1 for word in name}
 
 
-def messages(top: str, commits: list[str]) -> Iterator[Message]:
+def messages(top: str, commits: list[str], authors: Collection[str]) -> Iterator[Message]:
     """Without trailers, thanks, mail addresses and authors' names. One that holds a private key is empty."""
-    options = ["--no-walk=unsorted", "--stdin", "--encoding=UTF-8", "--format=%P%n%an%n%B%x00"]
+    options = ["--no-walk=unsorted", "--stdin", "--encoding=UTF-8", "--format=%P%n%B%x00"]
     listing = git.read(top, "rev-list", *options, stdin="\n".join(commits).encode()) if commits else b""
-    records = [
-        (record.lstrip().decode(errors="replace").split("\n", 3), secrets.holds_private_key(record))
-        for record in listing.split(b"\0")[:-1]
-    ]
-    authors = {word for fields, _ in records for word in fields[2].split() if " " in fields[2]}
-    for (header, parent, _, text), holds_key in records:
-        yield Message(
-            header.removeprefix("commit "), parent or None, *_cleaned("" if holds_key else text, authors)
-        )
+    for record in listing.split(b"\0")[:-1]:
+        header, parent, text = record.lstrip().decode(errors="replace").split("\n", 2)
+        subject, body = _cleaned("" if secrets.holds_private_key(record) else text, authors)
+        yield Message(header.removeprefix("commit "), parent or None, subject, body)
 
 
 def _cleaned(text: str, authors: Collection[str]) -> tuple[str, str]:

@@ -7,15 +7,18 @@ length of an issue.
 from runtime.hints.ranker import FEATURES
 
 LONG = "long."
-FILE_KINDS = ("source", "header", "test", "example", "docs", "changelog", "data", "generated")
+FILE_KINDS = ("source", "header", "test", "example", "docs", "changelog", "data", "generated", "translation")
 # What a query may call each kind of file. The model says how like these its words are.
 KIND_WORDS = {
     "test": "test spec fixture",
     "example": "example sample demo benchmark",
     "docs": "documentation docs documented readme guide tutorial",
     "changelog": "changelog",
-    "data": "config configuration dependencies version workflow ci docker translations",
+    "data": "config configuration dependencies version workflow ci docker",
+    "translation": "translation locale",
 }
+
+MATCH_FEATURES = ("bm25", "coverage", "word_pairs", "name_precision", "length", "shortness", "cosine")
 
 # Measured for every file. Each is the root of a sum, but for the first three.
 FILE_SIGNALS = (
@@ -23,7 +26,6 @@ FILE_SIGNALS = (
     "subject_bm25",  # the same, for the subject's words alone
     "name_bm25",  # the same, of its path alone
     "hits",  # its share of the passages that are best for the whole query, by their ranks
-    "subject_hits",
     "holds_identifier",  # the query's identifiers of several parts; rare ones count more
     "declares_identifier",
     "declares_word",  # the query's capitalised words
@@ -34,11 +36,7 @@ FILE_SIGNALS = (
     "first_place",  # the same, the innermost frame most
     "module_in_query",  # as `models.query` names models/query.py
     "shares_runs",  # of the query's words, which few other passages hold
-    "like_commits",  # changed by the commits whose messages are most like the query
-    "like_subject_commits",
-    "named_by_tests",  # a test among the hits is named after it
-    "used_by_leaders",  # it declares what the best passages mention
-    "used_by_tests",
+    "like_commits",  # changed by the commits whose messages are most like the subject
 )
 KIND_FEATURES = (
     *FILE_KINDS,
@@ -48,7 +46,6 @@ SHORTLIST_FEATURES = FILE_SIGNALS + KIND_FEATURES
 FILE_FEATURES = (
     *SHORTLIST_FEATURES,
     "best_cosine",  # of its passages, to the subject
-    "best_whole_cosine",
     "best_bm25",  # of its passages, over the best file's
     "name_early",  # how early in the subject the words of its name stand
     "name_whole",  # whether all do
@@ -57,6 +54,7 @@ FILE_FEATURES = (
     "changes_in_50",  # the logarithm of its changes among the newest commits
     "changes_in_500",
     "changes",
+    "siblings",  # the logarithm of the candidates of its folder and suffix, unless it is source code
     "other.bm25",  # again, for a file that is not source code
     "other.name_whole",
     "other.path_coverage",
@@ -64,29 +62,26 @@ FILE_FEATURES = (
     # A passage's features: of its best passage, of its path, and of the list of names that it declares.
     *(f"{part}.{name}" for part in ("passage", "path", "symbols") for name in FEATURES),
 )
-HISTORY_FEATURES = ("like_commits", "like_subject_commits", "changes_in_50", "changes_in_500", "changes")
+HISTORY_FEATURES = ("like_commits", "changes_in_50", "changes_in_500", "changes")
 
 # Of each passage of the likeliest files. The first are clues, which few passages have.
 FUNCTION_CLUES = (
-    "name_in_subject",
+    "name_in_subject",  # the name that it declares. All of these count for less the more passages share them
     "name_called",
-    "name_in_text",
-    "name_with_owner",
-    "holds_identifier",
-    "rarest_identifier",
+    "name_with_owner",  # as in `Ledger.post`
+    "constructs_called",  # it is the constructor of a type that the query calls
     "holds_subject_identifier",
+    "holds_identifier",  # the rarest of the others
+    "holds_called",
     "shares_runs",
     "at_place",  # it holds the line of a frame or link
-    "in_frame",  # a frame in its file has its name
-    "first_frame",
-    "used_by_leaders",
-    "used_by_tests",
-    "uses_named",
+    "first_frame",  # a frame in its file has its name, the innermost most
 )
 FUNCTION_FEATURES = (
     *FUNCTION_CLUES,
     "file",  # its file's score
     "file_passages",  # the logarithm of their number, which offsets it
+    "is_best",  # of its file, by the coefficients of passages
     "owner_in_subject",  # the type around it
     "owner_in_text",
     "is_function",
@@ -97,8 +92,8 @@ FUNCTION_FEATURES = (
     "opens_file",
     "relative_bm25",  # over the best in its file
     "relative_whole_bm25",
-    *(f"subject.{name}" for name in FEATURES),
-    *(f"whole.{name}" for name in FEATURES),
+    # A passage's cheap features, for the subject and for a longer query's whole text.
+    *(f"{part}.{name}" for part in ("subject", "whole") for name in MATCH_FEATURES),
 )
 
 # Of each function as a result.

@@ -34,7 +34,7 @@ WEAK_SHARE = 0.1
 WIDTH, SIGNALS, KIND_WIDTH = len(FILE_FEATURES), len(FILE_SIGNALS), len(KIND_FEATURES)
 _column = FILE_FEATURES.index
 BM25, SUBJECT_BM25, NAME_BM25 = map(_column, ["bm25", "subject_bm25", "name_bm25"])
-BEST_COSINE, BEST_WHOLE_COSINE, BEST_BM25 = map(_column, ["best_cosine", "best_whole_cosine", "best_bm25"])
+BEST_COSINE, BEST_BM25 = map(_column, ["best_cosine", "best_bm25"])
 NAME_EARLY, NAME_WHOLE, SIZE, MENTIONED = map(_column, ["name_early", "name_whole", "size", "mentioned"])
 OTHER, PASSAGE = map(_column, ["other.bm25", "passage.bm25"])
 
@@ -175,18 +175,12 @@ class FileMeasurer:
             cosine = 0 if subject.vector is None else self.documents.vectors.cosine(slot, subject.vector)
             row[BEST_COSINE] = max(row[BEST_COSINE], cosine)
             row[BEST_BM25] = max(row[BEST_BM25], whole.bm25.scores[slot])
-            if whole is not subject and whole.vector is not None:
-                row[BEST_WHOLE_COSINE] = max(
-                    row[BEST_WHOLE_COSINE], self.documents.vectors.cosine(slot, whole.vector)
-                )
             if not (has_substance and self._is_stub(file, slot)):
                 words = subject.bm25.scores[slot] / (subject.total_weight or 1)
                 weights = self.subject.coefficients
                 self.finalists.offer(
                     weights[structs.COSINE] * cosine + weights[structs.BM25] * words, slot, slot
                 )
-        if whole is subject:
-            row[BEST_WHOLE_COSINE] = row[BEST_COSINE]
         best, chosen = -INFINITY, 0
         for i in range(self.finalists.size + (best_hit >= 0 and not self._is_stub(file, best_hit))):
             slot = self.finalists.slot(i) if i < self.finalists.size else best_hit

@@ -5,28 +5,26 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.libc.math import log
-from cython.cimports.libc.string import memcpy
 from cython.cimports.runtime.hints.retrieval_kernel import Retrieval
-from cython.cimports.runtime.hints.structs import FEATURE_COUNT
-from cython.cimports.runtime.repo.layout_kernel import Layout
+from cython.cimports.runtime.repo.files_kernel import FileMeasurer
 from cython.cimports.runtime.repo.structs import CARDS, FUNCTION, TYPE
 
-from runtime.kernels.buffers import zeros
-from runtime.repo.features import FUNCTION_CLUES, FUNCTION_FEATURES
+from runtime.hints.ranker import FEATURES
+from runtime.kernels.buffers import Pointer, zeros
+from runtime.repo.features import FUNCTION_CLUES, FUNCTION_FEATURES, MATCH_FEATURES
 
 WIDTH, CLUES, _column = len(FUNCTION_FEATURES), len(FUNCTION_CLUES), FUNCTION_FEATURES.index
-FILE, FILE_PASSAGES, OPENS_FILE = map(_column, ["file", "file_passages", "opens_file"])
+FILE, FILE_PASSAGES, IS_BEST, OPENS_FILE = map(_column, ["file", "file_passages", "is_best", "opens_file"])
 OWNER_IN_SUBJECT, OWNER_IN_TEXT = map(_column, ["owner_in_subject", "owner_in_text"])
 IS_FUNCTION, IS_TYPE, IS_LATER_PART = map(_column, ["is_function", "is_type", "is_later_part"])
 LINES, SHARE_OF_LONGEST = map(_column, ["lines", "share_of_longest"])
 RELATIVE_BM25, RELATIVE_WHOLE_BM25 = map(_column, ["relative_bm25", "relative_whole_bm25"])
 SUBJECT, WHOLE = map(_column, ["subject.bm25", "whole.bm25"])
+MATCHED = bytes(map(FEATURES.index, MATCH_FEATURES))
 
 
 def measure_functions(
-    layout: Layout,
-    whole: Retrieval,
-    subject: Retrieval,
+    files: FileMeasurer,
     file: int,
     file_score: float,
     best: int,
@@ -39,6 +37,7 @@ def measure_functions(
     :param clues: the values of FUNCTION_CLUES, by slot.
     :param owners: the hashes of the query's names, and whether each is in its subject.
     """
+    layout, whole, subject = files.layout, files.whole, files.subject
     first, stop = layout.starts[file] + CARDS, layout.starts[file + 1]
     slots, longest, best_subject, best_whole = [], 1, 1e-9, 1e-9
     for slot in range(first, stop):
@@ -53,7 +52,8 @@ def measure_functions(
         span, found = layout.span(slot), clues.get(slot)
         for column in range(0 if found is None else CLUES):
             row[column] = found[column]  # type: ignore[index]
-        row[FILE], row[FILE_PASSAGES], row[OPENS_FILE] = file_score, log(stop - first), slot == first
+        row[FILE], row[FILE_PASSAGES] = file_score, log(stop - first)
+        row[IS_BEST], row[OPENS_FILE] = slot == best, slot == first
         if span.owner in owners:
             row[OWNER_IN_SUBJECT], row[OWNER_IN_TEXT] = owners[span.owner], 1
         row[IS_FUNCTION], row[IS_TYPE], row[IS_LATER_PART] = (
@@ -65,12 +65,16 @@ def measure_functions(
         row[SHARE_OF_LONGEST] = (span.role == FUNCTION) * span.lines * 1.0 / longest
         row[RELATIVE_BM25] = subject.query.bm25.scores[slot] / best_subject
         row[RELATIVE_WHOLE_BM25] = whole.query.bm25.scores[slot] / best_whole
-        subject.score(slot)
-        memcpy(row + SUBJECT, subject.features.values, FEATURE_COUNT * 4)
+        _match(subject, slot, row + SUBJECT)
         if whole is not subject:
-            whole.features.match(slot)
-            memcpy(row + WHOLE, whole.features.values, FEATURE_COUNT * 4)
+            _match(whole, slot, row + WHOLE)
     return slots, memoryview(rows.base)
+
+
+def _match(retrieval: Retrieval, slot: int, row: Pointer[float]) -> None:
+    retrieval.features.match(slot)
+    for column in range(len(MATCHED)):
+        row[column] = retrieval.features.values[MATCHED[column]]
 
 
 def _shows_evidence(whole: Retrieval, slot: int) -> bool:

@@ -41,9 +41,6 @@ class History:
             with contextlib.suppress(RiidoError):
                 self._index = CommitIndex.open(self._cache, model=model, lexicon=lexicon)
 
-    def __bool__(self) -> bool:
-        return len(self._index) > 0
-
     def refresh(self) -> None:
         """Only a move of HEAD starts Git."""
         top = git.find_top(self._root)
@@ -55,9 +52,9 @@ class History:
             stamp = _head_stamp(top) if top else ""
             if stamp == self._index.stamp:
                 return
-            wanted = commits.newest(top, "HEAD", MAX_COMMITS) if top else []
+            wanted, authors = commits.newest(top, "HEAD", MAX_COMMITS) if top else ([], set())
             missing = [commit for commit in wanted if commit not in self._index]
-            self._index.follow(stamp, wanted, _read(top, missing) if top and missing else {})
+            self._index.follow(stamp, wanted, _read(top, missing, authors) if top and missing else {})
         except git.GitError:
             self._index.follow(stamp, [], {})  # not saved, so that the next process tries again
         else:
@@ -142,7 +139,7 @@ class CommitIndex(Catalog[Commit, CommitEngine]):
             raise FormatError(f"its list of commits is damaged ({error})") from None
 
 
-def _read(top: str, ids: list[str]) -> dict[str, Commit]:
+def _read(top: str, ids: list[str], authors: set[str]) -> dict[str, Commit]:
     listing = git.read(
         top, "diff-tree", "--stdin", "-r", "-z", "--no-renames", stdin="\n".join([*ids, ""]).encode()
     )
@@ -153,7 +150,7 @@ def _read(top: str, ids: list[str]) -> dict[str, Commit]:
     }
     return dict.fromkeys(ids, ("", ())) | {
         one.commit: (f"{one.subject}\n{one.body}"[:MAX_MESSAGE_CHARACTERS], changed[one.commit])
-        for one in commits.messages(top, ids)
+        for one in commits.messages(top, ids, authors)
         if one.commit in changed
     }
 

@@ -22,7 +22,12 @@ _CHANGELOG_PATH = re.compile(
     r"(?:^|/)\.?(?:change(?:s|logs?|sets?)|history|news|release(?:s|[_-]?notes)|whatsnew)(?:[._/-]|$)", re.I
 )
 _DATA_PATH = re.compile(
-    r"(?:^|/)\.[^/]*$|\.(?:cfg|conf|csv|ini|log|plist|pot?|properties|resx|snap|strings|svg|tsv|txt|xliff)$",
+    r"(?:^|/)\.[^/]*$|\.(?:cfg|conf|csv|ini|log|plist|properties|snap|svg|tsv|txt)$",
+    re.I,
+)
+_TRANSLATION_PATH = re.compile(
+    r"(?:^|/)_?(?:locales?|i18n|l10n|translations?|lang)/.*\.(?:json|properties|toml|xml|ya?ml)$"
+    r"|\.(?:arb|ftl|pot?|resx|strings|xli?ff?)$|/values-[\w+-]+/strings\.xml$",
     re.I,
 )
 _GENERATED_PATH = re.compile(
@@ -45,7 +50,7 @@ _MINIFIED_LINE_BYTES = 500
 
 
 def kind_of(path: str, source: bytes) -> str:
-    """One of `ranker.FILE_KINDS`."""
+    """One of `features.FILE_KINDS`."""
     if is_generated(path, source):
         return "generated"
     if is_test(path):
@@ -55,6 +60,8 @@ def kind_of(path: str, source: bytes) -> str:
         if _EXAMPLE_PATH.match(path) or _DOCS_PATH.match(path):
             return "example"
         return "header" if path.lower().endswith(tuple(language.headers.split())) else "source"
+    if _TRANSLATION_PATH.search(path):
+        return "translation"
     if language and language.content == "data":
         return "data"
     if _CHANGELOG_PATH.search(path):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from formats.saved_index import Sections
 
-SPAN_NUMBERS = 6
+SPAN_NUMBERS = cython.sizeof(Span) // cython.sizeof(cython.int)
 
 
 class Layout:

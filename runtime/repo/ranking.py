@@ -5,6 +5,7 @@ Then each function becomes a result, which weighs its file and its own chance ag
 """
 
 import math
+import os
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,7 +29,7 @@ SHORT_WORDS, LONG_WORDS = 10, 200
 
 Coefficients = Mapping[str, Mapping[str, float]]  # a set for each of `features.SETS`
 
-_CHANGES = FILE_FEATURES.index("changes_in_50")
+_CHANGES, _SIBLINGS = map(FILE_FEATURES.index, ["changes_in_50", "siblings"])
 
 
 class ScoredFile(NamedTuple):
@@ -85,7 +86,7 @@ class Ranking:
     def _measure(self, query: ParsedQuery, subject_text: str, history: History, hits: list[int]) -> None:
         tree, engine, measurer = self._tree, self._tree.engine, self._tree.engine.measurer
         is_whole = subject_text == self._text
-        clues = Clues(tree, query, history, hits, hits if is_whole else self._hits(subject_text, HITS))
+        clues = Clues(tree, query, history, hits)
         whole = engine.passages.ask(self._text)
         subject = whole if is_whole else engine.passages.ask(subject_text)
 
@@ -97,9 +98,7 @@ class Ranking:
         rows, best = measurer.measure(
             self.files, kinds, {tree.layout.file(slot): slot for slot in reversed(hits)}
         )
-        for start, file in zip(range(_CHANGES, len(rows), len(FILE_FEATURES)), self.files, strict=True):
-            for column, count in enumerate(history.changes(tree.path(file)), start):
-                rows[column] = math.log1p(count) / 2
+        _count(tree, history, self.files, rows)
         scored = zip(self.files, weigh(rows, self._weights("files")), strict=True)
         self.file_scores = dict(sorted(scored, key=lambda one: (-one[1], tree.path(one[0]))))
         self.file_rows, self.best_passages = rows, dict(zip(self.files, best, strict=True))
@@ -108,9 +107,7 @@ class Ranking:
         found, owners = clues.of_functions(leading), clues.owners()
         for file in leading:
             score, kind = self.file_scores[file], 0 if tree.is_source(file) else tree.kinds[file]
-            slots, rows = measure_functions(
-                tree.layout, whole, subject, file, score, self.best_passages[file], found, owners
-            )
+            slots, rows = measure_functions(measurer, file, score, self.best_passages[file], found, owners)
             self.leading[file] = ScoredFile(
                 score, kind, slots, list(map(tree.layout.head, slots)), weigh(rows, weights)
             )
@@ -159,6 +156,18 @@ def result_rows(files: list[ScoredFile]) -> tuple[list[int], "array[float]"]:
             rows.extend((*common, gap, rank > 0, math.log1p(rank), math.log1p(kinds[file.kind])))
         kinds[file.kind] += file.kind != 0
     return slots, rows
+
+
+def _count(tree: Tree, history: History, files: list[int], rows: "memoryview[float]") -> None:
+    """Fill in the files' changes and siblings, which are known by their paths."""
+    paths = list(map(tree.path, files))
+    groups = [(os.path.dirname(path), os.path.splitext(path)[1]) for path in paths]
+    sizes = Counter(groups)
+    for number, file in enumerate(files):
+        start = number * len(FILE_FEATURES)
+        rows[start + _SIBLINGS] = 0 if tree.is_source(file) else math.log(sizes[groups[number]])
+        for column, count in enumerate(history.changes(paths[number]), start + _CHANGES):
+            rows[column] = math.log1p(count) / 2
 
 
 def _known_words(tree: Tree, query: ParsedQuery) -> str:

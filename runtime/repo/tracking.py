@@ -57,12 +57,11 @@ class Tracker:
         self._must_save = False
         self.index = FileIndex(root, model, lexicon)
         mapped = bool(early_survey) or sys.platform != "win32"  # There, a mapped file cannot be replaced.
-        with contextlib.suppress(RiidoError):
-            self.index = (
-                self.index
-                if self._cache is None
-                else FileIndex.open(self._cache, mapped=mapped, root=root, model=model, lexicon=lexicon)
-            )
+        if self._cache:
+            with contextlib.suppress(RiidoError):
+                self.index = FileIndex.open(
+                    self._cache, mapped=mapped, root=root, model=model, lexicon=lexicon
+                )
 
     def refresh(self) -> None:
         # The watcher is put back only when its news is in the index, so an exception loses none.

@@ -58,7 +58,7 @@ class CommitLog:
     def messages(self, revision: str, count: int) -> list[Message]:
         """Those of the newest commits up to `revision`, without merges."""
         with _explained():
-            return list(messages(self._top, newest(self._top, revision, count)))
+            return list(messages(self._top, *newest(self._top, revision, count)))
 
     def changes(self, commits: list[str], *, renames: bool = True) -> dict[str, list[Change]]:
         """The changed files of each commit that has some, in the same order."""
