@@ -31,7 +31,7 @@ from trainer.recipes.code_encoder import CodeEncoderTask, CodePlan
 from trainer.recipes.code_sources import SourcedPair, read_pairs
 
 SCHEDULE = Schedule(
-    passes=2, batch=128, weight_rate=0.3, damping=15, temperature=0.12, teacher_pull=6, teacher_ranking=0
+    passes=2, batch=128, weight_rate=0.3, damping=15, temperature=0.12, teacher_pull=9, teacher_ranking=0
 )
 BM25_K1, BM25_B = 1.2, 0.75
 _SHARD_TEXTS = 10_000
@@ -53,7 +53,7 @@ class TuningPlan(CodePlan):
     rates: tuple[float, ...] = (0.3,)
     schedule: Schedule = SCHEDULE
     replayed: int = 120_000
-    replay_share: float = 0.15
+    replay_share: float = 0.2
     negatives: int = 6
     keyword_offset: float = 0.45
     length_offset: float = 0.07
