@@ -1,6 +1,22 @@
 # mypy: no-warn-return-any
 # build: wide
-"""The features of one query and one document. docs/hints.md says what each one measures."""
+"""The features of one query and one document.
+
+`query_kernel` weighs the query's words. The name is the first that the document declares, and the opening is
+its first OPENING_WORDS, of which later ones count less.
+
+- bm25: BM25 over stems, with the name's words counted three times, over the query's total weight.
+- coverage: the share of the query's weight that the document holds anywhere.
+- word_pairs: the share of the query's neighbouring words that are neighbours in the document.
+- name_precision: the share of the name's words that are in the query.
+- names_identifier: 1 if the query holds the whole name, and that is several words or the whole query.
+- leads_with_name: 1 if the query starts with the name as its subject, as in "Close stops the server".
+- trigrams: the cosine of the query's and the opening's character trigrams. The trainer uses it only without
+  an encoder.
+- A_spelt_in_B, A_meant_in_B: how alike each word of A is to its best match in B, in spelling or in meaning.
+- length, shortness: ln(1 + words) / 8 and 12 / (12 + words).
+- cosine: the cosine of the encoder's vectors.
+"""
 
 import cython
 from cython.cimports.libc.math import logf, sqrtf

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from runtime.encoder.model import Encoder
 
-# In the order in which `features_kernel` writes them. docs/hints.md says what each one measures.
+# In the order in which `features_kernel` writes them. It says what each one measures.
 # A ranker without an encoder has no meaning features, and `--no-length` fits none of length.
 WORD_FEATURES = (
     "bm25",

@@ -1,4 +1,4 @@
-"""Every feature of a ranker, computed slowly and plainly from docs/hints.md."""
+"""Every feature of a ranker, computed slowly and plainly from its definition in `features_kernel`."""
 
 import math
 from collections import Counter
