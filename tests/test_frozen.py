@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import runtime
 from tests import frozen
 
 
@@ -28,3 +29,10 @@ def test_an_index_of_an_earlier_layout_is_rebuilt_to_the_same_answers(monkeypatc
     before = frozen.answers()
     monkeypatch.setattr("runtime.hints.index.LAYOUT", "a later layout")
     assert frozen.answers() == before
+
+
+def test_only_a_search_that_an_encoder_was_taught_overrules_letters():
+    """To this model, both `pro` and `prof` mean Billing."""
+    model = runtime.load(frozen.FOLDER / "encoders/taught.riido", unverified=True)
+    index = runtime.LabelIndex(["Profile", "Billing"], model)
+    assert [index.search(query)[0].label for query in ("Pro", "prof")] == ["Billing", "Profile"]

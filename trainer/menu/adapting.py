@@ -1,5 +1,6 @@
 """Teaching a label model a menu's searches, by moving only the words that they and its labels use."""
 
+from binascii import crc32
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from formats.tensor import Tensor
 from runtime.encoder.model import Encoder
 from runtime.encoder.text_kernel import MAX_TEXT_WORDS
 from runtime.labels.index import LabelIndex
@@ -14,8 +16,8 @@ from runtime.lexicon.model import Lexicon
 from runtime.loading import load
 from trainer.encoder.bags import Ints
 from trainer.encoder.packing import as_encoder, rounded
-from trainer.encoder.student import Floats, row_norms
-from trainer.job.task import Fitted
+from trainer.encoder.student import HASH_BYTES, Floats, row_norms
+from trainer.job.task import Body, Fitted
 from trainer.menu import judging
 from trainer.menu.examples import Example, Menu, answerable
 from trainer.menu.rows import WordRows
@@ -25,8 +27,8 @@ TEMPERATURE = 0.1
 ATTRACTION = 1.0
 # The L2 penalty on a word that no label has. Moving it changes only the searches that hold it.
 SEARCH_WORD_PENALTY = 0.2
-# The lead in cosine by which a taught label overrules a better match of letters.
-OVERRULE_MARGIN = 0.2
+# The lead in cosine by which a taught search's label overrules a better match of letters.
+OVERRULE_MARGIN = 0.02
 # How far a search should be above the cutoff or, if it should find nothing, below it.
 CUTOFF_MARGIN = 0.2
 RIVALS = 10
@@ -54,7 +56,10 @@ def adapt(
         return Fitted(start.to_map())
     texts = [*menu.texts, *(example.text for example in examples)]
     words, bags = _weighted_bags(start, texts)
-    rows, size = WordRows(start, words, budget), len(menu.labels)
+    # A model that was fitted to a menu overrules for any search, and goes on doing so.
+    overruling = {} if start.schema.fits_menu else _overruling(start, examples, budget - start.nbytes)
+    room = budget - as_encoder(start.to_map() | overruling).nbytes
+    rows, size = WordRows(start, words, room), len(menu.labels)
     mixing = rows.mixing(bags, size)
     in_label = bags[:size].sum(axis=0) > 0
     penalties = np.where(in_label, label_penalty, SEARCH_WORD_PENALTY).astype(np.float32)[:, None]
@@ -75,8 +80,17 @@ def adapt(
         rows.admit(bags[size:].T @ (weights * failing))
         objective = _Objective(rows, mixing, _contest(examples, rivals), weights, attractions, cutoffs)
         curve += _descend(objective, rows, moves, penalties)
-        body = rows.body(moves) | {"overrule_margin": start.schema.overrule_margin or OVERRULE_MARGIN}
+        body = rows.body(moves) | overruling
     return Fitted(body, curve)
+
+
+def _overruling(start: Encoder, examples: Sequence[Example], room: int) -> Body:
+    """Only taught searches may overrule letters, or `pas` would leave Paste for whatever it means."""
+    commonest = sorted(answerable(examples), key=lambda example: -example.searches)
+    keys = {crc32(start.analyser.normalise(example.text)) for example in commonest[: room // 2 // HASH_BYTES]}
+    keys.update(start.taught or ())
+    taught = Tensor.from_array("uint32", sorted(keys)).to_map()
+    return {"overrule_margin": OVERRULE_MARGIN, "taught": taught} if keys else {}
 
 
 def _weighted_bags(encoder: Encoder, texts: Sequence[str]) -> tuple[list[bytes], Any]:

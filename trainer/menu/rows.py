@@ -26,7 +26,7 @@ class WordRows:
     :ivar is_stored: whether a word has a row, or is to get one.
     """
 
-    def __init__(self, encoder: Encoder, words: Sequence[bytes], budget: int) -> None:
+    def __init__(self, encoder: Encoder, words: Sequence[bytes], room: int) -> None:
         self._schema = schema = encoder.schema
         self._known, self._hashes = schema.hashes.to_array(), hashes_of(words)
         self.is_stored = np.isin(self._hashes, self._known)
@@ -40,13 +40,14 @@ class WordRows:
         stored = Tensor(self.precision, (len(codes), schema.meaning_width), codes.tobytes()).to_array()
         scales = schema.word_scales.to_array()[self._rows, None] * np.float32(schema.word_step)
         self.meanings[self.is_stored] = stored * scales
+        self._forms, self._bases = self._other_forms()
         self.length = max(float(np.median(row_norms(self.meanings))), 1.0)
         sketches = np.frombuffer(b"".join(word_sketch(word, schema.sketch_width) for word in words), np.int8)
         sketches = sketches.reshape(len(words), schema.sketch_width)
         self.sketches = unit_rows(sketches.astype(np.float32)) / np.float32(schema.meaning_gain)
 
         tables = [schema.hashes, *(table for table, _ in self._tables().values())]
-        self._room = (budget - encoder.nbytes) // sum(_bytes_by_row(table).shape[1] for table in tables)
+        self._room = room // sum(_bytes_by_row(table).shape[1] for table in tables)
 
     def mixing(self, bags: Any, documents: int) -> Any:
         """The weight of each word in each text, of which the first are documents and the rest queries."""
@@ -72,9 +73,12 @@ class WordRows:
     def body(self, moves: Floats) -> Body:
         """All of the model, with the moved and the admitted rows in their places."""
         changed = self.is_stored & (self._is_new | (row_norms(moves)[:, 0] > LEAST_MOVE))
-        hashes = np.union1d(self._known, self._hashes[changed])
-        old, new = (np.searchsorted(hashes, each) for each in (self._known, self._hashes[changed]))
-        codes, scales = quantise(self.moved(moves)[changed], self.precision)
+        follows = changed[self._bases]
+        moving = np.append(self._hashes[changed], self._forms[follows])
+        hashes = np.union1d(self._known, moving)
+        old, new = (np.searchsorted(hashes, each) for each in (self._known, moving))
+        sources = np.append(np.flatnonzero(changed), self._bases[follows])
+        codes, scales = quantise(self.moved(moves)[sources], self.precision)
         steps = scales / self._schema.word_step
         # A row that is longer than a scale can say gets the rest as weight, which comes to nearly the same.
         excess = np.maximum(steps / MAX_BYTE, 1)
@@ -90,6 +94,15 @@ class WordRows:
             grown = Tensor(table.dtype, (len(hashes), *table.shape[1:]), content.tobytes())
             (body[path[0]] if len(path) > 1 else body)[path[-1]] = grown.to_map()
         return body
+
+    def _other_forms(self) -> tuple[Ints, Ints]:
+        """The other words that repeat the row of one of these, as `seats` does `seat`'s, and which one."""
+        rows = _bytes_by_row(self._schema.words)
+        ours = zip(self._rows, np.flatnonzero(self.is_stored), strict=True)
+        bases = {rows[row].tobytes(): word for row, word in ours if rows[row].any()}
+        near = np.flatnonzero(np.isin(_first_bytes(rows), _first_bytes(rows[self._rows])))
+        forms = [row for row in np.setdiff1d(near, self._rows) if rows[row].tobytes() in bases]
+        return self._known[forms], np.array([bases[rows[row].tobytes()] for row in forms], int)
 
     def _tables(self) -> dict[tuple[str, ...], tuple[Tensor, float]]:
         """Those with a row for each word, by their place in a body, and the byte that a new word gets."""
@@ -109,6 +122,10 @@ class WordRows:
 
 def _bytes_by_row(table: Tensor, width: int = 0) -> Ints:
     return np.frombuffer(table.data, np.uint8).reshape(-1, width or len(table.data) // table.shape[0])
+
+
+def _first_bytes(rows: Ints) -> Ints:
+    return np.asarray(rows[:, :4] @ 256 ** np.arange(4)[: rows.shape[1]])
 
 
 def _spread(table: Tensor, places: Ints, size: int, filler: float) -> Ints:

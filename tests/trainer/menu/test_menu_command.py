@@ -86,7 +86,7 @@ def first(index, query):
 
 
 @pytest.mark.parametrize(
-    ("language", "plan"), [*product(["en", "ko"], ["budget = 32768\nbalances = [4]"]), ("en", ADAPTING)]
+    ("language", "plan"), list(product(["en", "ko"], ["budget = 32768\nbalances = [4]", ADAPTING]))
 )
 def test_an_index_finds_a_menus_own_searches(train, tmp_path, capsys, language, plan):
     rows = list(csv.reader((CASES / f"searches-{language}.csv").read_text("utf-8-sig").splitlines()))[1:]
@@ -102,7 +102,7 @@ def test_an_index_finds_a_menus_own_searches(train, tmp_path, capsys, language, 
     assert not any(index.search(query) for query, label in rows if label == NOTHING)
     assert all(first(index, label) == label for label in labels)
     figures = report["results"]["validation"]
-    assert figures["model"]["meaning top-1"] >= max(0.55, figures["bundled model"]["meaning top-1"])
+    assert figures["model"]["meaning top-1"] >= figures["bundled model"]["meaning top-1"] + 0.15
 
 
 def test_the_default_keeps_all_that_the_bundled_model_knows(train):
@@ -111,7 +111,7 @@ def test_the_default_keeps_all_that_the_bundled_model_knows(train):
     ours, theirs = model.to_map(), bundled.to_map()
     changed = {name for name in ours | theirs if ours.get(name) != theirs.get(name)}
     tables = {"hashes", "words", "word_scales", "document_weights", "query_weights", "polarity"}
-    assert status == 0 and changed <= tables | {"overrule_margin"}
+    assert status == 0 and changed <= tables | {"overrule_margin", "taught"}
     others = ["Enable camera", "Disable camera", "Printers", "Delete photo", "Volume"]
     assert (model.encode(others) == bundled.encode(others)).all()
 
@@ -119,6 +119,9 @@ def test_the_default_keeps_all_that_the_bundled_model_knows(train):
     assert [first(index, query) for query, _ in ROWS] == [label for _, label in ROWS]
     later = {"turn off webcam": "Disable camera", "erase picture": "Delete photo", "hippopotamus": None}
     assert {query: first(index, query) for query in later} == later
+    begun = [label[:length] for label in LABELS + others for length in range(1, len(label))]
+    plain = runtime.LabelIndex(LABELS + others)
+    assert [first(index, query) for query in begun] == [first(plain, query) for query in begun]
 
 
 @pytest.mark.parametrize("plan", [ADAPTING, ONE_BALANCE])
@@ -152,7 +155,7 @@ def test_a_few_searches_are_learned_but_prove_nothing(train, capsys):
 
 def test_an_adapted_model_can_be_adapted_again_within_a_budget(train, tmp_path):
     earlier = train(ROWS, plan=ADAPTING)[1]
-    flags = "--from", str(tmp_path / "menu.riido"), "--budget", str(earlier.nbytes + 60)
+    flags = "--from", str(tmp_path / "menu.riido"), "--budget", str(earlier.nbytes + 80)
     rows = [("blick", "Billing"), ("blick now", "Billing"), ("frobz", "Members"), ("quux", "Members")]
     model = train(rows, *flags, plan=ADAPTING + "[checks]\nmax_bytes = 16000000")[1]
     assert model.describe()["words"] == earlier.describe()["words"] + 1
