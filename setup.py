@@ -65,12 +65,21 @@ def wide_twin(kernel: Extension, build: str) -> Extension:
     return extension(f"{package}.{build}.{name}", [twin], FLAGS + WIDE_FLAGS[build])
 
 
-def kernels() -> list[Extension]:
-    sources = {
+def kernel_sources() -> dict[str, Path]:
+    return {
         ".".join(path.with_suffix("").parts): path
         for package in ("runtime", "trainer")
         for path in sorted(Path(package).rglob("*_kernel.py"))
     }
+
+
+def wide_kernels() -> set[str]:
+    return {name for name, path in kernel_sources().items() if WIDE_MARK in path.read_text("utf-8")}
+
+
+def translated_kernels() -> list[Extension]:
+    """Each kernel as C, which `web/build.py` compiles too."""
+    sources = kernel_sources()
     compiled = cythonize(
         [extension(SHARED_UTILITY, [], FLAGS)] + [extension(n, [p], FLAGS) for n, p in sources.items()],
         build_dir="build/c",
@@ -91,7 +100,11 @@ def kernels() -> list[Extension]:
     )
     for kernel in compiled:
         amend(Path(kernel.sources[0]))
-    wide = {name for name, path in sources.items() if BUILDS_WIDE and WIDE_MARK in path.read_text("utf-8")}
+    return compiled
+
+
+def kernels() -> list[Extension]:
+    compiled, wide = translated_kernels(), wide_kernels() if BUILDS_WIDE else set()
     return compiled + [
         wide_twin(kernel, build) for kernel in compiled if kernel.name in wide for build in WIDE_FLAGS
     ]

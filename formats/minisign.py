@@ -8,9 +8,7 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nacl.exceptions import BadSignatureError
-from nacl.signing import SigningKey, VerifyKey
-
+from formats.ed25519 import is_signed
 from formats.errors import TrustError
 
 SIGNATURE_SUFFIX = ".minisig"
@@ -44,13 +42,15 @@ class PublicKey(NamedTuple):
 
 
 class SecretKey:
-    def __init__(self, key_id: bytes, signing_key: SigningKey) -> None:
-        self._signing_key = signing_key
-        self.public = PublicKey(key_id, bytes(signing_key.verify_key))
+    def __init__(self, key_id: bytes, seed: bytes) -> None:
+        from nacl.signing import SigningKey  # a browser only verifies
+
+        self._signing_key = SigningKey(seed)
+        self.public = PublicKey(key_id, bytes(self._signing_key.verify_key))
 
     @classmethod
     def generate(cls) -> SecretKey:
-        return cls(os.urandom(8), SigningKey.generate())
+        return cls(os.urandom(8), os.urandom(32))
 
     @classmethod
     def parse(cls, text: bytes) -> SecretKey:
@@ -61,7 +61,7 @@ class SecretKey:
                 "the secret key has a password; use a key from `riido-train keygen`, "
                 "and sign the finished model again with `minisign -Sm MODEL`"
             )
-        secret = cls(blob[54:62], SigningKey(blob[62:94]))
+        secret = cls(blob[54:62], blob[62:94])
         if secret.public.key != blob[94:126]:
             raise TrustError("the secret key is damaged: its two halves do not belong together")
         return secret
@@ -97,14 +97,14 @@ def verify(content: bytes, signature_file: bytes, keys: Iterable[PublicKey]) -> 
             f"it is signed by key {_key_name(key_id)}, which is not trusted; "
             "give that public key with --public-key (public_key= in Python)"
         )
-    digest = hashlib.blake2b(content).digest()
+    # The second signature ties the trusted comment to the first.
+    signed = [
+        (hashlib.blake2b(content).digest(), signature),
+        (signature + lines[2].removeprefix(TRUSTED), comment_signature),
+    ]
     for key in named:
-        try:
-            VerifyKey(key.key).verify(digest, signature)
-            VerifyKey(key.key).verify(signature + lines[2].removeprefix(TRUSTED), comment_signature)
-        except BadSignatureError:
-            continue
-        return key
+        if all(is_signed(message, its_signature, key.key) for message, its_signature in signed):
+            return key
     raise TrustError("the signature does not match: the model or its signature was altered. Copy both again")
 
 

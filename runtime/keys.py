@@ -8,7 +8,6 @@ from formats import minisign
 from formats.errors import TrustError
 from formats.files import FilePath, read_capped
 from formats.minisign import PublicKey
-from runtime.folders import config_folder
 
 KeySources = FilePath | Iterable[FilePath] | None
 
@@ -31,6 +30,8 @@ def key_text(source: FilePath) -> bytes:
 
 def trusted_keys(given: KeySources = None) -> list[PublicKey]:
     if given is None:
+        from runtime.folders import config_folder  # a browser has none
+
         variable = os.environ.get(PUBLIC_KEY_VARIABLE, "")
         listed = [variable] if "untrusted comment:" in variable else variable.split(os.pathsep)
         given = [*filter(None, listed), *sorted(config_folder().glob("*.pub"))]

@@ -1,6 +1,7 @@
 """Building blocks that the kernels share, and the choice of which build of a kernel to import."""
 
 import os
+import sys
 
 from formats.errors import RiidoError
 
@@ -27,8 +28,15 @@ def select_kernels(package_path: list[str]) -> None:
     package_path[:0] = [os.path.join(package_path[0], build) for build in BUILDS[:1]]
 
 
+def _are_compiled() -> bool:
+    """They are files beside this one or, in a browser, linked into the interpreter."""
+    if f"{__name__}._cython" in sys.builtin_module_names:
+        return True
+    return any(name.endswith((".so", ".pyd")) for name in os.listdir(os.path.dirname(__file__)))
+
+
 # Interpreted kernels would be slow and, as their integers do not wrap, wrong.
-if not any(name.endswith((".so", ".pyd")) for name in os.listdir(os.path.dirname(__file__))):
+if not _are_compiled():
     raise RiidoError(
         f"the kernels in {os.path.dirname(os.path.dirname(__file__))} are not compiled; run `make build` "
         "in this checkout, or start Python in another folder to use the installed package"

@@ -126,7 +126,7 @@ def key(text):
 def key_seeds():
     files = [frozen.FOLDER / "signer.pub", frozen.FOLDER / "gate.riido.minisig"]
     return [
-        minisign.SecretKey(bytes(8), minisign.SigningKey(bytes(32))).to_bytes(),
+        minisign.SecretKey(bytes(8), bytes(32)).to_bytes(),
         *map(Path.read_bytes, files),
     ]
 
