@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUILD_TOOLS := pip "setuptools>=77" "Cython>=3.1,<4"
 
-.PHONY: build demo test lint palette onnx-example bench lowest-test arm-test checked-build checked-test fuzz clean
+.PHONY: build demo test lint web web-toolchain web-test onnx-example bench lowest-test arm-test checked-build checked-test fuzz clean
 
 # Says what a step does, and shows its output only if it fails: $(call quietly,WHAT,COMMAND)
 quietly = @echo "$(1)"; output=$$({ $(2); } 2>&1) || { echo "$$output"; exit 1; }
@@ -25,20 +25,37 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Drives examples/palette in headless Chromium. PICTURE=docs/palette.png also takes its picture.
-CHROMIUM ?= $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
-NPM_INSTALL := npm install --no-package-lock --no-audit --no-fund --ignore-scripts
-palette: .venv/onnx build
-	cd examples/palette && $(NPM_INSTALL)
-	node examples/palette/check.js $(BIN)/python "$(CHROMIUM)" $(PICTURE)
+# The npm package. JOBS=1 keeps its build to one core.
+WEB := build/web
+web: .venv/base web-toolchain $(WEB)/libraries.done
+	$(call quietly,Building the npm package into dist/,rm -f dist/riido-hints-*.tgz && $(BIN)/python -m web.build)
 
+# It is built again when its script says something else, and not when a checkout only touches that.
+web-toolchain:
+	@cmp -s web/toolchain.sh $(WEB)/toolchain.done || $(MAKE) -sB $(WEB)/toolchain.done
+
+$(WEB)/toolchain.done:
+	$(call quietly,Installing Emscripten and compiling CPython (several minutes),rm -f $@ && web/toolchain.sh $(WEB))
+	@cp web/toolchain.sh $@
+
+$(WEB)/libraries.done: web/libraries.txt | .venv/base
+	$(call quietly,Fetching the sources of the browser's libraries,rm -rf $(WEB)/libraries && \
+		$(BIN)/pip download -q --no-deps --no-binary "$$(grep -o '^[a-z]*' $< | paste -sd,)" -r $< -d $(WEB)/libraries && \
+		cd $(WEB)/libraries && cat *.tar.gz | tar -xzi)
+	@touch $@
+
+# The package in Node, Chromium and Firefox, and the palette. PICTURE=docs/palette.png also takes its picture.
+web-test: web build
+	PICTURE=$(abspath $(PICTURE)) web/test/run.sh dist/riido-hints-*.tgz $(TESTS)
+
+NPM_INSTALL := npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 onnx-example: .venv/onnx build
 	cd examples/node && $(NPM_INSTALL)
 	$(BIN)/riido export-onnx code --text -o build/code.onnx
 	node examples/node/rank.js build/code.onnx examples/request.json >build/ranked.txt
 	cat build/ranked.txt && head -1 build/ranked.txt | grep -q app/config.py:12
 
-bench: .venv/dev .venv/bench .venv/peers/semble build
+bench: .venv/dev .venv/bench .venv/peers/semble build web
 	$(BIN)/python -m bench $(or $(DATA),$(error name the data folder: make bench DATA=FOLDER)) \
 		$(if $(PARTS),--parts $(PARTS))
 

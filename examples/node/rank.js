@@ -6,7 +6,7 @@
 
 import { readFileSync } from "node:fs";
 import { InferenceSession, Tensor } from "onnxruntime-web";
-import { normalise } from "../palette/normalise.js";
+import { normalise } from "./normalise.js";
 
 const bytesOf = (text) => new TextEncoder().encode(normalise(text));
 

@@ -1,12 +1,101 @@
-const [input, list, status] = ["query", "hits", "status"].map((id) => document.getElementById(id));
-const TIMEOUT_MS = 5000;
+// A command palette in a static page. After `make web`, in this folder:
+//   npm install --no-save ../../dist/riido-hints-*.tgz
+//   npm start     # or serve the folder with any other file server
+import { LabelIndex } from "riido-hints";
+
+const [input, list, status, lettersOnly] = ["query", "hits", "status", "letters-only"].map((id) => document.getElementById(id));
 const MAX_RECENT = 3;
 
+let menu = null; // A promise of the index, unless it failed to load.
 let hits = [];
-let selected = 0;
-let pending = null; // The search for the text as it stands, until its answer is shown.
-let keysWhilePending = [];
-let failed = false;
+let highlighted = null; // The hit that Enter runs.
+let isSettled = false; // The user has seen or moved the highlight for this text, so no answer may move it.
+let hasRun = false;
+let latest = 0;
+
+async function open() {
+  const response = await fetch(new URL("commands.json", import.meta.url));
+  const index = await LabelIndex.create(await response.json());
+  index.addEventListener("update", search); // Meaning has joined.
+  const offerRetry = () => (lettersOnly.hidden = false);
+  index.ready.catch(offerRetry);
+  lettersOnly.querySelector("button").onclick = () => {
+    lettersOnly.hidden = true;
+    index.retry().catch(offerRetry);
+    input.focus();
+  };
+  index.addEventListener("update", () => (lettersOnly.hidden = true));
+  return index;
+}
+
+async function find(query) {
+  const index = await (menu ??= open()).catch((error) => {
+    menu = null;
+    throw error;
+  });
+  const boost = new Map(recentIds().map((id, age) => [id, 1000 ** (MAX_RECENT - age)]));
+  return query ? index.search(query, { limit: 8, boost }) : index.top({ limit: 8, boost });
+}
+
+async function search() {
+  const [mine, query] = [++latest, input.value.trim()];
+  list.ariaBusy = true;
+  const found = await find(query).catch((error) => console.error(error));
+  if (mine !== latest) return;
+  list.ariaBusy = false;
+  hits = found ?? [];
+  list.replaceChildren(...hits.map(row));
+  highlight(isSettled ? hits.find((hit) => hit.id === highlighted?.id) : hits[0]);
+  if (!found) say("Search did not load. Press Enter to try again.");
+  else if (hasRun) return;
+  else if (hits.length) say(query ? "Best matches" : "Recent and popular", { quiet: true });
+  else say("No match");
+}
+
+/** The rows on screen answer an older text, so none is highlighted until the answer comes or the user picks one. */
+function onInput() {
+  highlight(null);
+  isSettled = hasRun = false;
+  search();
+}
+
+function highlight(hit) {
+  highlighted = hit;
+  isSettled ||= Boolean(hit);
+  const place = hits.indexOf(hit);
+  [...list.children].forEach((item, i) => (item.ariaSelected = i === place));
+  list.children[place]?.scrollIntoView({ block: "nearest" });
+  input.ariaExpanded = hits.length > 0;
+  input.setAttribute("aria-activedescendant", list.children[place]?.id ?? "");
+}
+
+function move(step) {
+  const place = highlighted ? hits.indexOf(highlighted) + step : Math.min(step, 0);
+  highlight(hits.at(place % hits.length));
+}
+
+function run() {
+  if (!highlighted) return;
+  const { id, label } = highlighted;
+  hasRun = true;
+  say(`Ran ${label}`); // Your app acts on `id` here.
+  try {
+    localStorage.recent = JSON.stringify([id, ...recentIds().filter((other) => other !== id)]);
+  } catch {} // Storage may be turned off.
+}
+
+function recentIds() {
+  try {
+    return JSON.parse(localStorage.recent).filter((id) => typeof id === "string").slice(0, MAX_RECENT);
+  } catch {
+    return [];
+  }
+}
+
+function say(message, { quiet = false } = {}) {
+  status.value = message;
+  status.classList.toggle("quiet", quiet);
+}
 
 function element(tag, ...children) {
   const made = document.createElement(tag);
@@ -15,106 +104,37 @@ function element(tag, ...children) {
 }
 
 function row(hit, place) {
-  const characters = [...hit.label]; // Spans count code points, where JavaScript's strings count UTF-16 units.
   const text = element("span");
   let done = 0;
   for (const [start, stop] of hit.spans) {
-    text.append(characters.slice(done, start).join(""), element("mark", characters.slice(start, stop).join("")));
+    text.append(hit.label.slice(done, start), element("mark", hit.label.slice(start, stop)));
     done = stop;
   }
-  text.append(characters.slice(done).join(""));
+  text.append(hit.label.slice(done));
   const note = hit.alias ?? (recentIds().includes(hit.id) ? "recent" : "");
   const onclick = () => {
-    cancel(); // A click means the row that is on screen, so no later reply may replace it.
-    select(place);
+    highlight(hit);
     run();
   };
   return Object.assign(element("li", text, element("small", note)), { id: `hit-${place}`, role: "option", onclick });
 }
 
-function show(found, message, quiet = false) {
-  hits = found;
-  list.replaceChildren(...hits.map(row));
-  say(message, quiet);
-  select(0);
-}
-
-function say(message, quiet = false) {
-  status.value = message;
-  status.classList.toggle("quiet", quiet);
-}
-
-function select(place) {
-  selected = hits.length ? (place + hits.length) % hits.length : 0;
-  [...list.children].forEach((item, i) => item.setAttribute("aria-selected", i === selected));
-  list.children[selected]?.scrollIntoView({ block: "nearest" });
-  input.setAttribute("aria-expanded", hits.length > 0);
-  input.setAttribute("aria-activedescendant", hits.length ? `hit-${selected}` : "");
-}
-
-function recentIds() {
-  try {
-    return JSON.parse(localStorage.recent).slice(0, MAX_RECENT);
-  } catch {
-    return [];
-  }
-}
-
-function run() {
-  const hit = hits[selected];
-  if (!hit) return;
-  say(`Ran ${hit.label}`); // Your app acts on hit.id here.
-  try {
-    localStorage.recent = JSON.stringify([hit.id, ...recentIds().filter((id) => id !== hit.id)]);
-  } catch {} // Storage may be turned off.
-}
-
-function cancel() {
-  pending?.abort();
-  pending = null;
-  keysWhilePending = [];
-  list.ariaBusy = false;
-}
-
-async function search() {
-  cancel();
-  const request = (pending = new AbortController());
-  const query = input.value.trim();
-  const parameters = new URLSearchParams([["q", query], ...recentIds().map((id) => ["recent", id])]);
-  list.ariaBusy = true;
-  select(0);
-  const found = await fetch(`search?${parameters}`, { signal: AbortSignal.any([request.signal, AbortSignal.timeout(TIMEOUT_MS)]) })
-    .then((response) => (response.ok ? response.json() : null))
-    .catch(() => null);
-  if (request !== pending) return; // A later keystroke or a click has overtaken it.
-
-  const keys = keysWhilePending;
-  cancel();
-  failed = !found;
-  if (failed) return show([], "The server does not answer. Press Enter to try again.");
-  if (!found.length && query) return show([], "No match");
-  show(found, query ? "Best matches" : "Recent and popular", true);
-  keys.forEach((key) => KEYS[key]());
-}
-
 const KEYS = {
-  ArrowDown: () => select(selected + 1),
-  ArrowUp: () => select(selected - 1),
-  Enter: () => (failed ? search() : run()),
+  ArrowDown: () => move(1),
+  ArrowUp: () => move(-1),
+  Enter: () => (hits.length ? run() : search()),
+  Escape() {
+    input.value = "";
+    onInput();
+  },
 };
 
-input.addEventListener("input", search);
+input.addEventListener("input", onInput);
 input.addEventListener("keydown", (event) => {
   if (event.isComposing || event.keyCode === 229) return; // Enter also ends a Korean or Japanese syllable.
-  if (event.key === "Escape") {
-    input.value = "";
-    input.dispatchEvent(new Event("input"));
-  } else if (event.key in KEYS) {
-    event.preventDefault();
-    // The rows on screen answer an older text, so a quick typist's keys are pressed again on the new ones.
-    if (pending && !keysWhilePending.includes("Enter")) keysWhilePending.push(event.key);
-    if (!pending || event.key !== "Enter") KEYS[event.key]();
-  }
+  if (!Object.hasOwn(KEYS, event.key)) return;
+  event.preventDefault();
+  KEYS[event.key]();
 });
 list.addEventListener("mousedown", (event) => event.preventDefault()); // The focus stays in the input.
 search();

@@ -1,4 +1,4 @@
-"""Each example, run as its docstring says. `make palette` drives the palette's page in a browser."""
+"""Each example, run as its docstring says. `make web-test` drives the palette's page in a browser."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ import sys
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import pytest
 
@@ -95,13 +95,3 @@ def test_the_back_end_shows_each_user_only_their_pages(run, tmp_path):
                 assert found("audit", "demo-guest")[0] == "Audit log"
                 assert "Security" not in found("security", "demo-guest")
                 assert "Billing" not in found("billing", "demo-admin")
-
-
-def test_the_palette_serves_hits_its_page_and_nothing_else():
-    with serving(EXAMPLES / "palette/server.py", "0") as server:
-        port = urlsplit(server.stdout.readline()).port
-        hit = json.loads(get(port, "/search?q=profle")[1])[0]
-        assert (hit["label"], hit["spans"]) == ("Profile", [[0, 7]])
-        assert b"palette.js" in get(port, "/")[1]
-        assert 32_000 < len(get(port, "/labels-32k.onnx")[1]) < 64_000
-        assert get(port, "/server.py")[0] == 404

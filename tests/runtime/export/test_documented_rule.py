@@ -29,7 +29,7 @@ PIECES += ["достопримечательность"]
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 @pytest.mark.parametrize("version", ANALYSERS)
 def test_the_manuals_javascript_normalises_as_the_runtime_does(version):
-    script = (Path(__file__).parents[3] / "examples/palette/normalise.js").read_text(encoding="utf-8")
+    script = (Path(__file__).parents[3] / "examples/node/normalise.js").read_text(encoding="utf-8")
     script = script.replace("export ", "")
     script += "const texts = JSON.parse(require('fs').readFileSync(0));"
     script += f"console.log(JSON.stringify(texts.map((text) => normalise(text, {version}))))"

@@ -1,0 +1,1 @@
+"""Label search for browsers and Node: the npm package, and how it is built. See docs/browser.md."""
