@@ -38,6 +38,8 @@ export interface IndexOptions {
 export interface TopOptions {
   /** 10 by default. */
   limit?: number;
+  /** How many of the best hits to pass over. */
+  offset?: number;
   /** The only ids to consider. */
   allow?: Iterable<string>;
   /** Only the items that have, of every field named, one of the values given. */
@@ -47,8 +49,6 @@ export interface TopOptions {
 }
 
 export interface SearchOptions extends TopOptions {
-  /** How many of the best hits to pass over. */
-  offset?: number;
   /** By what this user typed before, the id that they then picked. */
   choices?: Record<string, string> | ReadonlyMap<string, string>;
   /** The score, from 0 to 1, that a suggestion needs, in place of the model's own rule. */

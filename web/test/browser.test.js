@@ -185,13 +185,16 @@ function checkPalette(name) {
     assert.deepEqual([await highlighted(), await first("#status")], ["Profile", "Ran Profile"]);
 
     // The row that was picked is not in the answer, so Enter must not run another in its place.
+    await type("delete");
+    const answer = await labels();
     await type("");
+    const other = (await labels()).findIndex((label) => !answer.includes(label));
     release = await delayAnswers();
     await page.keyboard.type("delete");
-    await press("ArrowDown");
+    await press(...Array(other + 1).fill("ArrowDown"));
     await release();
     await press("Enter");
-    assert.deepEqual([(await labels())[0], await highlighted()], ["Delete account", undefined]);
+    assert.deepEqual([await labels(), await highlighted()], [answer, undefined]);
     assert.doesNotMatch(await first("#status"), /Ran/);
   });
 

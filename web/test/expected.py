@@ -13,6 +13,12 @@ from runtime import models
 
 Call = tuple[str, list[Any], dict[str, Any]]
 
+OPTIONS: list[dict[str, Any]] = [
+    {},
+    {"model": "labels-32k"},
+    {"model": None},
+    {"lexicon": None, "synonyms": [["statements", "invoices"]]},
+]
 MORE_ITEMS = [
     *("设置中心", "打印預覽", "ファイルを開く", "Настройки", "Größe ändern", "Nœud suivant", "𝒜𝒷 😀 notes"),
     {"id": "uk", "label": "London", "weight": 900, "fields": {"country": "GB", "roles": ["admin", "staff"]}},
@@ -32,6 +38,7 @@ QUERIES = [
         "пароль",
         "yfcnhjqrb",
     ),
+    *("nastroyki", "allim", "fairu", "2 factor", "invoce"),
     *("changer le mot de passe", "Rechnungen herunterladen", "cerrar sesión", "noeu", "\ud83d", "a\0b"),
 ]
 OTHER_CALLS: list[Call] = [
@@ -39,6 +46,9 @@ OTHER_CALLS: list[Call] = [
     ("search", ["lon"], {"boost": {"on": 50}}),
     ("search", ["pr"], {"allow": ["Profile", "Print preview"], "limit": 1}),
     ("search", ["profle"], {"typos": 0, "cutoff": 0}),
+    ("search", ["pr"], {"limit": 2, "offset": 2}),
+    ("search", ["pr"], {"choices": {"pri": "Privacy policy"}}),
+    ("search", ["statements"], {}),
     ("top", [], {"limit": 5, "boost": {"Billing": 500}}),
     ("add", [["Trash", "계정 삭제", {"id": "Profile", "label": "My page"}]], {}),
     ("remove", [["Billing", "uk"]], {}),
@@ -92,7 +102,7 @@ def write(folder: Path) -> None:
     queries = QUERIES + [query for label in labels for query in as_typed(label, generator)]
     calls: list[Call] = [*(("search", [query], {}) for query in queries), *OTHER_CALLS]
     runs = []
-    for options in list[dict[str, Any]]([{}, {"model": "labels-32k"}, {"model": None}, {"lexicon": None}]):
+    for options in OPTIONS:
         index = runtime.LabelIndex(items, **options)
         runs.append({"options": options, "outcomes": [outcome(index, call) for call in calls]})
 
