@@ -55,6 +55,7 @@ LINK_FLAGS = [
     *("-sALLOW_MEMORY_GROWTH", "-sSTACK_SIZE=2MB", "-sDYNAMIC_EXECUTION=0", "-sEXPORTED_FUNCTIONS=_free"),
     "-sEXPORTED_RUNTIME_METHODS=FS,UTF8ToString,stringToNewUTF8",
     "-sINCOMING_MODULE_JS_API=wasmBinary,locateFile",
+    "-sBINARYEN_EXTRA_PASSES=--skip-pass=memory-packing",  # it makes 30,000 segments, which are slow to load
 ]
 
 
