@@ -8,6 +8,7 @@ import os
 import random
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -61,15 +62,17 @@ def race_in(site, task):
     return json.loads(subprocess.check_output(["node", "race.js"], cwd=site, env=environment))
 
 
+@cache
+def wire_bytes(file):
+    """Brotli's best level gains little on MiniLM's weights, and would take minutes."""
+    return len(brotli.compress(file.read_bytes(), quality=9 if file.suffix == ".onnx" else 11))
+
+
 def kilobytes(site, paths):
-    """Code, and code with models. Brotli's best level gains nothing on weights, and would take minutes."""
-    sizes = {}
-    for path in paths:
-        is_model = path.endswith((".riido", ".onnx", ".json"))
-        quality = 9 if path.endswith(".onnx") else 11
-        sizes[path] = is_model, len(brotli.compress((site / path.lstrip("/")).read_bytes(), quality=quality))
-    code = sum(size for is_model, size in sizes.values() if not is_model)
-    return [f"{size / 1000:,.0f}" for size in (code, sum(size for _, size in sizes.values()))]
+    """Code, and code with models."""
+    files = [site / path.lstrip("/") for path in paths]
+    code = [file for file in files if file.suffix not in (".riido", ".onnx", ".json")]
+    return [f"{sum(map(wire_bytes, group)) / 1000:,.0f}" for group in (code, files)]
 
 
 def versioned(site, engine):
