@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     matches = repository.search(arguments.query, limit, **filters)
     query = ParsedQuery(arguments.query, repository.lexicon)
     if tokens:
-        shown = next(answers.in_budget(matches, query, tokens))
+        shown = next(answers.in_budget(repository.last_seen(), matches, query, tokens))
     else:
         shown = [Shown(match, None if arguments.json else snippet(match, query)) for match in matches]
     if arguments.json:
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif shown:
         print("\n\n".join(_render(one, matches[0].exact, arguments) for one in shown))
     verdict = answers.verdict(query, matches, any(filters.values())) if limit else ""
-    return repositories.finish(verdict, verdict and answers.unsearched(repository.unsearched(**filters)))
+    return repositories.finish(verdict, verdict and answers.unsearched(repository.last_seen(**filters)))
 
 
 def _render(shown: Shown, is_marked: bool, arguments: argparse.Namespace) -> str:

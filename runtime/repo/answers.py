@@ -7,12 +7,14 @@ from typing import NamedTuple
 from runtime.repo.budgets import tokens_in
 from runtime.repo.entries import Match, Symbol, full_name
 from runtime.repo.references import Reference
+from runtime.repo.snapshot import Snapshot
 from runtime.repo.snippets import Line, clipped, snippet
 from runtime.search.names import mentions
 from runtime.search.query import Name, ParsedQuery, names_in
 
 REFERENCES_A_PAGE = 100
-HEADING_TOKENS = 20  # of a result, besides its path and name
+MAX_CONTEXT_LINES = 50
+HEADING_TOKENS = 15  # of a result, besides its place and name
 MAX_NAMED_FILES = 3
 MAX_MARKS = 20  # of a name in one line
 
@@ -22,6 +24,12 @@ class Shown(NamedTuple):
 
     match: Match
     lines: list[Line] | None
+
+    def tokens(self) -> int:
+        texts = (
+            [self.match.text] if self.lines is None else [f"{one.number}: {one.text}" for one in self.lines]
+        )
+        return HEADING_TOKENS + sum(map(tokens_in, [self.heading(self.match.path, False), *texts]))
 
     def heading(self, path: str, is_marked: bool) -> str:
         """:param is_marked: whether to say that a result is not exact."""
@@ -33,30 +41,23 @@ class Shown(NamedTuple):
 
 
 def in_budget(
-    matches: Iterable[Match], query: ParsedQuery, tokens: int, size: int | None = None
+    files: Snapshot, matches: Iterable[Match], query: ParsedQuery, tokens: int, size: int | None = None
 ) -> Iterator[list[Shown]]:
-    """Pages of whole passages. One that is too long for what is left of its page is shown by its snippet."""
+    """Pages of up to `size` results, each in the fullest form that fits what is left of its page."""
     page: list[Shown] = []
-    room = tokens
-    whole: list[Match] = []
+    room, whole = tokens, list[Match]()
     for match in matches:
         if any(_covers(other, match) for other in whole):
             continue
-        lines, heading = (
-            snippet(match, query),
-            HEADING_TOKENS + tokens_in(match.path + match.container + match.name),
-        )
-        full, short = (
-            heading + tokens_in(match.text),
-            heading + sum(tokens_in(line.text) + 2 for line in lines),
-        )
-        if page and (min(full, short) > room or len(page) == size):
+        fullest = files.with_whole_function(match) if match.exact else match
+        forms = [Shown(fullest, None), Shown(match, None), Shown(match, snippet(match, query))]
+        least = min(form.tokens() for form in forms)
+        if page and (least > room or len(page) == size):
             yield page
             page, room = [], tokens
-        is_whole = full <= max(room, short)
-        page.append(Shown(match, None if is_whole else lines))
-        whole += [match] * is_whole
-        room -= full if is_whole else short
+        page.append(shown := next(form for form in forms if form.tokens() <= max(room, least)))
+        whole += [shown.match] * (shown.lines is None)
+        room -= shown.tokens()
     yield page
 
 
@@ -76,8 +77,9 @@ def verdict(query: ParsedQuery, matches: list[Match], is_filtered: bool) -> str:
     return ""
 
 
-def unsearched(paths: list[str]) -> str:
+def unsearched(files: Snapshot) -> str:
     """A warning for an answer that would otherwise seem complete."""
+    paths = files.unsearched()
     more = f" and {len(paths) - MAX_NAMED_FILES:,} more" * (len(paths) > MAX_NAMED_FILES)
     return (
         f"Too large or unreadable, so not searched: {', '.join(paths[:MAX_NAMED_FILES])}{more}."
@@ -102,16 +104,38 @@ def by_file(references: list[Reference], page: int, size: int) -> dict[str, list
     return files
 
 
-def reference_lines(references: list[Reference], names: list[Name]) -> Iterator[tuple[str, Line]]:
-    """For one file: each line's number, role and container, and its text, cut around the name if long."""
+def reference_lines(
+    files: Snapshot, references: list[Reference], names: list[Name], context: int
+) -> Iterator[tuple[str, Line]]:
+    """For one file: each line after its number, role and container, and with `context` lines around it."""
+    own = {one.line: one for one in references}
+    texts = files.lines(references[0].path) if context else []
+    around = {
+        near for line in own for near in range(max(line - context, 1), min(line + context, len(texts)) + 1)
+    }
     above = ""
-    for one in references:
-        text, container = one.text.rstrip(), "the same" if one.container == above else one.container
-        starts = ((start, name) for name in names for start in islice(mentions(text, name.text), MAX_MARKS))
-        spans = sorted({(start, start + len(name.text)) for start, name in starts})
-        label = f"{one.line} {one.role}{f' in {container}' * bool(one.container)}"
-        yield label, clipped(Line(one.line, text, spans))
-        above = one.container
+    for number in sorted(around.union(own)) if context else own:
+        if one := own.get(number):
+            where, above = f" in {_after(above, one.container)}" * bool(one.container), one.container
+            yield (
+                f"{number} {one.role}{where}",
+                _marked(number, one.text.rstrip() if context else one.text.strip(), names),
+            )
+        elif text := texts[number - 1].rstrip():
+            yield str(number), clipped(Line(number, text, []))
+
+
+def _after(above: str, container: str) -> str:
+    """Long names are most of an answer's tokens, so what the line above has said is left out."""
+    owner = container.rpartition(".")[0]
+    if container == above:
+        return "the same"
+    return container.removeprefix(owner) if owner and owner == above.rpartition(".")[0] else container
+
+
+def _marked(number: int, text: str, names: list[Name]) -> Line:
+    starts = ((start, name) for name in names for start in islice(mentions(text, name.text), MAX_MARKS))
+    return clipped(Line(number, text, sorted({(start, start + len(name.text)) for start, name in starts})))
 
 
 def symbol_line(symbol: Symbol) -> str:

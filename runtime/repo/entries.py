@@ -115,17 +115,24 @@ def read_entry(root: str, path: str) -> FileEntry:
 
 
 class SourceFile:
-    """An entry's file, read when its text is first needed.
-
-    :ivar ranges: each passage's first byte and end, first and last line, and declaration's number or -1.
-    :ivar declarations: the fields of a `Symbol` for each, in order. Some have no name.
-    """
+    """An entry's file, read when its text is first needed."""
 
     def __init__(self, root: str, entry: FileEntry) -> None:
         self._root, self.entry = root, entry
-        self.ranges: tuple[tuple[int, int, int, int, int], ...]
-        self.declarations: tuple[tuple[Any, ...], ...]
-        self.ranges, self.declarations = msgpack.unpackb(entry.layout, use_list=False)
+
+    @cached_property
+    def _layout(self) -> Any:
+        return msgpack.unpackb(self.entry.layout, use_list=False)
+
+    @cached_property
+    def ranges(self) -> tuple[tuple[int, int, int, int, int], ...]:
+        """Each passage's first byte and end, first and last line, and declaration's number or -1."""
+        return tuple(self._layout[0])
+
+    @cached_property
+    def declarations(self) -> tuple[tuple[Any, ...], ...]:
+        """The fields of a `Symbol` for each, in order. Some have no name."""
+        return tuple(self._layout[1])
 
     @cached_property
     def symbols(self) -> list[Symbol]:
@@ -185,7 +192,8 @@ class SourceFile:
         _, _, first_line, last_line, declaration = self.ranges[passage]
         is_head = first_line <= symbol.start_line <= last_line < symbol.end_line
         first = last = passage
-        if is_head and (exact or last_line - first_line < BARE_HEAD_LINES):  # Show what its first lines hold.
+        says_little = last_line - first_line < BARE_HEAD_LINES or symbol.kind in ("key", "block")
+        if is_head and (exact or says_little):  # Show what its first lines hold.
             stop = min(symbol.end_line, symbol.start_line + WINDOW_LINES)
             while last + 1 < len(self.ranges) and self.ranges[last + 1][3] <= stop:
                 last += 1

@@ -22,6 +22,7 @@ from runtime.repo.history import History
 from runtime.repo.locking import ForkSafeLock
 from runtime.repo.ranking import Coefficients, Ranking
 from runtime.repo.references import Reference
+from runtime.repo.snapshot import Snapshot
 from runtime.repo.survey import Survey
 from runtime.repo.tracking import Tracker
 from runtime.repo.tree import Tree
@@ -162,15 +163,14 @@ class Repository:
             entries = self._tracker.index.files.contents().values()
             return sorted((entry.path, entry.failure) for entry in entries if entry.failure)
 
-    def unsearched(
+    def last_seen(
         self, *, paths: Texts = None, languages: Texts = None, content: str | None = None
-    ) -> list[str]:
-        """The skipped files within these filters whose text no search sees."""
+    ) -> Snapshot:
+        """For the commands and the server: the files as the last call saw them, to show its answer with."""
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock():
-            tree = self._tree(wanted)
-            entries = compress(tree.files.records, tree.kinds)
-            return sorted(entry.path for entry in entries if entry.failure and not entry.size)
+            index = self._tracker.index
+            return Snapshot(self.root, list(compress(index.files.records, index.allowed(wanted))))
 
     def measure(self, query: str) -> tuple[Tree, Ranking]:
         """For the trainer: what a search chooses among, with its features. It holds until a file changes."""

@@ -11,23 +11,24 @@ CONTEXT_BYTES = 300
 MAX_IMPORT_BYTES = 10_000
 
 _SLASHES, _HASH, _DASHES = r"(?<!:)//.*+|/\*(?s:.*?)(?:\*/|\Z)", r"(?<![^\s;)])\#(?!\[).*+", r"--.*+"
+# By language: the characters that may open a comment, and a pattern for one.
 _COMMENTS = {
-    language: pattern
-    for pattern, languages in {
-        r"\#.*+": "python notebook cython bazel julia nim r graphql",
-        _HASH: "bash cmake dockerfile elixir make perl powershell ruby toml yaml",
-        f"{_SLASHES}|{_HASH}": "php terraform ",  # and files of no known language
-        rf"--\[\[(?s:.*?)\]\]|{_DASHES}": "lua",
-        rf"\{{-(?s:.*?)-\}}|{_DASHES}": "haskell",
-        rf"/\*(?s:.*?)\*/|{_DASHES}": "sql",
-        r"<!--(?s:.*?)-->|\{\#.*?\#\}": "html xml",
-        r"\(\*(?s:.*?)\*\)|//.*+": "ocaml fsharp",
-        r";.*+": "clojure",
-        r"%.*+": "erlang",
-    }.items()
+    language: (openers, pattern)
+    for openers, pattern, languages in [
+        ("#", r"\#.*+", "python notebook cython bazel julia nim r graphql"),
+        ("#", _HASH, "bash cmake dockerfile elixir make perl powershell ruby toml yaml"),
+        ("/#", f"{_SLASHES}|{_HASH}", "php terraform "),  # and files of no known language
+        ("-", rf"--\[\[(?s:.*?)(?:\]\]|\Z)|{_DASHES}", "lua"),
+        ("{-", rf"\{{-(?s:.*?)(?:-\}}|\Z)|{_DASHES}", "haskell"),
+        ("/-", rf"/\*(?s:.*?)(?:\*/|\Z)|{_DASHES}", "sql"),
+        ("<{", r"<!--(?s:.*?)(?:-->|\Z)|\{\#.{0,500}?\#\}", "html xml"),
+        ("(/", r"\(\*(?s:.*?)(?:\*\)|\Z)|//.*+", "ocaml fsharp"),
+        (";", r";.*+", "clojure"),
+        ("%", r"%.*+", "erlang"),
+    ]
     for language in languages.split(" ")
 }
-_LONG_STRING = r'''"""(?s:\\.|.)*?(?:"""|\Z)|\'\'\'(?s:\\.|.)*?(?:\'\'\'|\Z)'''
+_LONG_STRING = "|".join(rf"{q * 3}(?:[^{q}\\]++|\\(?s:.)|{q}(?!{q * 2}))*+(?:{q * 3}|\\?\Z)" for q in "\"'")
 _DOUBLE, _SINGLE, _CHARACTER = (
     r'"(?:[^"\\\n]++|\\(?s:.))*+"',
     r"'(?:[^'\\\n]++|\\.)*+'",
@@ -63,9 +64,11 @@ _ARGUMENT = re.compile(rb"""[ ]++(?!(?:if|unless|and|or)\b)[\w"':@]""")
 
 @cache
 def _lexer(language: str) -> re.Pattern[bytes]:
+    """Passes over code, and then takes a comment or string as group 1. Group 2 is set for a comment."""
     strings = _STRINGS.get(language, f"{_LONG_STRING}|{_DOUBLE}|{_SINGLE}")
-    # The look-ahead lets `re` pass quickly over what opens neither.
-    return re.compile(rf"""(?=["'`/#<{{(;%-])(?:({_COMMENTS.get(language, _SLASHES)})|{strings})""".encode())
+    openers, comments = _COMMENTS.get(language, ("/", _SLASHES))
+    code = "[^\"'`" + re.escape(openers) + "]*+"
+    return re.compile(rf"{code}(?:(({comments})|{strings})|(?s:.)|\Z)".encode())
 
 
 class RoleReader:
@@ -82,10 +85,10 @@ class RoleReader:
         before = source[max(start - CONTEXT_BYTES, 0) : start].rpartition(b"\n")[2]
         after = source[end : end + CONTEXT_BYTES].partition(b"\n")[0]
         token = self._token_at(start, outside)
-        if token and token[1] is not None:
+        if token and token[2] is not None:
             return "text"
         is_quoted = token is not None and not self._is_interpolated(token, start)
-        if token and token.start() < start - len(before) and is_quoted:
+        if token and token.start(1) < start - len(before) and is_quoted:
             return "text"
         if self._is_import(before + source[start:end] + after, start - len(before)):
             return "import"
@@ -104,11 +107,11 @@ class RoleReader:
                 if token.end() > position:
                     self._token, self._read_to = token, token.end()
                     break
-        return self._token if self._token and self._token.start() <= position else None
+        return self._token if self._token and 0 <= self._token.start(1) <= position else None
 
     def _is_interpolated(self, string: re.Match[bytes], position: int) -> bool:
-        inside = self._source[max(string.start(), position - CONTEXT_BYTES) : position]
-        prefix = self._source[max(string.start() - 2, 0) : string.start()]
+        inside = self._source[max(string.start(1), position - CONTEXT_BYTES) : position]
+        prefix = self._source[max(string.start(1) - 2, 0) : string.start(1)]
         is_format = re.search(rb"(?:\b[fF][rR]?|\b[rR][fF]|\$)\Z", prefix)
         return bool((_FORMAT_FIELD if is_format else _INTERPOLATION).search(inside))
 

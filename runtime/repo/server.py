@@ -32,7 +32,7 @@ INSTRUCTIONS = """Searches {roots} as the files are now, your own edits included
 - To find code: `search` takes a question, a name or Class.method, an error message, path:line, a URL's \
 path, or a pasted issue or trace. Add `tokens` (say 1000) to get whole passages to edit, with no file read.
 - To rename, remove or trace a name: `references` gives every line that holds it, as `grep -w` would, with \
-its role and the function around it. a|b asks for both.
+its role and the function around it. a|b asks for both, and `context` adds the lines around each.
 - To be sure: a `search` wholly in double quotes gives exact matches or nothing.
 - In your own Git work tree, pass its path as `folder` in every call. `folder` also takes an installed \
 package's name or path."""
@@ -44,6 +44,7 @@ PageSize = Annotated[int, Field(ge=1, le=50)]
 Tokens = Annotated[int, Field(ge=MIN_TOKENS, le=MAX_TOKENS)]
 Folder = Annotated[str | None, Field(description="Another served folder, a work tree or a package.")]
 Paths = Annotated[list[str] | str | None, Field(description='Folders or globs: ["src", "!**/legacy/**"].')]
+ContextLines = Annotated[int, Field(ge=0, le=answers.MAX_CONTEXT_LINES, description="Lines around each.")]
 Languages = list[str] | str | None
 Content = Literal["code", "tests", "docs", "config"] | None
 
@@ -89,11 +90,11 @@ class _Caller:
         self._folders, self._indexed = folders, WeakSet[Repository]()
 
     async def __call__(
-        self, context: Context, folder: str | None, ask: Callable[[Repository], Answer]
+        self, request: Context, folder: str | None, ask: Callable[[Repository], Answer]
     ) -> CallToolResult:
         try:
             repository = await asyncio.to_thread(self._folders.get, folder)
-            answer = await self._with_progress(context, repository, ask)
+            answer = await self._with_progress(request, repository, ask)
             if not folder and self._folders.has_other_work_trees():
                 answer.notes.append(f"This is {repository.root}; for another work tree, pass folder.")
         except RiidoError as error:
@@ -102,7 +103,7 @@ class _Caller:
         return answer.result()
 
     async def _with_progress(
-        self, context: Context, repository: Repository, ask: Callable[[Repository], Answer]
+        self, request: Context, repository: Repository, ask: Callable[[Repository], Answer]
     ) -> Answer:
         """A first index may take longer than a client waits in silence."""
         message = _encodable(f"Indexing {repository.root}")
@@ -110,10 +111,10 @@ class _Caller:
         async def report() -> None:
             for step in itertools.count(1):
                 await asyncio.sleep(PROGRESS_SECONDS)
-                await context.report_progress(step * PROGRESS_SECONDS, message=message)
+                await request.report_progress(step * PROGRESS_SECONDS, message=message)
 
         if repository not in self._indexed:
-            await context.report_progress(0, message=message)
+            await request.report_progress(0, message=message)
         reporter = asyncio.create_task(report())
         try:
             answer = await asyncio.to_thread(ask, repository)
@@ -139,7 +140,7 @@ def build_server(
 
     @tool
     async def search(
-        context: Context,
+        request: Context,
         query: str,
         paths: Paths = None,
         languages: Languages = None,
@@ -151,26 +152,29 @@ def build_server(
     ) -> CallToolResult:
         """Find code by what it does ("where are retries handled"), name, error message or stack trace."""
         filters = {"paths": paths, "languages": languages, "content": content}
-        return await call(context, folder, lambda one: _search(one, query, filters, tokens, page, page_size))
+        return await call(request, folder, lambda one: _search(one, query, filters, tokens, page, page_size))
 
     @tool
     async def references(
-        context: Context,
+        request: Context,
         name: str,
         paths: Paths = None,
         languages: Languages = None,
         content: Content = None,
+        context: ContextLines = 0,
         page: PageNumber = 1,
         page_size: Annotated[int, Field(ge=1, le=1000)] = answers.REFERENCES_A_PAGE,
         folder: Folder = None,
     ) -> CallToolResult:
         """List every line that holds a name or Class.method as a whole word: definitions, then calls."""
         filters = {"paths": paths, "languages": languages, "content": content}
-        return await call(context, folder, lambda one: _references(one, name, filters, page, page_size))
+        return await call(
+            request, folder, lambda one: _references(one, name, filters, context, page, page_size)
+        )
 
     @tool
     async def similar_code(
-        context: Context,
+        request: Context,
         path: str,
         line: int,
         paths: Paths = None,
@@ -182,18 +186,18 @@ def build_server(
     ) -> CallToolResult:
         """Find code like the function that holds this line of a file."""
         filters = {"paths": paths, "languages": languages, "content": content}
-        return await call(context, folder, lambda one: _similar(one, path, line, filters, page, page_size))
+        return await call(request, folder, lambda one: _similar(one, path, line, filters, page, page_size))
 
     @tool
     async def outline(
-        context: Context,
+        request: Context,
         path: str = ".",
         tokens: Annotated[Tokens, Field(description="The size of a folder's map.")] = 1000,
         page: PageNumber = 1,
         folder: Folder = None,
     ) -> CallToolResult:
         """List a file's declarations or headings with their lines, or map a folder."""
-        return await call(context, folder, lambda one: _outline(one, path, tokens, page))
+        return await call(request, folder, lambda one: _outline(one, path, tokens, page))
 
     return server
 
@@ -209,7 +213,7 @@ def _search(
     query = ParsedQuery(text, repository.lexicon)
     if tokens:
         matches = repository.search(text, page * (size or tokens // answers.HEADING_TOKENS) + 1, **filters)
-        pages = answers.in_budget(matches, query, tokens, size)
+        pages = answers.in_budget(repository.last_seen(), matches, query, tokens, size)
         shown, following = (
             next(itertools.islice(pages, min(page - 1, MAX_RESULTS), None), []),
             next(pages, None),
@@ -219,7 +223,7 @@ def _search(
         matches = repository.search(text, page * (size or 10) + 1, **filters)
         answer = _snippets(matches, query, page, size or 10)
     if verdict := answers.verdict(query, matches, any(filters.values())):
-        answer.notes += verdict, answers.unsearched(repository.unsearched(**filters))
+        answer.notes += verdict, answers.unsearched(repository.last_seen(**filters))
     if len(matches) == MAX_RESULTS and matches[-1].exact and not answer.fields["next_page"]:
         answer.notes.append(f"A search ends at {MAX_RESULTS} results; references gives every line.")
     return answer
@@ -252,11 +256,15 @@ def _page(shown: Sequence[Shown], page: int, has_more: bool, matches: list[Match
     return Answer({"results": results, "next_page": page + 1 if has_more else None}, blocks)
 
 
-def _references(repository: Repository, name: str, filters: dict[str, Any], page: int, size: int) -> Answer:
+def _references(
+    repository: Repository, name: str, filters: dict[str, Any], context: int, page: int, size: int
+) -> Answer:
     found, names = repository.references(name, **filters), checked_names(name)
-    files, blocks = [], []
+    seen, files, blocks = repository.last_seen(**filters), [], []
     for path, own in answers.by_file(found, page, size).items():
-        lines = [f"{label}: {line.text}" for label, line in answers.reference_lines(own, names)]
+        lines = [
+            f"{label}: {line.text}" for label, line in answers.reference_lines(seen, own, names, context)
+        ]
         files.append({"path": path, "lines": lines})
         blocks += path, *lines
     fields = {
@@ -266,7 +274,7 @@ def _references(repository: Repository, name: str, filters: dict[str, Any], page
     }
     notes = (
         answers.total(found, names, any(filters.values())),
-        answers.unsearched(repository.unsearched(**filters)),
+        answers.unsearched(seen),
     )
     return Answer(fields, blocks, notes)
 

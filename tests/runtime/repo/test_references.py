@@ -177,7 +177,7 @@ def test_the_commands(tree, run):
         "11 lines in 6 files.",
         "",
         "books/ledger.py",
-        "  2 definition in Ledger:     def post(self, entry):",
+        "  2 definition in Ledger: def post(self, entry):",
     ]
     assert "--page 2" in page.stderr and "dump.csv" in page.stderr
     assert json.loads(run("riido", "refs", "sell", root, "--json").stdout) == [

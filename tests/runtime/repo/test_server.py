@@ -122,14 +122,27 @@ def test_references_come_with_their_total_by_file_and_in_pages(tree, ask):
         "a.py",
         "1 definition: def ping():",
         "b.py",
-        "2 call in go:     ping()",
-        "3 call in the same:     ping()",
+        "2 call in go: ping()",
+        "3 call in the same: ping()",
         "More on page 2.",
     ]
     assert (second.structured_content["total"], second.structured_content["next_page"]) == (5, None)
     assert second.structured_content["files"] == [
-        {"path": "b.py", "lines": ["4 call in go:     ping()", "5 call in the same:     ping()"]}
+        {"path": "b.py", "lines": ["4 call in go: ping()", "5 call in the same: ping()"]}
     ]
+
+
+def test_a_reference_does_not_repeat_the_class_above_it(tree, ask):
+    method = "    def {}(self):\n        ping()\n"
+    root = tree({"a.py": f"class A:\n{method.format('f')}{method.format('g')}class B:\n{method.format('f')}"})
+    [file] = ask([root], "references", name="ping").structured_content["files"]
+    assert file["lines"] == ["3 call in A.f: ping()", "5 call in .g: ping()", "8 call in B.f: ping()"]
+
+
+def test_references_may_show_the_lines_around_them_once(tree, ask):
+    root = tree({"a.txt": "ping\nb\nping\nd\ne\nf\nping\n"})
+    [file] = ask([root], "references", name="ping", context=1).structured_content["files"]
+    assert file["lines"] == ["1 text: ping", "2: b", "3 text: ping", "4: d", "6: f", "7 text: ping"]
 
 
 def test_an_answer_says_when_nothing_holds_a_name_and_what_was_not_searched(tree, ask):
@@ -155,6 +168,16 @@ def test_a_budget_is_filled_with_whole_passages_and_its_pages_lose_none(tree, as
         assert answer.structured_content["results"][0]["text"] == method.rstrip()
         results += answer.structured_content["results"]
     assert sorted(one["container"] for one in results) == sorted(f"Till{number}" for number in range(12))
+
+
+def test_a_long_function_is_whole_if_the_budget_allows(tree, ask):
+    source = "def settle(book):\n" + "".join(f"    book.post({number})\n" for number in range(150))
+    root = tree({"a.py": source})
+    [whole] = ask([root], "search", query="settle", tokens=2000).structured_content["results"]
+    assert (whole["end_line"], whole["text"]) == (151, source.rstrip())
+    assert (
+        ask([root], "search", query="settle", tokens=300).structured_content["results"][0]["end_line"] == 40
+    )
 
 
 def test_a_call_may_name_a_served_folder_a_work_tree_or_a_package_and_nothing_else(tmp_path, ask):
