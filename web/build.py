@@ -1,4 +1,4 @@
-"""Builds the npm package in dist/. `make web` runs it, after `toolchain.sh`."""
+"""Builds the npm package in dist/. `make web` runs it as `python -m web.build`, after `toolchain.sh`."""
 
 import argparse
 import base64

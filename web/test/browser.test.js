@@ -1,6 +1,8 @@
 // The package from a plain script and from Vite, and the palette example, in Chromium and in Firefox.
 import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { after, before, describe, test } from "node:test";
 import { build, createServer } from "vite";
 import { launch, serve } from "./site.js";
@@ -127,6 +129,16 @@ function checkPackage() {
     assert.doesNotMatch(await first("#status"), /Ran/);
   });
 
+  check("it works under a strict Content Security Policy", async () => {
+    await page.goto(`${site.address}empty.html`);
+    const found = await page.evaluate(async () => {
+      const { LabelIndex } = await import("/node_modules/riido-hints/index.js");
+      const menu = await LabelIndex.create(["Profile"], { model: "labels-32k" });
+      return menu.ready.then(() => menu.search("profle"));
+    });
+    assert.equal(found[0].id, "Profile");
+  }, { headers: { "content-security-policy": "default-src 'self' data:; script-src 'self' 'wasm-unsafe-eval'" } });
+
   check("it works offline once cached", async () => {
     for (const _ of ["online", "offline"]) {
       await page.goto(`${site.address}empty.html`);
@@ -239,6 +251,16 @@ function checkPalette(name) {
     if (method) await method.send("Input.insertText", { text: "알림" }).then(settled);
     await press("Enter");
     assert.equal(await first("#status"), "Ran 알림 설정");
+  });
+
+  check("its `npm start` gives help, and gets past a busy port", async (t) => {
+    const vite = "node_modules/.bin/vite";
+    assert.match(String(execFileSync(vite, ["--help"])), /Usage/);
+    const busy = ["--host", "127.0.0.1", "--port", new URL(site.address).port];
+    const server = spawn(vite, busy, { env: { ...process.env, NO_COLOR: "1" }, stdio: ["ignore", "pipe", "inherit"] });
+    t.after(() => server.kill());
+    for await (const line of createInterface(server.stdout)) if ((site.address = line.match(/http\S+/)?.[0])) break;
+    await openWithModel();
   });
 
   check("a phone shows the confirmation", async () => {
