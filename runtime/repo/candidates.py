@@ -94,8 +94,8 @@ class TreePassages(Passages):
         name = references.name_asked_about(self.query.bare)
         found = references.ranked(self._tree, [name]) if name else []
         found.sort(key=lambda one: one.role == "definition")
-        slot_of = self._tree.files.slot_of
-        return found and (self._tree.slot_at(slot_of[one.path], one.line) for one in found)
+        tree, lines = self._tree, ((self._tree.files.slot_of[one.path], one.line) for one in found)
+        return found and (tree.slot_at(file, line) for file, line in lines if tree.layout.passages(file))
 
     def routes(self) -> list[int]:
         return routes.serving(self._tree, self.query.bare, self.best_first)

@@ -22,7 +22,6 @@ _CONFIG_NAME = (
     r"(?:^|/)(?:\.[^/]*|pom\.xml|go\.mod|procfile|requirements[^/]*\.txt|(?:docker|container)file\.[^/]*)$"
     r"|\.(?:cfg|cnf|conf|config|ini|plist|properties|service|[cf]sproj|hcl)$"
 )
-_TRANSLATIONS = r"(?:^|/)(?:_?locales?|i18n|l10n|translations)/"
 
 Texts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
@@ -57,10 +56,9 @@ class Filter(NamedTuple):
 
 def _is_config(entry: FileEntry) -> bool:
     language, path = language_named(entry.language), entry.path.lower()
-    is_config = (language and language.is_config and not path.endswith(".jsonl")) or re.search(
-        _CONFIG_NAME, path
-    )
-    return bool(is_config) and not re.search(_TRANSLATIONS, path)
+    if language and language.is_config:
+        return not path.endswith(".jsonl")
+    return re.search(_CONFIG_NAME, path) is not None
 
 
 def _texts(given: Texts, name: str) -> list[str]:

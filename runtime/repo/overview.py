@@ -1,7 +1,6 @@
 """A map of a folder for someone new to it, within a budget of tokens."""
 
 import heapq
-import math
 import posixpath
 import re
 import textwrap
@@ -10,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from runtime.repo.budgets import BYTES_A_TOKEN, tokens_in
-from runtime.repo.entries import FileEntry, SourceFile
+from runtime.repo.entries import FileEntry, SourceFile, Symbol
 from runtime.repo.index import declared_token
 from runtime.repo.languages import is_outlined
 from runtime.repo.tree import Tree
@@ -20,7 +19,7 @@ from runtime.search.names import identifier_keys, is_compound
 GUIDES_SHARE, SKIPPED_SHARE, FOLDERS_SHARE = 0.2, 0.08, 0.35
 NAMES_A_FILE, LANGUAGES = 5, 4
 # The index knows neither a word's letter case nor whether it is prose, so plain words seem used too often.
-PLAIN_WORD_SHARES = {"type": 0.3, "function": 0.05}
+PLAIN_WORD_SHARES = {"type": 0.5, "module": 0.3, "function": 0.05}
 OUTLINED_WEIGHT = 5  # of a file of code in its folder's size, beside one of markup or styles
 NEIGHBOUR_SHARE = 0.7  # for each better file of the same folder
 
@@ -73,7 +72,7 @@ def overview(tree: Tree, folder: str, tokens: int) -> str:
 
 def _joined(names: Iterable[str], tokens: float) -> str:
     """As many as fit."""
-    kept, room = [], tokens * BYTES_A_TOKEN
+    kept, room = list[str](), tokens * BYTES_A_TOKEN
     for name in names:
         if (room := room - len(name) - 2) < 0 and kept:
             return ", ".join([*kept, "…"])
@@ -148,34 +147,49 @@ def _declarations(tree: Tree, entries: dict[int, FileEntry]) -> Iterator[str]:
     """A line for each file, with the types and functions that most other source files use."""
     sources = {file for file in range(len(tree.kinds)) if tree.is_source(file)}
 
+    in_folder: defaultdict[str, set[int]] = defaultdict(set)
+    for file in sources:
+        in_folder[posixpath.dirname(tree.path(file))].add(file)
+
     @cache
     def holding(name: str) -> set[int]:
         return sources.intersection(tree.engine.measurer.files_with(identifier_keys(name)))
 
-    def uses(name: str, kind: str, file: int, entry: FileEntry) -> float:
+    declared = {file: _outermost(SourceFile(tree.root, entry).symbols) for file, entry in entries.items()}
+    namesakes = Counter(name for kinds in declared.values() for name in kinds)
+
+    def uses(name: str, file: int) -> float:
+        entry, kind = entries[file], declared[file][name]
         users, folder = holding(name) - {file}, posixpath.dirname(entry.path)
-        share = 1 / max(len(sources.intersection(tree.files_with(declared_token(name)))), 1) ** 2
+        # Methods of the same name would lend a function their uses.
+        rivals = len(tree.files_with(declared_token(name))) if kind == "function" else namesakes[name]
         if is_compound(name):
-            return len(users) * share
-        # A plain word counts where its module is named too, as an import would name it.
-        importers = users & (holding(entry.name) | holding(posixpath.basename(folder)))
-        return (len(importers) + len(users) / 10) * share * PLAIN_WORD_SHARES[kind]
+            return len(users) / max(rivals, 1) ** 2
+        # A plain word counts in its own folder, and where its module is named too, as by an import.
+        importers = users & (holding(entry.name) | holding(posixpath.basename(folder)) | in_folder[folder])
+        return (len(importers) + len(users) / 10) * PLAIN_WORD_SHARES[kind] / max(rivals, 1) ** 2
 
     scored = []
-    for file, entry in entries.items():
-        symbols = SourceFile(tree.root, entry).symbols
-        modules = {"", *(one.name.rpartition(".")[2] for one in symbols if one.kind == "module")}
-        counts = {
-            one.name: uses(one.name, one.kind, file, entry)
-            for one in symbols
-            if one.kind in PLAIN_WORD_SHARES
-            and one.container.rpartition(".")[2] in modules
-            and one.name[0] != "_"
-        }
+    for file, kinds in declared.items():
+        counts = {name: uses(name, file) for name in kinds if kinds[name] != "module" or namesakes[name] == 1}
         if best := heapq.nlargest(NAMES_A_FILE, counts, key=counts.__getitem__):
-            scored.append((math.fsum(counts[name] for name in best), entry.path, best))
+            scored.append(
+                (sum(counts[name] / rank for rank, name in enumerate(best, 1)), entries[file].path, best)
+            )
     neighbours, spread = Counter[str](), []
     for score, path, best in sorted(scored, key=lambda one: (-one[0], one[1])):
         spread.append((-score * NEIGHBOUR_SHARE ** neighbours[posixpath.dirname(path)], path, best))
         neighbours[posixpath.dirname(path)] += 1
     return (f"{path}: {', '.join(best)}" for _, path, best in sorted(spread))
+
+
+def _outermost(symbols: list[Symbol]) -> dict[str, str]:
+    """The kinds of a file's public names that are in no type or function."""
+    modules = {"", *(one.name.rpartition(".")[2] for one in symbols if one.kind == "module")}
+    return {
+        one.name: one.kind
+        for one in symbols
+        if one.kind in PLAIN_WORD_SHARES
+        and one.container.rpartition(".")[2] in modules
+        and one.name[0] != "_"
+    }

@@ -11,21 +11,24 @@ from formats.errors import InputError, brief
 from runtime.repo.declarations import VALUE_KINDS
 from runtime.repo.entries import KINDS, SourceFile, full_name
 from runtime.repo.languages import is_outlined, language_named
+from runtime.repo.lines_kernel import lines_holding
 from runtime.repo.roles import CONTEXT_BYTES, ROLES, RoleReader
-from runtime.repo.scanning import files_holding, line_around
+from runtime.repo.scanning import files_holding
 from runtime.repo.tree import Tree
-from runtime.search.names import declared_kind, has_word_character, identifier_keys, is_compound
+from runtime.search.names import declared_kind, identifier_keys, is_compound
 from runtime.search.query import STOP_WORDS, Name, ParsedQuery, name_in, names_in
 
 MAX_NAME_CHARACTERS = 1000
 MAX_QUESTION_WORDS = 10
-MAX_LINE_MENTIONS = 20  # that are looked at for the role of a line, which may be a whole bundle
+RECEIVER_BYTES = 100
 # How a line agrees with the class of `Class.method`.
 AGREES, MAY_AGREE, UNRELATED = range(3)
 
-_PROSE_KINDS = (KINDS["docs"], KINDS["changelog"], KINDS["data"])
+_CODE_KINDS = (KINDS["source"], KINDS["example"], KINDS["test"])  # even in an unknown language
 # `re` compiles these when they are first used.
-_RECEIVER = rb"(\w++)(?:\([^()]*+\))?[?!]?(?:\.|::?|->|#)\Z"
+_TYPE_FOLLOWS = rb"\b(\w++)(?: *+:?= *+(?:new |&)?|: *+&?(?:mut )?| \*?)(?:\w++\.)?\Z"
+_TYPE_PRECEDES = rb"\A[ *&]++\$?(\w++)"
+_RECEIVER = rb"\b(\w++)(?:\([^()]*+\))?[?!]?(?:\.|::?|->|#)\Z"
 _USE = r"call(?:s|ed|ers?|ing|sites?)?|us(?:es?|ed|ers|ing|ages?)|ref(?:s|erenc\w+)|invo[kc]\w+|occurrences"
 _ASKING = """all any anything anywhere by class code every find from function functions get gets list me
     method methods place places show site sites who"""
@@ -100,43 +103,25 @@ class _FileReferences:
 
     def __init__(self, file: SourceFile, name: Name) -> None:
         self._file, self._source, self._name = file, file.source, name
+        self._word = name.text.encode(errors="replace")
         self._owner = name.qualifiers[-1] if name.qualifiers else ""
         self._reader = RoleReader(self._source, file.entry.language)
         language = language_named(file.entry.language)
-        self._is_prose = language.content == "docs" if language else file.entry.kind in _PROSE_KINDS
+        self._is_prose = language.content == "docs" if language else file.entry.kind not in _CODE_KINDS
         self._around: list[tuple[int, str]] = []  # the last line and full name of each open declaration
         self._passed = 0  # declarations
-        self._receivers: dict[bytes, bool] = {}
 
     def __iter__(self) -> Iterator[tuple[int, Reference]]:
-        source, line, counted = self._source, 1, 0
-        for (start, end), mentions in self._lines():
-            line, counted = line + source.count(b"\n", counted, start), start
+        path = self._file.entry.path
+        for line, start, end, mentions in lines_holding(self._source, self._word):
             container, is_declared = self._container(line)
-            role = "definition" if is_declared else min(map(self._role, mentions), key=ROLES.index)
-            text = source[start:end].decode(errors="replace")
-            agreement = (
-                min(self._agreement(one, role, container) for one in mentions) if self._owner else AGREES
-            )
-            yield agreement, Reference(self._file.entry.path, line, text, role, container)
-
-    def _lines(self) -> Iterator[tuple[tuple[int, int], list[int]]]:
-        """Each line that holds the name as a whole word, and the name's offsets in the file."""
-        source, word = self._source, self._name.text.encode(errors="replace")
-        start = source.find(word)
-        while start >= 0:
-            line, mentions = line_around(source, start, start), list[int]()
-            while start >= 0 and len(mentions) < MAX_LINE_MENTIONS:
-                end = start + len(word)
-                before, after = source[max(start - 4, 0) : start], source[end : end + 4]
-                if not has_word_character(
-                    before.decode(errors="replace")[-1:] + after.decode(errors="replace")[:1]
-                ):
-                    mentions.append(start)
-                start = source.find(word, start + 1, line[1])
-            if mentions:
-                yield line, mentions
-            start = source.find(word, line[1])
+            if is_declared or self._is_prose:
+                role = "definition" if is_declared else "text"
+            else:
+                role = min(map(self._role, mentions), key=ROLES.index)
+            text = self._source[start:end].decode(errors="replace")
+            agreements = (self._agreement(one, role, container) for one in mentions)
+            yield min(agreements) if self._owner else AGREES, Reference(path, line, text, role, container)
 
     def _container(self, line: int) -> tuple[str, bool]:
         """What is around a line, and whether the line declares the name. Lines are asked about in order."""
@@ -155,18 +140,13 @@ class _FileReferences:
         return self._around[-1][1] if self._around else "", False
 
     def _role(self, start: int) -> str:
-        if self._is_prose:
-            return "text"
-        end = start + len(self._name.text.encode(errors="replace"))
+        end = start + len(self._word)
         role = self._reader.role(start, end, self._outside(start))
         if role in ("call", "use") and not is_outlined(self._file.entry.language):
             before = self._source[max(start - CONTEXT_BYTES, 0) : start].decode(errors="replace")
             text = before + self._source[start : end + CONTEXT_BYTES].decode(errors="replace")
-            if declared_kind(text, len(before), len(before) + len(self._name.text)) in (
-                "function",
-                "constant",
-            ):
-                return "definition"
+            kind = declared_kind(text, len(before), len(before) + len(self._name.text))
+            return "definition" if kind in ("function", "constant") else role
         return role
 
     @cached_property
@@ -180,7 +160,7 @@ class _FileReferences:
 
     def _agreement(self, start: int, role: str, container: str) -> int:
         is_inside = self._owner in container.split(".")
-        found = re.search(_RECEIVER, self._source[max(start - CONTEXT_BYTES // 3, 0) : start])
+        found = re.search(_RECEIVER, self._source[max(start - RECEIVER_BYTES, 0) : start])
         if role == "definition" or (found and found[1] in (b"self", b"this", b"cls", b"Self", b"static")):
             is_inside = is_inside or (not container and self._file.entry.name == self._owner)
             return AGREES if is_inside else UNRELATED
@@ -192,15 +172,17 @@ class _FileReferences:
     def _knows_owner(self) -> bool:
         return self._owner.encode(errors="replace") in self._source
 
+    @cached_property
+    def _typed(self) -> set[bytes]:
+        """The variables to which the file gives the class as their type or value."""
+        source, owner, found = self._source, self._owner.encode(errors="replace"), set()
+        for _, _, _, mentions in lines_holding(source, owner):
+            for start in mentions:
+                before = source[max(start - RECEIVER_BYTES, 0) : start]
+                after = source[start + len(owner) : start + len(owner) + RECEIVER_BYTES]
+                found.update(re.findall(_TYPE_FOLLOWS, before), re.findall(_TYPE_PRECEDES, after))
+        return found
+
     def _is_instance(self, receiver: bytes) -> bool:
-        """Whether it is named after the class, or the file gives it that type."""
-        if receiver not in self._receivers:
-            owner = re.escape(self._owner.encode(errors="replace"))
-            typed = rb"%b(?: *:?= *(?:new |&)?|: *&?(?:mut )?| \*?)(?:\w+\.)?%b\b|%b[ *&]+%b\b"
-            self._receivers[receiver] = identifier_keys(receiver.decode()).endswith(
-                identifier_keys(self._owner)
-            ) or bool(
-                self._knows_owner
-                and re.search(typed % (rb"\b" + receiver, owner, rb"\b" + owner, receiver), self._source)
-            )
-        return self._receivers[receiver]
+        is_named = identifier_keys(receiver.decode()).endswith(identifier_keys(self._owner))
+        return is_named or receiver in self._typed

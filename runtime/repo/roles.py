@@ -30,7 +30,7 @@ _COMMENTS = {
 }
 _LONG_STRING = "|".join(rf"{q * 3}(?:[^{q}\\]++|\\(?s:.)|{q}(?!{q * 2}))*+(?:{q * 3}|\\?\Z)" for q in "\"'")
 _DOUBLE, _SINGLE, _CHARACTER = (
-    r'"(?:[^"\\\n]++|\\(?s:.))*+"',
+    r'"(?:[^"\\\n]++|\\(?s:.))*+"?',
     r"'(?:[^'\\\n]++|\\.)*+'",
     r"'(?:[^'\\\n]|\\.)'",
 )
@@ -55,7 +55,7 @@ _IMPORT = re.compile(
     re.VERBOSE,
 )
 _LISTED = re.compile(rb"""[\w\s,:."/-]*+(?:[)}].*+|\#.*+|//.*+)?""")
-_KEYWORD = re.compile(rb"\b(?:class|def|fn|fun|func|function)[ *]++\Z")
+_KEYWORD = re.compile(rb"\b(?:class|def(?:macro)?p?|fn|fun|func|function)[ *]++\Z")
 _CALLED = re.compile(rb"(?:!|\?\.|(?:::)?<[\w\s,.:<>\[\]&*?]*>)?[ ]?\(|![\[{]")
 _CALLER = re.compile(rb"(?:\bnew[ ]|^\s*+@|\|>[ ])(?:\w++[.\\])*+\Z")
 _COMMAND = re.compile(rb"(?:^|[;&|]|\$\(|\b(?:if|then|do))\s*+\Z")

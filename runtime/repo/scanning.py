@@ -48,11 +48,11 @@ def extents_of(file: SourceFile, pattern: re.Pattern[str]) -> dict[int, Extent]:
         passage, end = max(bisect_right(starts, start) - 1, 0), start + _size(match[0])
         if passage not in extents:
             is_inside = starts[passage] <= start and end <= file.ranges[passage][1]
-            extents[passage] = (start, end) if is_inside else line_around(file.source, start, end)
+            extents[passage] = (start, end) if is_inside else _lines_around(file.source, start, end)
     return extents
 
 
-def line_around(source: bytes, start: int, end: int) -> Extent:
+def _lines_around(source: bytes, start: int, end: int) -> Extent:
     stop = source.find(b"\n", end)
     return source.rfind(b"\n", 0, start) + 1, stop if stop >= 0 else len(source)
 

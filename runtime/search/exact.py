@@ -119,7 +119,8 @@ def _nearly(passages: Passages, name: Name, is_code: bool, has_known_words: bool
     found = _spelt_otherwise(passages)
     if not found and is_code:
         found = list(islice(_verbatim(passages, name.written, True), MAX_LIKELY))
-    if found or (has_known_words and not is_code):
+    # A plain word is left to the ranking if the code has its stem, or if it is of another language.
+    if found or (not is_code and (has_known_words or not name.text.isascii())):
         return found
     graded = []
     for text in passages.near_names(name.text):

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # A declaration must end this near its start, which keeps the search linear.
 SIGNATURE_CHARACTERS = 400
 
-has_word_character = re.compile(r"\w").search
+_has_word_character = re.compile(r"\w").search
 
 _PARENTHESES = r"\( (?: [^()]++ | \( [^()]*+ \) )*+ \)"
 _PREAMBLE = re.compile(
@@ -67,7 +67,7 @@ def mentions(text: str, name: str) -> Iterator[int]:
     start = -1
     while (start := text.find(name, start + 1)) >= 0:
         end = start + len(name)
-        if not has_word_character(text[max(start - 1, 0) : start] + text[end : end + 1]):
+        if not _has_word_character(text[max(start - 1, 0) : start] + text[end : end + 1]):
             yield start
 
 

@@ -117,6 +117,15 @@ def test_a_class_puts_its_own_uses_first_and_drops_none(tree, model, name):
     ]
 
 
+@pytest.mark.parametrize(
+    "declaration",
+    ["Ledger x = open();", "x := &Ledger{}", "x: Ledger", "func f(x *books.Ledger)", "$x = new Ledger"],
+)
+def test_a_variables_type_is_read_in_any_notation(tree, model, declaration):
+    repository = Repository(tree({"a.dart": f"{declaration}\ny.post(1);\nx.post(2);\n"}), model)
+    assert [one.line for one in repository.references("Ledger.post")] == [3, 2]
+
+
 def test_references_take_filters_and_several_names_and_see_edits(tree, model):
     repository = Repository(tree(LEDGER), model)
     assert [one.path for one in repository.references("post", content="tests")] == ["tests/test_post.py"]
