@@ -42,7 +42,9 @@ class Polarity:
         while start < size and words < MAX_WORDS:
             end = self._phrase_end(text, start, size)
             row = self._find(text + start, end - start)
-            if row < 0 and (prefix := self._prefix_length(text + start, end - start)):
+            if (row < 0 or not self.rows.scales[row]) and (
+                prefix := self._prefix_length(text + start, end - start)
+            ):
                 self._add(self._find(text + start, prefix), PREFIX_SHARE * sign, sums)
                 self._add(self._find(text + start + prefix, end - start - prefix), -sign, sums)
             sign = 1 - 2 * min(max(self._add(row, sign, sums), 0), 1)

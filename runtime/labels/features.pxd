@@ -28,11 +28,13 @@ cdef struct MeaningFeatures:
     # Word by word.
     float asked                 # how near each word of the query is to its nearest in the name or context
     float rare_asked            # the same, where words that few labels have weigh most
+    float displaced             # the part of that from words which another label is named by
     float last_asked            # the same for the last word, which is often what the query is about
     float own                   # how near each word of the name is to the query
     float shared                # the share of the query that the name has, in some form
     float remainder             # the cosine, times how near the words are that only one has
     float unknown_asked         # the share of the query that the model has no words for
+    float unknown_corrected     # that share, if the name corrects it: such words mean little by themselves
     float unknown_own           # the cosine, times that share of the name
     float length                # the logarithm of the name's number of words
     float long_own, long_length # `own` and `length`, times how many words share the query's weight

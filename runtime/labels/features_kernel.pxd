@@ -18,16 +18,17 @@ cdef class FeatureReader:
     cdef Accumulators found
     cdef Comparer comparer
     cdef float[::1] weights
-    cdef unsigned int rare_words, unique_words
+    cdef unsigned int rare_words, unique_words, naming_words
 
     cdef void prepare(self, int visible_count) noexcept nogil
     cdef LetterFeatures of_letters(self, LetterScore* match) noexcept nogil
     @cython.locals(taken=cython.uint, left=cython.uint, compounds=cython.uint, shortened=cython.uint, unexplained=int)
     cdef void add_resemblances(self, int number, LetterFeatures* out) noexcept nogil
     cdef MeaningFeatures of_meaning(self, int number, LetterFeatures* letters) noexcept nogil
+    cdef bint _is_named(self, int number) noexcept nogil
     cdef float share(self, unsigned int words) noexcept nogil
     @cython.locals(is_aligned=cython.bint, own_shared=double)
-    cdef void _add_words(self, MeaningFeatures* out) noexcept nogil
+    cdef void _add_words(self, unsigned int elsewhere, MeaningFeatures* out) noexcept nogil
     cdef void _add_sides(self, int number, MeaningFeatures* out) noexcept nogil
     cdef float _negation_of(self, unsigned int verb) noexcept nogil
     cdef float _switched(self) noexcept nogil

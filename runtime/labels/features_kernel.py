@@ -58,6 +58,12 @@ class FeatureReader:
             total += self.weights[word]
         for word in range(self.query.word_count):
             self.weights[word] /= total
+        self.naming_words = 0
+        for i in range(
+            self.found.touched_count if self.unique_words and not self.found.has_clean_match else 0
+        ):
+            if self._is_named(self.found.touched[i]):
+                self.naming_words |= self.found.of(self.found.touched[i]).found
 
     def of_letters(self, match: LetterScore) -> LetterFeatures:
         held, name, out = self.found.of(match.name), self.index.name(match.name), NO_LETTERS
@@ -78,8 +84,8 @@ class FeatureReader:
         if match.kind >= Kind.TYPO:
             out.correction = match.is_certain and held.flags & MatchFlag.REAL_WORD != 0
             out.nonword_correction = match.is_certain - out.correction
-        elif not (held.rough or held.in_context or held.found & ~self.unique_words):
-            out.named = held.letters >= max(TELLING, name.letters)
+        else:
+            out.named = self._is_named(match.name)
         return out
 
     def add_resemblances(self, number: int, out: LetterFeatures) -> None:
@@ -128,8 +134,9 @@ class FeatureReader:
             cosine * self.comparer.query.is_translated,
         )
         if self.comparer.asked_count and self.comparer.own_count:
-            self._add_words(cython.address(out))
+            self._add_words(0 if letters.named else self.naming_words, cython.address(out))
             self._add_sides(number, cython.address(out))
+            out.unknown_corrected = out.unknown_asked * letters.nonword_correction
             # In a sentence, the last word and the sides that words take say little of what is asked for.
             sentence = min(max(self.comparer.asked_count - COMMAND_WORDS, 0) / 3.0, 1)
             out.sentence_shared = sentence * out.shared
@@ -147,7 +154,15 @@ class FeatureReader:
             total, words = total + self.weights[lowest_one(words)], words & (words - 1)
         return total
 
-    def _add_words(self, out: MeaningFeatures) -> None:
+    def _is_named(self, number: int) -> bool:
+        """Whether the query holds the whole name, whose words no other name has."""
+        held = self.found.of(number)
+        if held.found & ~self.unique_words or held.rough or held.in_context:
+            return False
+        return held.letters >= max(TELLING, self.index.name(number).letters)
+
+    def _add_words(self, elsewhere: int, out: MeaningFeatures) -> None:
+        """`elsewhere` is a mask of the query's words that name another label."""
         asked, own = cython.address(self.comparer.asked[0]), cython.address(self.comparer.own[0])
         is_aligned = self.comparer.asked_count == self.query.word_count  # the letters see the same words
         spread, own_shared, total = 1.0, 0.0, 1e-9
@@ -155,6 +170,7 @@ class FeatureReader:
             mass, nearness = asked[i].mass, _saturated(max(asked[i].nearest, asked[i].in_context))
             out.asked += mass * nearness
             out.rare_asked += (self.weights[i] if is_aligned else mass) * nearness
+            out.displaced += self.weights[i] * nearness if is_aligned and elsewhere >> i & 1 else 0
             out.shared += mass * (asked[i].nearest > SHARED_WORD)
             out.unknown_asked += mass * asked[i].is_unknown
             out.last_asked, spread = asked[i].nearest, spread - mass * mass
@@ -178,10 +194,11 @@ class FeatureReader:
         label = self.comparer.embeddings.row(self.comparer.embeddings.first_rows[row.slot])
         agreed = agreement(side, row.polarity) or agreement(side, label.polarity)  # an alias may take no side
         out.agreed, out.opposed = out.cosine * max(0, agreed), out.cosine * max(0, -agreed)
+        out.remainder *= 1 - max(0, -agreed)  # opposites are near, but no credit is due for that
         out.undone = self.comparer.query.undone == own[0].hash
         out.negated = self._negation_of(own[0].hash)
         if row.undone:
-            out.undoing = self._negation_of(row.undone)
+            out.undoing, out.displaced = self._negation_of(row.undone), 0
             for j in range(1, self.comparer.own_count):  # "turn off lock screen" is not Unlock room
                 out.undoing *= 1 - own[j].mass * (own[j].nearest <= SHARED_WORD)
         if out.shared:

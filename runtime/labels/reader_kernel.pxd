@@ -7,7 +7,7 @@ from runtime.labels.meaning_kernel cimport Meaning
 from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.scorer_kernel cimport Scorer
 
-cdef int SURE_RETYPING, MAX_EXTRAS, MAX_RESPELT, RESPELLING, OPENING, ENDING, HASH_SHIFT
+cdef int SURE_RETYPING, MAX_EXTRAS, MAX_FRAGMENT, UNLIKELY_TYPOS, MAX_RESPELT, RESPELLING, OPENING, ENDING, HASH_SHIFT
 cdef const unsigned char[::1] TRIGGERS
 cdef double FOREIGN_QUERY
 cdef unsigned long long ONE
@@ -35,6 +35,8 @@ cdef class QueryReader:
     cdef int _analyse(self) except -1
     cdef bint _try_each(self, list texts) except -1
     cdef bint _retype(self) except -1
+    cdef bint _may_be_unfinished(self) noexcept
+    cdef int _finish_word(self) except -1
     cdef int _romanise(self) except -1
     cdef int _change_layout(self) except -1
     cdef unsigned int _mask_of(self, str opening, str ending) except? 0

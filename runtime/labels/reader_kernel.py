@@ -10,7 +10,7 @@ from cython.cimports.runtime.labels.matcher_kernel import Matcher
 from cython.cimports.runtime.labels.meaning_kernel import Meaning
 from cython.cimports.runtime.labels.query_kernel import LabelQuery
 from cython.cimports.runtime.labels.scorer_kernel import Scorer
-from cython.cimports.runtime.labels.structs import MAX_TYPOS
+from cython.cimports.runtime.labels.structs import MAX_TYPOS, MatchFlag
 
 from runtime.labels.completion import finished
 from runtime.labels.spellings import RESPELT_WORDS, respelt, retypings, with_marks
@@ -21,6 +21,7 @@ from runtime.text.layouts import as_latin, likely_words
 SURE_RETYPING = 5  # fewer keys may spell something by chance
 FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
 MAX_EXTRAS = 4  # openings and endings that are taken off one query
+MAX_FRAGMENT, UNLIKELY_TYPOS = 8, 15  # in letters, and on the scale of `edits_kernel`
 MAX_RESPELT = 8  # words of a query; a longer one is hardly a whole label
 ONE = 1
 
@@ -62,7 +63,7 @@ class QueryReader:
         while text := self._read_unless_wrapped(text, extras > 0):
             extras -= 1
         if self.has_direct:
-            return 0
+            return self._finish_word() if self._may_be_unfinished() else 0
         if (self.query.numbers or self.query.has_folder) and (forms := shorter_forms(self.text)):
             self._try_each(forms)
             self._match_loosely()
@@ -156,6 +157,27 @@ class QueryReader:
         if others and self.is_analysed and self.meaning.is_understood:
             others = [other for other in others if not other.isascii() or len(other) >= SURE_RETYPING]
         return bool(others) and self._try_each(others)
+
+    def _may_be_unfinished(self) -> bool:
+        """Whether the query is one short word that only unlikely typos explain: "billi" for Bell."""
+        if self.meaning is None or self.found.has_clean_match or self.is_well_spelt or not self.query.is_open:
+            return False
+        if self.query.word_count != 1 or self.query.word_length(0) > MAX_FRAGMENT:
+            return False
+        for i in range(self.found.touched_count):
+            held = self.found.of(self.found.touched[i])
+            if held.cost < UNLIKELY_TYPOS or held.flags & MatchFlag.INSIDE:
+                return False
+        return True
+
+    def _finish_word(self) -> int:
+        """The start of a real word is as good as one, so its corrections compete with its meaning."""
+        self._analyse()
+        if self.meaning.finish_last_word():
+            self._match_exactly(self.text)
+            self.query.real_words, self.is_well_spelt = self.query.all_words, True
+            self._match_loosely()
+        return 0
 
     def _romanise(self) -> int:
         """A name that is spelt by its sound in another script is rarely spelt exactly so."""

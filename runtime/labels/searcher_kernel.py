@@ -26,6 +26,7 @@ from runtime.labels.characters import FROM_MARKS
 from runtime.labels.coefficients import coefficients_of
 from runtime.labels.entries_kernel import LabelEntry
 from runtime.labels.hit import MATCHES, Hit, LabelExplanation
+from runtime.labels.wording import without_verb
 
 TYPO_LIMIT: int = MAX_TYPOS  # as Python sees it
 FRAGMENT = 2  # letters
@@ -46,9 +47,8 @@ class LabelSearcher:
         self.scorer, self.highlighter = Scorer(features, coefficients_of(model)), Highlighter(self.found)
         self.reader = QueryReader(self.scorer, meaning, lexicon)
         self.ranking = LabelRanking(self.reader, embeddings)
-        self.overrule_margin, self.taught = (
-            (model.schema.overrule_margin, model.taught) if model else (0, None)
-        )
+        self.overrule_margin = model.schema.overrule_margin if model else 0
+        self.taught = model.taught if model else None
         self.boosts = zeros("d", 1)  # by slot
         self.boosted: dict[int, float] = {}
 
@@ -76,6 +76,9 @@ class LabelSearcher:
         if may_overrule:
             self._overrule()
             self.ranking.rank(self.limit, cutoff, True)
+        if not self.ranking.listed.size and self.limit and (rest := without_verb(self.reader.text)):
+            self.reader.read(rest, 0 if chosen else self.limit, self.visible_count, typos)
+            self.ranking.rank(self.limit, cutoff, False)
         if self.favourite >= 0:
             self.ranking.promote(self.favourite)
         is_exact = (

@@ -17,6 +17,7 @@ ENDINGS = [
     "por favor", "svp", "пожалуйста", "주세요", "해줘", "해주세요",
 ]
 # fmt: on
+VERBS = frozenset(("open", "show", "find", "see", "view", "get", "check"))
 _OPENING = re.compile(rf"\s*({'|'.join(OPENINGS)})[ ,]+(?=\w)".replace("'", "['’]"), re.IGNORECASE).match
 _ENDING = re.compile(
     rf"(?<=[^\s,])[ ,]+(?:{'|'.join(ENDINGS)})[ .!?]*\Z|(?<=[^\W\d])(?::|#L)\d+(?::\d+)?:?\Z", re.IGNORECASE
@@ -39,6 +40,12 @@ def around_core(query: str) -> tuple[str, str, str] | None:
     if opening := _OPENING(query):
         return opening[0], query[opening.end() :], ""
     return None
+
+
+def without_verb(query: str) -> str:
+    """What follows a verb that may only mean "take me to", or "". It is tried if the query finds nothing."""
+    verb, _, rest = query.partition(" ")
+    return rest if verb.lower() in VERBS else ""
 
 
 def shorter_forms(query: str) -> list[str]:

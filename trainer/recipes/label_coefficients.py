@@ -30,7 +30,7 @@ MAX_GROWTH = 0.03  # of a cutoff with the logarithm of the number of labels; mor
 SHARPNESS = 28.0  # from a score, which is on the scale of a cosine, to a logit
 PENALTY = 300.0
 FOLLOWING_PENALTY = 10_000.0  # keeps the bundled coefficients, which serve any model, near those of `labels`
-CAUTION = 2.5  # how much more a search with no answer counts for the small model, which knows less
+CAUTION = 2.0  # how much more a search with no answer counts with the small model or none, which know less
 LENGTHS = 7  # queries of one to six words have cutoffs of their own, and longer ones share the last
 CUTOFF_FEATURES = (*(f"cutoff {words}" for words in range(1, LENGTHS + 1)), "cutoff growth")
 USUAL_MENU, SMALL_MENU, LARGE_MENU = 150, 20, 2000  # labels
@@ -41,12 +41,12 @@ PRIOR_OF_MEANING = PRIOR | {"cosine": 0.45, "asked": 0.35, "own": 0.2, "remainde
 PRIOR_OF_MEANING |= dict.fromkeys(CUTOFF_FEATURES[:-1], 0.4) | {"translated": -0.1}
 # What each set counts for, by its kind. Any other counts for 1.
 WEIGHTS = {
-    "keywords": 3.0, "unrelated": 0.25, "unrelated command": 0.05, "stray": 2.5,
-    "request": 0.3, "unfinished": 0.1, "two typos": 0.1, "whole word": 0.0, "switch off": 1.0, "reverse": 0.6,
-    "shortened": 0.05, "named": 0.1,
-    "real-typos": 8.0, "prefixes": 8.0, "clinc150": 2.5, "banking77": 2.5,
-    "reworded": 1.0, "synonym": 1.5, "opposite": 2.0, "none": 0.2,
-    "foreign settings": 0.15, "foreign palette": 0.5, "foreign none": 0.15,
+    "keywords": 3.0, "unrelated": 0.3, "unrelated command": 0.05, "stray": 3.0,
+    "request": 0.6, "unfinished": 0.1, "two typos": 0.1, "whole word": 0.0, "switch off": 1.0, "reverse": 0.6,
+    "shortened": 0.15, "named": 0.25,
+    "real-typos": 30.0, "prefixes": 30.0, "clinc150": 2.5, "banking77": 2.5,
+    "reworded": 2.0, "synonym": 3.5, "opposite": 3.5, "none": 0.3,
+    "foreign settings": 0.3, "foreign palette": 0.5, "foreign none": 0.3,
 }  # fmt: skip
 
 
@@ -81,6 +81,10 @@ def listings_of(sets: Iterable[SearchSet], model: Encoder | None) -> Iterator[tu
                 one.catalog,
                 Listing(SHARPNESS * table, relevant, WEIGHTS.get(one.kind, 1) / len(one.searches)),
             )
+
+
+def cautious(listings: Iterable[tuple[str, Listing]]) -> list[Listing]:
+    return [one._replace(weight=one.weight * (CAUTION if one.relevant[-1] else 1)) for _, one in listings]
 
 
 def fit_letters(listings: Sequence[Listing]) -> dict[str, float]:
@@ -150,13 +154,9 @@ def main() -> None:
         for name in ("labels", "labels-32k")
     )
     sets = all_sets(arguments.data, large)
-    letters = fit_letters([listing for _, listing in listings_of(sets, None)])
+    letters = fit_letters(cautious(listings_of(sets, None)))
     of_large = fit_meaning([listing for _, listing in listings_of(sets, large)])
-    cautious = [
-        one._replace(weight=one.weight * (CAUTION if one.relevant[-1] else 1))
-        for _, one in listings_of(sets, small)
-    ]
-    of_small = fit_meaning(cautious, of_large, FOLLOWING_PENALTY)
+    of_small = fit_meaning(cautious(listings_of(sets, small)), of_large, FOLLOWING_PENALTY)
     arguments.output.mkdir(parents=True, exist_ok=True)
     write_model(large, with_fit(large, of_large), arguments.output / "labels.riido")
     # The small model has no bytes to spare. Its coefficients are the bundled ones, as for menus' own models.

@@ -45,7 +45,7 @@ def generated_sets(catalog: SearchSet, index: LabelIndex) -> Iterator[SearchSet]
     ]
     kinds = {
         "request": _as_requests([*right[0][: len(right[1]) or None], *right[1]]),
-        "named": _among_other_words(catalog),
+        "named": _among_other_words(catalog, index),
         "unfinished": _unfinished(right[1]),
         "whole word": _whole_words(catalog),
         "two typos": _two_typos(catalog),
@@ -98,16 +98,19 @@ def _reversing(catalog: SearchSet) -> Iterator[Search]:
 
 
 def _with_shortened_labels(catalog: SearchSet) -> SearchSet:
-    """Some labels have a long word cut to its start or its consonants, and are searched for in full."""
+    """Some labels have words cut to their start or their consonants, and are searched for in full."""
     chance, items, searches = random.Random(0), [], []
+
+    def shortened(word: str) -> str:
+        forms = [word[:3], word[0] + re.sub("[aeiou]", "", word[1:])[:2], word[0] + word[-1]]
+        return chance.choice(forms) if len(word) > 4 and word.isalpha() else word
+
     for item in catalog.items:
         words = item["label"].split()
-        if 1 < len(words) < 5 and len(word := max(words, key=len)) >= 6 and chance.random() < 0.3:
-            short = chance.choice(
-                [word[:3], word[:4], word[0] + re.sub("[aeiou]", "", word[1:])[:2], word[0] + word[-1]]
-            )
+        if 1 < len(words) < 5 and chance.random() < 0.3:
+            kept = chance.choice(words)
             searches.append(Search(item["label"].lower(), frozenset([item["id"]])))
-            item = item | {"label": item["label"].replace(word, short)}
+            item = item | {"label": " ".join(word if word == kept else shortened(word) for word in words)}
         items.append(item)
     return SearchSet(catalog.catalog, "shortened", items, some(searches, MAX_SEARCHES))
 
@@ -117,14 +120,14 @@ def _as_requests(searches: list[Search]) -> Iterator[Search]:
     return (one._replace(text=chance.choice(REQUESTS).format(one.text)) for one in searches)
 
 
-def _among_other_words(catalog: SearchSet) -> Iterator[Search]:
-    """A one-word label that no other has, after the start of a longer one: `republic of slovakia`."""
-    chance, holding = random.Random(0), _ids_by(catalog, lambda label: label.split())
-    labels = _ids_by(catalog, lambda label: [label])
-    frames = [label.rpartition(" ")[0] for label in labels if 1 <= label.count(" ") <= 3]
-    for label, ids in labels.items():
-        if frames and len(label) > 4 and holding.get(label) == ids:
-            yield Search(f"{chance.choice(frames)} {label}", ids)
+def _among_other_words(catalog: SearchSet, index: LabelIndex) -> Iterator[Search]:
+    """A one-word label that no other has, as the last word of a label like it: `republic of slovakia`."""
+    holding = _ids_by(catalog, lambda label: label.split())
+    for label, ids in _ids_by(catalog, lambda label: [label]).items():
+        if len(label) > 4 and holding.get(label) == ids:
+            alike = [hit.label for hit in index.search(label, 5, cutoff=0) if hit.match == "meaning"]
+            frames = [other.lower().rpartition(" ")[0] for other in alike if 1 <= other.count(" ") <= 3]
+            yield from (Search(f"{frame} {label}", ids) for frame in frames[:1])
 
 
 def _unfinished(searches: list[Search]) -> Iterator[Search]:

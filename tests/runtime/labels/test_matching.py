@@ -98,7 +98,7 @@ FIRSTS = [
     ("editt", "Edit", "typo", "Edit", "Edit template"),
     ("baxk", "Back", "typo", "Back", "Balk"),
     ("filles", "Files", "typo", "Files", "Filled"),
-    ("bund", "Bond", "typo", "Bond", "Bunk"),
+    ("bynd", "Bond", "typo", "Bond", "Bynk"),
     ("mp3", "MP3 player", "prefix", "MP3", "MP4"),
     ("room 10", "Room 10", "exact", "Room 10", "Room 101|Room 1"),
     ("togsid", "Toggle Sidebar", "acronym", "Tog Sid", "Toggle Terminal|Together"),

@@ -5,6 +5,7 @@ import pytest
 import runtime
 from formats.fields import Fields
 from runtime.encoder.model import Encoder
+from tests import frozen
 
 MENU = ["Profile", "Members", "Invoices", "Notifications", "Bluetooth", "Printers", "Delete account"]
 
@@ -182,3 +183,10 @@ def test_a_menus_favourite_waits_for_a_word_of_three_letters(model):
         "Television",
         "Automobile",
     ]
+
+
+def test_the_frozen_models_own_coefficients_score_its_suggestions():
+    model = runtime.load(frozen.FOLDER / "encoders/suggestions.riido", unverified=True)
+    why = runtime.LabelIndex(["Open config file"], model).explain("open mail", "Open config file", cutoff=0)
+    assert model.schema.suggestions == {"words": 0.5, "cosine": 0.25}
+    assert why.score == pytest.approx(0.5 * why.features["words"] + 0.25 * why.features["cosine"], abs=1e-6)
