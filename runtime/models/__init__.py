@@ -12,6 +12,7 @@ SUCCESSORS = {
     "4b23abb3240ee74b61d85e328ff589b840fb15af9c64cfb5ed2d4686e1d42a46": "labels-32k",
     "96706fdf450b301758b9940e378f49be80a2c2a72a28fbf04628b8545bcbbee4": "labels",
     "cec381f317cdea4e5909a6500c105f84fc80a65c0b9d14b6ba1de11f45f7d577": "labels-32k",
+    "afd5cbc0e134dceb99a724635defd282799e88d33cf8615dc3d53369e6380526": "code",
 }
 
 
