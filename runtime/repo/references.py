@@ -16,9 +16,8 @@ from runtime.repo.roles import CONTEXT_BYTES, ROLES, RoleReader
 from runtime.repo.scanning import files_holding
 from runtime.repo.tree import Tree
 from runtime.search.names import declared_kind, identifier_keys, is_compound
-from runtime.search.query import STOP_WORDS, Name, ParsedQuery, name_in, names_in
+from runtime.search.query import MAX_NAME_CHARACTERS, STOP_WORDS, Name, ParsedQuery, name_in, names_in
 
-MAX_NAME_CHARACTERS = 1000
 MAX_QUESTION_WORDS = 10
 RECEIVER_BYTES = 100
 # How a line agrees with the class of `Class.method`.

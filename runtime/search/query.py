@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from runtime.search.places import Place
 
 MAX_IDENTIFIERS = 60
+MAX_NAME_CHARACTERS = 1000
 SUBJECT_WORDS = 30
 # A text of several lines with more words of prose than this tells a story. What it quotes is then a clue.
 REPORT_WORDS = 20
@@ -46,7 +47,7 @@ class Name:
 
 def name_in(text: str) -> Name | None:
     """If the text is one name, in any language's notation."""
-    if text.count(" ") > 1 and "(" not in text and "<" not in text:
+    if (text.count(" ") > 1 and "(" not in text and "<" not in text) or len(text) > MAX_NAME_CHARACTERS:
         return None
     found = re.fullmatch(_NAME, re.sub(_DECORATION, r"\1\2", text))
     if not found:
