@@ -17,11 +17,12 @@ RIVALS = 120  # of a right passage: the likeliest others
 FORGIVENESS = 0.1
 # Many folders have no history, so this share of each question's weight is shown without it.
 WITHOUT_HISTORY = 0.3
+AGAINST_REPEATS = 0.6
 
 Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 
-_FILE = FUNCTION_FEATURES.index("file")
+_FILE, _REPEAT = FUNCTION_FEATURES.index("file"), SETS["results"].index("repeat")
 _KEPT_WITHOUT_HISTORY = ~np.isin(FILE_FEATURES, HISTORY_FEATURES)
 
 
@@ -53,7 +54,9 @@ def observe(repository: Repository, question: Question) -> Observation | None:
         return None
     slots = [slot for file in ranking.leading.values() for slot in file.slots]
     places = [(file.entry.path, *file.ranges[passage][2:4]) for file, passage in map(tree.locate, slots)]
-    answers = [np.array([_answers(target, *place) for place in places]) for target in question.targets]
+    # Beside an edited function, other lines are mostly its imports.
+    targets = [target for target in question.targets if target.is_function] or question.targets
+    answers = [np.array([_answers(target, *place) for place in places]) for target in targets]
     return Observation(
         ranking.length,
         np.array(ranking.file_rows, np.float32).reshape(len(right), -1),
@@ -117,7 +120,11 @@ def _results(one: Observation, coefficients: Coefficients) -> Iterator[Listing]:
     answers = [np.isin(one.heads[numbers], one.heads[found]) for found in one.answers]
     if one.is_by_file:
         answers = [found & (np.cumsum(found) == 1) for found in answers]
-    yield from _each_answer(rows, [found for found in answers if found.any()], one.weight)
+    for listing in _each_answer(rows, [found for found in answers if found.any()], one.weight):
+        yield listing
+        if one.is_by_file:  # A softmax hardly sees a repeat that pushes an answer from third place to fourth.
+            kept = listing.relevant | (listing.rows[:, _REPEAT] > 0)
+            yield Listing(listing.rows[kept], listing.relevant[kept], listing.weight * AGAINST_REPEATS)
 
 
 def results_of(one: Observation, coefficients: Coefficients) -> tuple[Ints, Floats]:

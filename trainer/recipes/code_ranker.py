@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("--trees", type=Path, help="the repositories, checked out (default: DATA/trees)")
     parser.add_argument("--clones", type=Path, help="the issues' repositories (default: DATA/clones)")
     parser.add_argument(
-        "--encoder", default="code", help="the code_encoder recipe's file (default: the bundled one)"
+        "--encoder", default="code", help="the code_tuning recipe's file (default: the bundled one)"
     )
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--pin", action="store_true", help="make it the bundled model")

@@ -25,10 +25,10 @@ WEIGHTS = {
     "commit": 1,
     "report": 1,
     "issue": 2,
-    "edit": 1,
-    "other": 0.5,
+    "edit": 0.5,
+    "other": 0.25,
 }
-PENALTY = 2.0
+PENALTY = 3.0
 MAX_ISSUES = 25  # of one repository, so that none outweighs the rest
 MINED_COMMITS, KEPT_COMMITS = 500, 40  # of one repository; to source code, and as many to other files
 
