@@ -7,15 +7,27 @@ length of an issue.
 from runtime.hints.ranker import FEATURES
 
 LONG = "long."
-FILE_KINDS = ("source", "header", "test", "example", "docs", "changelog", "data", "generated", "translation")
+FILE_KINDS = (
+    "source",
+    "header",
+    "test",
+    "example",
+    "docs",
+    "changelog",
+    "data",
+    "generated",
+    "translation",
+    "manifest",
+)
 # What a query may call each kind of file. The model says how like these its words are.
 KIND_WORDS = {
     "test": "test spec fixture",
     "example": "example sample demo benchmark",
     "docs": "documentation docs documented readme guide tutorial",
     "changelog": "changelog",
-    "data": "config configuration dependencies version workflow ci docker",
+    "data": "config configuration workflow ci docker",
     "translation": "translation locale",
+    "manifest": "dependencies requirements version pinned bump",
 }
 
 MATCH_FEATURES = ("bm25", "coverage", "word_pairs", "name_precision", "length", "shortness", "cosine")
@@ -40,7 +52,8 @@ FILE_SIGNALS = (
 )
 KIND_FEATURES = (
     *FILE_KINDS,
-    *(f"{kind}.{name}" for kind in KIND_WORDS for name in ("named", "cosine")),  # how the query asks for it
+    # How near the query comes to one of a kind's words: in any word, in its first or last ones, and as a whole.
+    *(f"{kind}.{name}" for kind in KIND_WORDS for name in ("named", "framing", "cosine")),
 )
 SHORTLIST_FEATURES = FILE_SIGNALS + KIND_FEATURES
 FILE_FEATURES = (

@@ -6,7 +6,7 @@ from runtime.hints.retrieval_kernel cimport Retrieval
 from runtime.kernels.top_kernel cimport TopK
 from runtime.repo.layout_kernel cimport Layout
 
-cdef Py_ssize_t CANDIDATES, COMPARED, MAX_POSITION, STUB_WORDS, MAX_ASIDE_PASSAGES, WIDTH, SIGNALS, KIND_WIDTH
+cdef Py_ssize_t CANDIDATES, COMPARED, MAX_POSITION, STUB_WORDS, MAX_ASIDE_PASSAGES, WIDTH, SIGNALS, KIND_WIDTH, KINDS
 cdef Py_ssize_t BM25, SUBJECT_BM25, NAME_BM25, BEST_COSINE, BEST_BM25, NAME_EARLY, NAME_WHOLE
 cdef Py_ssize_t SIZE, MENTIONED, OTHER, PASSAGE
 cdef double OTHER_LINES, K1, B, WEAK_SHARE
@@ -27,7 +27,7 @@ cdef class FileMeasurer:
     cpdef void credit(self, int file, int signal, double value) noexcept
     @cython.locals(term=int, share=double)
     cpdef void credit_token(self, bytes token, int signal, double weight) noexcept
-    @cython.locals(best=cython.double[3], evidence=double, score=double, kind_scores=cython.double[::1])
+    @cython.locals(best=cython.double[3], evidence=double, score=double, kind_scores=cython.double[::1], asked=cython.double[::1])
     cpdef list shortlist(self, const unsigned char[::1] allowed, const float[::1] kinds, const double[::1] coefficients)
     @cython.locals(rows=cython.float[::1], file=int, number=Py_ssize_t, most=float, chosen=list)
     cpdef tuple measure(self, list files, const float[::1] kinds, dict best_hits)

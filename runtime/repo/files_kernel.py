@@ -19,7 +19,7 @@ from cython.cimports.runtime.repo.layout_kernel import Layout
 from cython.cimports.runtime.repo.structs import CARDS
 
 from runtime.kernels.buffers import Pointer, zeros
-from runtime.repo.features import FILE_FEATURES, FILE_SIGNALS, KIND_FEATURES
+from runtime.repo.features import FILE_FEATURES, FILE_KINDS, FILE_SIGNALS, KIND_FEATURES
 
 CANDIDATES = 50
 COMPARED = 2  # of a file's passages, besides its best hit, get the costly features
@@ -28,10 +28,10 @@ STUB_WORDS = 8
 OTHER_LINES = 1 / 3  # In `bm25`, a word that is not in the query's subject counts this much.
 MAX_ASIDE_PASSAGES = 10_000  # In more passages, such a word costs much and says little.
 K1, B = 2.0, 0.75
-# A file with no other sign of being meant needs this share of the best file's BM25.
+# A file with no other evidence needs this share of the best file's BM25, unless its kind is asked for.
 WEAK_SHARE = 0.1
 
-WIDTH, SIGNALS, KIND_WIDTH = len(FILE_FEATURES), len(FILE_SIGNALS), len(KIND_FEATURES)
+WIDTH, SIGNALS, KIND_WIDTH, KINDS = map(len, [FILE_FEATURES, FILE_SIGNALS, KIND_FEATURES, FILE_KINDS])
 _column = FILE_FEATURES.index
 BM25, SUBJECT_BM25, NAME_BM25 = map(_column, ["bm25", "subject_bm25", "name_bm25"])
 BEST_COSINE, BEST_BM25 = map(_column, ["best_cosine", "best_bm25"])
@@ -84,9 +84,10 @@ class FileMeasurer:
         :param kinds: a row of KIND_FEATURES for each kind.
         """
         layout, best = self.layout, [1e-9, 1e-9, 1e-9]
-        kind_scores = zeros("d", len(kinds) // KIND_WIDTH)
+        kind_scores, asked = zeros("d", KINDS), zeros("d", KINDS)
         for i in range(len(kinds)):
             kind_scores[i // KIND_WIDTH] += coefficients[SIGNALS + i % KIND_WIDTH] * kinds[i]
+            asked[i // KIND_WIDTH] = max(asked[i // KIND_WIDTH], kinds[i] * (i % KIND_WIDTH >= KINDS))
         for file in range(layout.count):
             if allowed[file]:
                 self.signals[file * SIGNALS + NAME_BM25] = self.subject.query.bm25.scores[layout.starts[file]]
@@ -104,7 +105,7 @@ class FileMeasurer:
                 if signals[signal]:
                     signals[signal] = evidence = sqrt(signals[signal])
                     score += coefficients[signal] * signals[signal]
-            if evidence or signals[BM25] >= WEAK_SHARE:
+            if evidence or signals[BM25] > WEAK_SHARE * (1 - asked[allowed[file] - 1]):
                 self.top.offer(score + kind_scores[allowed[file] - 1], file, file)
         return [self.top.slot(i) for i in range(self.top.size)]
 

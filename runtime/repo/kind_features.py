@@ -8,6 +8,7 @@ from runtime.kernels.buffers import counting
 from runtime.lexicon.model import Lexicon
 from runtime.repo.features import FILE_KINDS, KIND_FEATURES, KIND_WORDS
 
+FIRST_WORDS = 2
 _COSINE, _MEANT = map(FEATURES.index, ["cosine", "name_meant_in_query"])
 
 
@@ -23,9 +24,16 @@ class KindMeasurer:
     def __call__(self, query: str) -> "array[float]":
         """A row of KIND_FEATURES for each of FILE_KINDS."""
         values = {kind: {kind: 1.0} for kind in FILE_KINDS}
-        rows, width = self._engine.features(query, self._slots), len(FEATURES)
-        for kind, meant, cosine in zip(self._kinds, rows[_MEANT::width], rows[_COSINE::width], strict=True):
+        words, width = query.split(), len(FEATURES)
+        rows = self._engine.features(query, self._slots)
+        ends = self._engine.features(" ".join(words[:FIRST_WORDS] + words[-1:]), self._slots)
+        for start, kind in zip(range(0, len(rows), width), self._kinds, strict=True):
             # Squared, so that only a near synonym counts for much.
-            for name, value in [(f"{kind}.named", meant * meant), (f"{kind}.cosine", cosine)]:
-                values[kind][name] = max(values[kind].get(name, 0), value)
+            found = {
+                "named": rows[start + _MEANT] ** 2,
+                "framing": ends[start + _MEANT] ** 2,
+                "cosine": rows[start + _COSINE],
+            }
+            for name, value in found.items():
+                values[kind][f"{kind}.{name}"] = max(values[kind].get(f"{kind}.{name}", 0), value)
         return array("f", [values[kind].get(name, 0) for kind in FILE_KINDS for name in KIND_FEATURES])

@@ -25,6 +25,11 @@ _DATA_PATH = re.compile(
     r"(?:^|/)\.[^/]*$|\.(?:cfg|conf|csv|ini|log|plist|properties|snap|svg|tsv|txt)$",
     re.I,
 )
+_MANIFEST_PATH = re.compile(
+    r"(?:^|/)(?:[^/]*(?:requirements|constraints)[^/]*\.(?:in|txt)|requirements/[^/]*\.(?:in|txt)|(?:composer|package)\.json"
+    r"|(?:Cargo|pyproject|libs\.versions)\.toml|go\.mod|pom\.xml|pubspec\.yaml|setup\.cfg|(?:Gem|Pip|Pod)file"
+    r"|build\.(?:gradle(?:\.kts)?|sbt)|[^/]*\.(?:cabal|[cf]sproj|gemspec))$"
+)
 _TRANSLATION_PATH = re.compile(
     r"(?:^|/)_?(?:locales?|i18n|l10n|translations?|lang)/.*\.(?:json|properties|toml|xml|ya?ml)$"
     r"|\.(?:arb|ftl|pot?|resx|strings|xli?ff?)$|/values-[\w+-]+/strings\.xml$",
@@ -55,6 +60,8 @@ def kind_of(path: str, source: bytes) -> str:
         return "generated"
     if is_test(path):
         return "test"
+    if _MANIFEST_PATH.search(path):
+        return "manifest"
     language = language_of(path, source)
     if language and language.content == "source":
         if _EXAMPLE_PATH.match(path) or _DOCS_PATH.match(path):

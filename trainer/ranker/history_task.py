@@ -148,5 +148,5 @@ class HistoryTask(Task):
 
 
 def _fitted(body: Body, seen: list[Observation], start: Coefficients, penalty: float) -> Fitted:
-    coefficients, curve = fit_repository(seen, start, penalty, keep_near=True)
+    coefficients, curve = fit_repository(seen, start, start, penalty)
     return Fitted(body | dict(coefficients), curve)

@@ -77,12 +77,12 @@ def _answers(target: Target, path: str, first: int, last: int) -> bool:
 
 
 def fit_repository(
-    seen: Sequence[Observation], start: Coefficients, penalty: float, *, keep_near: bool
+    seen: Sequence[Observation], start: Coefficients, prior: Coefficients, penalty: float
 ) -> tuple[Coefficients, list[float]]:
     """Each of `features.SETS`, and the loss of the last after each step.
 
     :param start: chooses each right passage's rivals.
-    :param keep_near: the L2 penalty is on the distance from `start`, and not from zero.
+    :param prior: what the L2 penalty holds the coefficients near.
     """
     if not any(one.answers for one in seen):
         raise InputError("no search finds a file that its commit changed; mine the history again")
@@ -95,8 +95,7 @@ def fit_repository(
             for one in seen
             for listing in listings(one, fitted)
         ]
-        prior = start[name] if keep_near else {}
-        fitted[name], curve = fit(found, features, prior, penalty, forgiveness=FORGIVENESS)
+        fitted[name], curve = fit(found, features, prior.get(name, {}), penalty, forgiveness=FORGIVENESS)
     return fitted, curve
 
 

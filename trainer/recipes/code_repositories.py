@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from runtime.model import Model
+from runtime.repo.features import KIND_WORDS
 from runtime.repo.kinds import kind_of
 from runtime.repo.ranking import Coefficients
 from runtime.repo.repository import MAX_QUERY_CHARACTERS, Repository
@@ -29,6 +30,11 @@ WEIGHTS = {
     "other": 0.25,
 }
 PENALTY = 3.0
+# Some kinds of file are too rare in these sets to say much. The fit starts from what is known of them.
+_KIND_PRIOR = {"generated": -3.0, "translation": -4.0} | {
+    f"{kind}.{name}": 2.0 for kind in KIND_WORDS for name in ("named", "framing")
+}
+PRIOR = {"shortlist": _KIND_PRIOR, "files": _KIND_PRIOR}
 MAX_ISSUES = 25  # of one repository, so that none outweighs the rest
 MINED_COMMITS, KEPT_COMMITS = 500, 40  # of one repository; to source code, and as many to other files
 
@@ -108,7 +114,7 @@ def observations(sets: Iterable[QuestionSet], model: Model) -> dict[str, list[Ob
 
 
 def fit_observed(found: Iterable[list[Observation]], start: Coefficients) -> Coefficients:
-    return fit_repository([one for some in found for one in some], start, PENALTY, keep_near=False)[0]
+    return fit_repository([one for some in found for one in some], start, PRIOR, PENALTY)[0]
 
 
 def _rows(file: Path) -> Iterator[dict[str, Any]]:
