@@ -170,7 +170,7 @@ class SourceFile:
     def match(self, passage: int, score: float, exact: bool = False, extent: Extent | None = None) -> Match:
         """:param extent: bytes that it must show, although they reach outside the passage."""
         symbol = self.symbol_of(passage)
-        first, last = self._shown(passage, symbol, exact)
+        first, last = passage, self._last_shown(passage, symbol, exact)
         (start, _, line, _, _), end = self.ranges[first], self.ranges[last][1]
         if extent:
             start, end = min(start, extent[0]), max(end, extent[1])
@@ -187,18 +187,17 @@ class SourceFile:
         nearest = [number for number, distance in enumerate(distances) if distance == least]
         return min(nearest, key=lambda number: bool(name) and self.symbol_of(number).name != name)
 
-    def _shown(self, passage: int, symbol: Symbol, exact: bool) -> tuple[int, int]:
-        """The first and last passage of a result."""
-        _, _, first_line, last_line, declaration = self.ranges[passage]
+    def _last_shown(self, passage: int, symbol: Symbol, exact: bool) -> int:
+        """A result's last passage. The head of a type or section runs on over its first lines."""
+        _, _, first_line, last_line, _ = self.ranges[passage]
         is_head = first_line <= symbol.start_line <= last_line < symbol.end_line
-        first = last = passage
         says_little = last_line - first_line < BARE_HEAD_LINES or symbol.kind in ("key", "block")
-        if is_head and (exact or says_little):  # Show what its first lines hold.
-            stop = min(symbol.end_line, symbol.start_line + WINDOW_LINES)
-            while last + 1 < len(self.ranges) and self.ranges[last + 1][3] <= stop:
-                last += 1
-        elif symbol.kind == "function" and not exact:  # The best part of a long one, with those around it.
-            around = range(max(passage - 1, 0), min(passage + 2, len(self.ranges)))
-            parts = [number for number in around if self.ranges[number][4] == declaration]
-            first, last = parts[0], parts[-1]
-        return first, last
+        last, stop = passage, min(symbol.end_line, symbol.start_line + WINDOW_LINES)
+        while (
+            is_head
+            and (exact or says_little)
+            and last + 1 < len(self.ranges)
+            and self.ranges[last + 1][3] <= stop
+        ):
+            last += 1
+        return last
