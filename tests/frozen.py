@@ -40,6 +40,16 @@ def ask_labels(index):
     return [[hit.id for hit in index.search(query, 1)] for query in ("profle", "people", "creme")]
 
 
+def ask_repository_ranker(tree):
+    """With all four sets of coefficients for a repository."""
+    ranker = runtime.load(FOLDER / "rankers/functions.riido", unverified=True)
+    for key, text in DOCUMENTS.items():
+        (tree / f"{key}.txt").write_text(text)
+    repository = runtime.Repository(tree, ranker, lexicon=None)
+    found = [[match.path, match.score] for match in repository.search("open the config, or a name to send")]
+    return [found, ranker.repository_coefficients]
+
+
 def ask_second_ranker(tree):
     """Of feature version 2, with coefficients for files and for the graph, and an index with a lexicon."""
     ranker, lexicon = (

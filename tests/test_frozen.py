@@ -25,6 +25,11 @@ def test_a_ranker_of_the_second_feature_version_gives_its_recorded_answers(tmp_p
     assert frozen.ask_second_ranker(tmp_path) == approximately(recorded)
 
 
+def test_a_ranker_of_functions_gives_its_recorded_answers(tmp_path):
+    recorded = json.loads((frozen.FOLDER / "rankers/functions.json").read_bytes())
+    assert frozen.ask_repository_ranker(tmp_path) == approximately(recorded)
+
+
 def test_an_index_of_an_earlier_layout_is_rebuilt_to_the_same_answers(monkeypatch):
     before = frozen.answers()
     monkeypatch.setattr("runtime.hints.index.LAYOUT", "a later layout")

@@ -170,8 +170,8 @@ class SourceFile:
     def match(self, passage: int, score: float, exact: bool = False, extent: Extent | None = None) -> Match:
         """:param extent: bytes that it must show, although they reach outside the passage."""
         symbol = self.symbol_of(passage)
-        first, last = passage, self._last_shown(passage, symbol, exact)
-        (start, _, line, _, _), end = self.ranges[first], self.ranges[last][1]
+        last = self._last_shown(passage, symbol, exact)
+        (start, _, line, _, _), end = self.ranges[passage], self.ranges[last][1]
         if extent:
             start, end = min(start, extent[0]), max(end, extent[1])
             line = self.source.count(b"\n", 0, start) + 1

@@ -14,13 +14,13 @@ CONTENTS = {
     "code": ("source", "header", "example", "generated"),
     "tests": ("test",),
     "docs": ("docs", "changelog"),
-    "config": ("source", "example", "data"),  # of which `_is_config` keeps some
+    "config": ("source", "example", "data", "manifest"),  # of which `_is_config` keeps some
 }
 MAX_PATTERNS = 1000  # after braces are expanded
 
 _CONFIG_NAME = (
-    r"(?:^|/)(?:\.[^/]*|pom\.xml|go\.mod|procfile|requirements[^/]*\.txt|(?:docker|container)file\.[^/]*)$"
-    r"|\.(?:cfg|cnf|conf|config|ini|plist|properties|service|[cf]sproj|hcl)$"
+    r"(?:^|/)(?:\.[^/]*|procfile|(?:docker|container)file\.[^/]*)$"
+    r"|\.(?:cfg|cnf|conf|config|ini|plist|properties|service|hcl)$"
 )
 
 Texts = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
@@ -58,7 +58,7 @@ def _is_config(entry: FileEntry) -> bool:
     language, path = language_named(entry.language), entry.path.lower()
     if language and language.is_config:
         return not path.endswith(".jsonl")
-    return re.search(_CONFIG_NAME, path) is not None
+    return entry.kind == KINDS["manifest"] or re.search(_CONFIG_NAME, path) is not None
 
 
 def _texts(given: Texts, name: str) -> list[str]:

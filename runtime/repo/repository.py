@@ -211,7 +211,8 @@ def coefficients_of(model: Model) -> Coefficients:
             )
     if own.keys() == SETS.keys():
         return own
-    return Ranker.serving(resolve("code", ["ranker", "encoder"])).repository_coefficients | own
+    bundled = Ranker.serving(resolve("code", ["ranker", "encoder"])).repository_coefficients
+    return {name: bundled[name] | own.get(name, {}) for name in SETS}
 
 
 def _like(tree: Tree, text: str, kind: int, own: int) -> Iterator[tuple[int, float, bool]]:

@@ -387,7 +387,8 @@ def test_a_notebook_is_read_by_cell_without_outputs(tree, indent):
         ("examples/a.py", "", "example"),
         ("README", "", "docs"),
         ("CHANGELOG.md", "", "changelog"),
-        ("locales/de.json", "", "data"),
+        ("locales/de.json", "", "translation"),
+        ("requirements/dev.txt", "", "manifest"),
     ],
 )
 def test_a_files_kind(path, text, kind):
