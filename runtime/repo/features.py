@@ -52,7 +52,7 @@ FILE_SIGNALS = (
 )
 KIND_FEATURES = (
     *FILE_KINDS,
-    # How near the query comes to one of a kind's words: in any word, in its first or last ones, and as a whole.
+    # How near the query comes to one of a kind's words: in any word, in its first or last, and as a whole.
     *(f"{kind}.{name}" for kind in KIND_WORDS for name in ("named", "framing", "cosine")),
 )
 SHORTLIST_FEATURES = FILE_SIGNALS + KIND_FEATURES
