@@ -21,7 +21,7 @@ from runtime.text.layouts import as_latin, likely_words
 SURE_RETYPING = 5  # fewer keys may spell something by chance
 FOREIGN_QUERY = 3.0  # the log odds that a query is not English, if it is no English word and finds no label
 MAX_EXTRAS = 4  # openings and endings that are taken off one query
-MAX_FRAGMENT, UNLIKELY_TYPOS = 8, 15  # in letters, and on the scale of `edits_kernel`
+MAX_FRAGMENT, UNLIKELY_TYPOS = 8, 16  # in letters, and on the scale of `edits_kernel`
 MAX_RESPELT = 8  # words of a query; a longer one is hardly a whole label
 ONE = 1
 

@@ -48,8 +48,11 @@ SPELLINGS = {  # `_swap` says what each kind becomes
     "thousands": r"(?<![\d.,])[1-9]\d{0,2}(?:[,.']\d{3})+(?![.,]?\d)",
     "phone": r"(?<![\d.,])(?=(?:[ ()-]{0,2}\d){7})\d+(?:[ ()-]{1,2}\d+)+",
 }
-RESPELT = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in SPELLINGS.items()))
-HAS_MARKS, IS_ALL_MARKS = re.compile(MARKS).search, re.compile(rf"\s*{MARK}+\s*").fullmatch
+_KINDS = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in SPELLINGS.items())
+# Each starts by ruling out most places, at which its alternatives are then not tried.
+RESPELT = re.compile(rf"(?!(?<=[A-Za-z])[A-Za-z]| )(?:{_KINDS})")
+HAS_MARKS = re.compile(rf"(?={MARK})(?:{MARKS})").search
+IS_ALL_MARKS = re.compile(rf"\s*{MARK}+\s*").fullmatch
 # Quicker than RESPELT to rule a text out: its words, and anything else that may begin one of SPELLINGS.
 _ROMAN = product(("", "l", "xl"), ("", "x", "xx", "xxx"), ("", "v", "iv", "ix"), ("", "i", "ii", "iii"))
 RESPELT_WORDS = frozenset([*NUMBERS, "and", *map("".join, _ROMAN)])

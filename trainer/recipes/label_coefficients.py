@@ -24,7 +24,7 @@ from trainer.job.task import Body
 from trainer.ranker import listwise
 from trainer.ranker.listwise import Listing
 from trainer.recipes.label_properties import generated_sets, switching_sets
-from trainer.recipes.label_searches import SearchSet, catalogs, older_sets, stray_sets, unrelated_sets
+from trainer.recipes.label_searches import Search, SearchSet, catalogs, older_sets, stray_sets, unrelated_sets
 
 MAX_GROWTH = 0.03  # of a cutoff with the logarithm of the number of labels; more empties large catalogs
 SHARPNESS = 28.0  # from a score, which is on the scale of a cosine, to a logit
@@ -59,28 +59,33 @@ def all_sets(data: Path, model: Encoder) -> list[SearchSet]:
 
 
 def listings_of(sets: Iterable[SearchSet], model: Encoder | None) -> Iterator[tuple[str, Listing]]:
-    """Of the searches that suggestions decide: the answer is one of them, or there is none."""
-    width, indexes = len(FEATURES if model else LETTER_FEATURES), {}
+    """Each with the name of its catalog."""
+    width = len(FEATURES if model else LETTER_FEATURES)
     for one in sets:
-        if id(one.items) not in indexes:
-            indexes[id(one.items)] = LabelIndex(one.items, model)
-        for search in one.searches if WEIGHTS.get(one.kind, 1) else ():
-            words, measured = indexes[id(one.items)].measure(search.text, allow=search.among)
-            rows = {key: row for key, row in measured.items() if len(row) == width}
-            direct = measured.keys() - rows.keys()
-            if not rows or (
-                search.relevant & direct or not search.relevant & rows.keys() if search.relevant else direct
-            ):
-                continue
-            table = np.zeros((len(rows) + 1, width + len(CUTOFF_FEATURES)))
-            table[:-1, :width] = [list(row.values()) for row in rows.values()]
-            table[-1, width + min(words, LENGTHS) - 1] = 1
-            table[-1, -1] = math.log(len(search.among or one.items) / USUAL_MENU)
-            relevant = np.array([*(key in search.relevant for key in rows), not search.relevant])
-            yield (
-                one.catalog,
-                Listing(SHARPNESS * table, relevant, WEIGHTS.get(one.kind, 1) / len(one.searches)),
-            )
+        index, weight = LabelIndex(one.items, model), WEIGHTS.get(one.kind, 1)
+        for search in one.searches if weight else ():
+            if listing := _listing(index, search, width):
+                yield one.catalog, listing._replace(weight=weight / len(one.searches))
+
+
+def _listing(index: LabelIndex, search: Search, width: int) -> Listing | None:
+    """None unless suggestions decide the search: its answer is one of them, or it should get none."""
+    words, measured = index.measure(search.text, allow=search.among)
+    rows = {key: row for key, row in measured.items() if len(row) == width}
+    direct = measured.keys() - rows.keys()
+    if search.relevant:
+        is_decided = bool(search.relevant & rows.keys()) and not search.relevant & direct
+    else:
+        is_decided = bool(rows) and not direct
+    if not is_decided:
+        return None
+    table = np.zeros((len(rows) + 1, width + len(CUTOFF_FEATURES)))
+    table[:-1, :width] = [list(row.values()) for row in rows.values()]
+    table[-1, width + min(words, LENGTHS) - 1] = 1
+    table[-1, -1] = math.log(len(search.among or index) / USUAL_MENU)
+    return Listing(
+        SHARPNESS * table, np.array([*(key in search.relevant for key in rows), not search.relevant])
+    )
 
 
 def cautious(listings: Iterable[tuple[str, Listing]]) -> list[Listing]:

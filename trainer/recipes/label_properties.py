@@ -164,7 +164,7 @@ def _two_typos(catalog: SearchSet) -> Iterator[Search]:
 
 def _misspelt(word: str, chance: random.Random) -> str:
     i = chance.randrange(1, len(word) - 1)
-    here, following = word[i : i + 2]
+    here, following = word[i], word[i + 1]
     slips = [following, following + here, NEIGHBOURS[here] + following, here + here + following]
     return word[:i] + chance.choice(slips) + word[i + 2 :]
 
