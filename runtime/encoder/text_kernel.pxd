@@ -1,8 +1,8 @@
 cimport cython
+from runtime.encoder.signs_kernel cimport SignScan
 from runtime.encoder.structs cimport MAX_WIDTH, MAX_WORDS, Word
 from runtime.encoder.words_kernel cimport WordVectors
 from runtime.kernels.growth_kernel cimport Records
-from runtime.kernels.shortlist_kernel cimport Shortlist
 
 @cython.final
 cdef class TextVector:
@@ -15,18 +15,20 @@ cdef class TextVector:
     cdef short[MAX_WIDTH] wide_codes
     cdef int[MAX_WORDS] ids, members, counts
     cdef unsigned int[MAX_WORDS] keys
-    cdef float[MAX_WORDS] emphasis
-    cdef Shortlist shortlist
+    cdef float[MAX_WORDS] emphasis, meaning_steps, sketch_steps
+    cdef SignScan scan
 
     cdef void pool(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query) noexcept nogil
     cdef void pool_weighted(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query, const float* weights) noexcept nogil
-    @cython.locals(weight=float)
+    @cython.locals(weight=float, meaning=cython.p_float, sketch=cython.p_float)
     cdef void add_up(self, WordVectors words, const int* ids, Py_ssize_t count, bint is_query, const float* weights) noexcept nogil
     @cython.locals(squares=cython.double[8], value=double, factor=float)
     cdef void write_unit(self, float* row) noexcept nogil
     cpdef void blend(self, TextVector other, float weight) noexcept nogil
     @cython.locals(places=cython.short[1024], is_new=int, distinct=int, place=int)
     cdef void _gather(self, WordVectors words, const int* ids, Py_ssize_t count, const float* weights) noexcept nogil
+    @cython.locals(half=float, place=int)
+    cdef void _add_members(self, WordVectors words, const float* steps, int first, int width) noexcept nogil
     @cython.locals(factor=float, offset=float)
     cdef void _quantise(self) noexcept nogil
 

@@ -6,10 +6,10 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.math import sqrt, sqrtf
 from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.runtime.encoder.signs_kernel import SignScan
 from cython.cimports.runtime.encoder.structs import MAX_WIDTH, MAX_WORDS, Word
 from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors, dot
 from cython.cimports.runtime.kernels.growth_kernel import Records
-from cython.cimports.runtime.kernels.shortlist_kernel import Shortlist
 
 from runtime.kernels.buffers import Pointer
 
@@ -33,13 +33,15 @@ class TextVector:
         counts: Pointer[int]
         keys: Pointer[int]
         emphasis: Pointer[float]
+        meaning_steps: Pointer[float]
+        sketch_steps: Pointer[float]
 
     def __init__(self, table: WordTable) -> None:
         self.width, self.words = table.width, WordVectors(table)
         self.words.reserve(MAX_WORDS)
         self.sum_records = Records(cython.sizeof(cython.float))
         self.sums = cython.cast(cython.p_float, self.sum_records.push(MAX_WIDTH))
-        self.shortlist = Shortlist()  # for `ItemVectors.nearest`
+        self.scan = SignScan()  # for `ItemVectors.nearest`
 
     def read(self, text: bytes, is_query: bool = False) -> None:
         """Become the vector of this normalised text."""
@@ -66,15 +68,16 @@ class TextVector:
         """Fill `sums` alone."""
         self._gather(words, ids, min(count, MAX_WORDS), weights)
         memset(self.sums, 0, self.width * cython.sizeof(cython.float))
-        split = words.table.meaning_width
+        split, meaning, sketch = words.table.meaning_width, self.meaning_steps, self.sketch_steps
         for place in range(self.distinct):
-            word, codes = words.word(self.members[place]), words.codes(self.members[place])
+            word = words.word(self.members[place])
             weight = words.table.repeats[min(self.counts[place], len(words.table.repeats)) - 1]
             position = words.table.positions[min(place, len(words.table.positions) - 1)]
             weight *= word.query_weight if is_query else word.document_weight * position
             weight *= self.emphasis[place] if weights else 1
-            _add(self.sums, codes, split, weight * word.meaning_step)
-            _add(self.sums + split, codes + split, self.width - split, weight * word.sketch_step)
+            meaning[place], sketch[place] = weight * word.meaning_step, weight * word.sketch_step
+        self._add_members(words, meaning, 0, split)
+        self._add_members(words, sketch, split, self.width - split)
 
     def write_unit(self, row: Pointer[float]) -> None:
         """`sums` at length 1, or zeros. Eight partial sums let the compiler vectorise without reordering."""
@@ -116,6 +119,25 @@ class TextVector:
             if weights:
                 self.emphasis[place - 1] = max(self.emphasis[place - 1], weights[index])
         self.distinct = distinct
+
+    def _add_members(self, words: WordVectors, steps: Pointer[float], first: int, width: int) -> None:
+        """Add `width` of each member's columns, from `first` on. Four at a time spare trips to `sums`."""
+        sums, fours = self.sums + first, self.distinct & -4
+        for place in range(0, fours if width else 0, 4):
+            members = self.members + place
+            a, b = words.codes(members[0]) + first, words.codes(members[1]) + first
+            c, d = words.codes(members[2]) + first, words.codes(members[3]) + first
+            step_a, step_b, step_c, step_d = (
+                steps[place],
+                steps[place + 1],
+                steps[place + 2],
+                steps[place + 3],
+            )
+            for column in range(width):
+                half = sums[column] + step_a * a[column] + step_b * b[column]
+                sums[column] = half + step_c * c[column] + step_d * d[column]
+        for place in range(fours, self.distinct if width else 0):
+            _add(sums, words.codes(self.members[place]) + first, width, steps[place])
 
     def _quantise(self) -> None:
         width, peak = self.width, _peak(self.sums, self.width)

@@ -36,8 +36,7 @@ cdef class Features:
     cdef (float, float) _in_query(self, const int* words, Py_ssize_t count) noexcept nogil
     @cython.locals(earlier=int, weight=float)
     cdef float _trigram_cosine(self, const int* words, Py_ssize_t count) noexcept nogil
-    @cython.locals(missing=Py_ssize_t)
+    @cython.locals(missing=Py_ssize_t, is_new=int)
     cdef void _compare_new(self, const int* words, Py_ssize_t count) noexcept nogil
     cdef inline const float* _likeness(self, int word) noexcept nogil
-    cdef void _compare_word(self, int word) noexcept nogil
     cdef void _forget(self) noexcept nogil

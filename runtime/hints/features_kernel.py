@@ -24,6 +24,7 @@ from cython.cimports.libc.string import memset
 from cython.cimports.runtime.hints.fingerprints_kernel import compare
 from cython.cimports.runtime.hints.query_kernel import QueryTerms
 from cython.cimports.runtime.hints.structs import (
+    BLOCK,
     BM25,
     COSINE,
     COVERAGE,
@@ -42,6 +43,7 @@ from cython.cimports.runtime.hints.structs import (
     SHORTNESS,
     TRIGRAMS,
     WORD_PAIRS,
+    Likeness,
 )
 from cython.cimports.runtime.hints.trigrams_kernel import TrigramBag
 from cython.cimports.runtime.kernels.bits import lowest_one, prefetch
@@ -90,7 +92,9 @@ class Features:
 
     def expect(self, slot: int) -> None:
         """Fetch what `match` will read, so that several documents' waits for memory overlap."""
-        prefetch(cython.address(self.documents.marks[self.documents.texts.starts[slot]]))
+        marks = cython.address(self.documents.marks[self.documents.texts.starts[slot]])
+        prefetch(marks)
+        prefetch(marks + BLOCK)
         prefetch(cython.address(self.documents.texts.words[0]) + self.documents.texts.starts[slot])
         prefetch(cython.address(self.documents.names.words[0]) + self.documents.names.starts[slot])
         if self.query.vector is not None:
@@ -205,38 +209,36 @@ class Features:
         return self.trigrams.drain_against(self.query.trigrams)
 
     def _compare_new(self, words: Pointer[int], count: int) -> None:
-        """Listing the words that are not yet cached needs no branch, so their comparisons overlap."""
-        missing = 0
+        """Cache the likeness of each word. Listing the new ones needs no branch, so their fetches overlap."""
+        missing, size = 0, self.groups * 2 * LANES
+        if self.used + count * size > len(self.likeness):
+            self._forget()
+        cached, row_of = cython.address(self.cached[0]), cython.address(self.row_of[0])
+        pending, fingerprints = cython.address(self.pending[0]), self.documents.fingerprint(0)
         for position in range(count):
-            self.pending[missing] = words[position]
-            missing += self.cached[words[position] & (CACHED_WORDS - 1)] != words[position]
-        fingerprints = self.documents.fingerprint(0)
+            word = pending[missing] = words[position]
+            place = word & (CACHED_WORDS - 1)
+            is_new, cached[place] = cached[place] != word, word
+            row_of[place] += is_new * (self.used + missing * size - row_of[place])
+            missing += is_new
+            prefetch(fingerprints + word)
+            prefetch(cython.address(fingerprints[word].meaning_step))
+        rows = cython.address(self.likeness[0]) + self.used
+        self.used += missing * size
+        likenesses = cython.cast(cython.pointer[Likeness], rows)
+        compare(fingerprints, pending, missing, self.query.fingerprints, self.groups, likenesses)
         for i in range(missing):
-            prefetch(fingerprints + self.pending[i])
-            prefetch(cython.address(fingerprints[self.pending[i]].meaning_step))
-        for i in range(missing):
-            self._compare_word(self.pending[i])
+            same_stem = self.query.asked_as[self.documents.stem_of[pending[i]]] - 1
+            if same_stem >= 0:
+                match = likenesses + i * self.groups + same_stem // LANES
+                match.spelling[same_stem % LANES] = match.meaning[same_stem % LANES] = 1
 
     def _likeness(self, word: int) -> Pointer[float]:
         """For each LANES of the query's words: a word's likeness to each in spelling, then in meaning."""
         place = word & (CACHED_WORDS - 1)
-        if self.cached[place] != word:
-            self._compare_word(word)
+        if self.cached[place] != word:  # another word has taken its place
+            self._compare_new(cython.address(word), 1)
         return cython.address(self.likeness[self.row_of[place]])
-
-    def _compare_word(self, word: int) -> None:
-        if self.used + self.groups * 2 * LANES > len(self.likeness):
-            self._forget()
-        place, row = word & (CACHED_WORDS - 1), cython.address(self.likeness[self.used])
-        self.cached[place], self.row_of[place] = word, self.used
-        self.used += self.groups * 2 * LANES
-        fingerprint = self.documents.fingerprint(word)
-        for group in range(self.groups):
-            compare(fingerprint, self.query.fingerprints, group * LANES, row + group * 2 * LANES)
-        same_stem = self.query.asked_as[self.documents.stem_of[word]] - 1
-        if same_stem >= 0:
-            place = same_stem + (same_stem & -LANES)
-            row[place] = row[place + LANES] = 1
 
     def _forget(self) -> None:
         self.used = 0

@@ -1,6 +1,8 @@
 cimport cython
 from runtime.encoder.words_kernel cimport WordVectors
-from runtime.hints.structs cimport Fingerprint, Fingerprints
+from runtime.hints.structs cimport Fingerprint, Fingerprints, Likeness
+
+ctypedef unsigned long long Bits
 
 cdef float WEAK_COLUMN
 cdef unsigned int GOLDEN
@@ -10,8 +12,15 @@ cdef void set_spelling(Fingerprint* fingerprint, const unsigned char* word, Py_s
 @cython.locals(strong=cython.ulonglong, negative=cython.ulonglong, is_strong=cython.ulonglong, is_negative=cython.ulonglong)
 cdef void set_meaning(Fingerprint* fingerprint, WordVectors vectors, int word) noexcept nogil
 cdef void store(const Fingerprint* fingerprint, Fingerprints* others, int place) noexcept nogil
-@cython.locals(
-    shared=cython.longlong[8], agreeing=cython.longlong[8], differing=cython.longlong[8],
-    spelling=cython.float[8], meaning=cython.float[8], trigrams=int, agreement=int, lane=Py_ssize_t,
-)
-cdef void compare(const Fingerprint* word, const Fingerprints* others, Py_ssize_t first, float* likeness) noexcept nogil
+@cython.locals(lane=Py_ssize_t)
+cdef void compare(
+    const Fingerprint* fingerprints, const int* words, Py_ssize_t count, const Fingerprints* others, Py_ssize_t groups, Likeness* rows
+) noexcept nogil
+@cython.locals(agreement=int, lane=Py_ssize_t)
+cdef void _count(const Fingerprint* word, const Fingerprints* others, Py_ssize_t first, Likeness* row) noexcept nogil
+@cython.locals(columns=Bits)
+cdef Bits _agreement(const Fingerprint* word, const Fingerprints* others, Py_ssize_t place, Py_ssize_t block) noexcept nogil
+@cython.locals(pairs=Bits, fours=Bits, eights=Bits)
+cdef Bits _ones_by_byte(Bits a, Bits b, Bits c) noexcept nogil
+@cython.locals(four=cython.uint, two=cython.uint)
+cdef int _sum_of_bytes(Bits counts) noexcept nogil

@@ -7,9 +7,9 @@ weights. Each step brings its part to length one.
 
 import cython
 from cython.cimports.libc.math import sqrtf
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memset
 from cython.cimports.runtime.encoder.words_kernel import WordVectors, dot
-from cython.cimports.runtime.hints.structs import LANES, SPELT_BYTES, Fingerprint, Fingerprints
+from cython.cimports.runtime.hints.structs import LANES, SPELT_BYTES, Fingerprint, Fingerprints, Likeness
 from cython.cimports.runtime.kernels.bits import count_ones
 
 from runtime.kernels.buffers import Pointer
@@ -57,27 +57,73 @@ def store(fingerprint: Fingerprint, others: Fingerprints, place: int) -> None:
     others.meaning_step[place] = fingerprint.meaning_step
 
 
-def compare(word: Fingerprint, others: Fingerprints, first: int, likeness: Pointer[float]) -> None:
-    """The likeness, from 0 to 1, of one word to LANES of `others`: to each in spelling, then in meaning.
+def compare(
+    fingerprints: Fingerprint,
+    words: Pointer[int],
+    count: int,
+    others: Fingerprints,
+    groups: int,
+    rows: Likeness,
+) -> None:
+    """For each word and each group of `others`, the likeness from 0 to 1 in spelling and in meaning.
 
     A few shared trigrams mean little, so that cosine is squared. Even synonyms seldom have a cosine above
-    one half, so that one's root is taken.
+    one half, so that one's root is taken. Counting comes first, by itself, so that the slow roots overlap.
     """
-    shared, agreeing, differing, spelling, meaning = [0] * 8, [0] * 8, [0] * 8, [0.0] * 8, [0.0] * 8
+    for i in range(count):
+        for group in range(groups):
+            _count(fingerprints + words[i], others, group * LANES, rows + i * groups + group)
+    for i in range(count):
+        spelling_step, meaning_step = (
+            fingerprints[words[i]].spelling_step,
+            fingerprints[words[i]].meaning_step,
+        )
+        for group in range(groups):
+            row = rows + i * groups + group
+            for lane in range(LANES):
+                cosine = row.spelling[lane] * spelling_step * others.spelling_step[group * LANES + lane]
+                row.spelling[lane] = cosine * cosine
+                square = row.meaning[lane] * meaning_step * others.meaning_step[group * LANES + lane]
+                row.meaning[lane] = sqrtf(square)
+
+
+def _count(word: Fingerprint, others: Fingerprints, first: int, row: Likeness) -> None:
+    """The trigrams that are shared, and by how many the columns that agree outnumber the others."""
     for lane in range(LANES):
-        for block in range(2):
-            shared[lane] += count_ones(word.trigrams[block] & others.trigrams[block][first + lane])
-        for block in range(6):
-            both = word.strong[block] & others.strong[block][first + lane]
-            agreeing[lane] += count_ones(both)
-            differing[lane] += count_ones(
-                both & (word.negative[block] ^ others.negative[block][first + lane])
-            )
-    for lane in range(LANES):
-        trigrams, agreement = shared[lane], agreeing[lane] - 2 * differing[lane]
-        cosine = trigrams * word.spelling_step * others.spelling_step[first + lane]
-        spelling[lane] = cosine * cosine
-        agreement &= ~(agreement >> 31)  # zero if negative, without a branch
-        meaning[lane] = sqrtf(agreement * word.meaning_step * others.meaning_step[first + lane])
-    memcpy(likeness, spelling, cython.sizeof(spelling))
-    memcpy(likeness + LANES, meaning, cython.sizeof(meaning))
+        place = first + lane
+        shared = _ones_by_byte(
+            word.trigrams[0] & others.trigrams[0][place], word.trigrams[1] & others.trigrams[1][place], 0
+        )
+        agreement = (
+            _sum_of_bytes(_agreement(word, others, place, 0) + _agreement(word, others, place, 3)) - 384
+        )
+        row.spelling[lane], row.meaning[lane] = _sum_of_bytes(shared), agreement & ~(agreement >> 31)
+
+
+def _agreement(word: Fingerprint, others: Fingerprints, place: int, block: int) -> int:
+    """In each byte of three blocks: its 24 columns, plus those that agree, less those that disagree."""
+    a = word.strong[block] & others.strong[block][place]
+    b = word.strong[block + 1] & others.strong[block + 1][place]
+    c = word.strong[block + 2] & others.strong[block + 2][place]
+    differing = _ones_by_byte(
+        a & (word.negative[block] ^ others.negative[block][place]),
+        b & (word.negative[block + 1] ^ others.negative[block + 1][place]),
+        c & (word.negative[block + 2] ^ others.negative[block + 2][place]),
+    )
+    columns = 0x1818181818181818
+    return columns + _ones_by_byte(a, b, c) - 2 * differing
+
+
+def _ones_by_byte(a: int, b: int, c: int) -> int:
+    """Masks and shifts run in any processor's vectors, and `count_ones` does not (Lauradoux's method)."""
+    pairs, fours, eights = 0x5555555555555555, 0x3333333333333333, 0x0F0F0F0F0F0F0F0F
+    a, b = a - (a >> 1 & pairs) + (c & pairs), b - (b >> 1 & pairs) + (c >> 1 & pairs)
+    a = (a & fours) + (a >> 2 & fours) + (b & fours) + (b >> 2 & fours)
+    return (a & eights) + (a >> 4 & eights)
+
+
+def _sum_of_bytes(counts: int) -> int:
+    """Each must be below 128."""
+    four = counts + (counts >> 32)
+    two = (four & 0x00FF00FF) + (four >> 8 & 0x00FF00FF)
+    return (two & 0xFFFF) + (two >> 16)

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from runtime.lexicon.model import Lexicon
 
 # A search narrows in steps. Each keeps this many documents beyond the results asked for.
-BY_WORDS = 12  # by BM25
+BY_WORDS = 4  # by BM25
 BY_WORDS_ALONE = 57  # the same, for a ranker that has no vectors
 BY_SIGNS = 70  # by the signs of their vectors
 BY_MEANING = 20  # of those, by cosine and a share of BM25

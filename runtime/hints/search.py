@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     Scored = dict[int, float]
 
 # Raise the number whenever an engine's saved sections change in shape or meaning.
-LAYOUT = 5
+LAYOUT = 6
 
 
 class KeywordSearch:

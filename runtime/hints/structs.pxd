@@ -29,6 +29,10 @@ cdef struct Fingerprints:
     unsigned long long[6][QUERY_WORDS] strong, negative
     float[QUERY_WORDS] spelling_step, meaning_step
 
+# Of one word to LANES of a query's.
+cdef struct Likeness:
+    float[LANES] spelling, meaning
+
 # A word of a query.
 cdef struct Token:
     const unsigned char* letters

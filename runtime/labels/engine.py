@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from runtime.lexicon.model import Lexicon
     from runtime.ngram.model import NgramModel
 
-LAYOUT = 3  # of `sections`, and of all that decides what they hold, such as `characters` and `spellings`
+LAYOUT = 4  # of `sections`, and of all that decides what they hold, such as `characters` and `spellings`
 NO_RARITY = -1.0
 HALF_RARE = 10.0  # the negative log probability at which a label's rarity is one half
 MIN_WEIGHT, MAX_WEIGHT = 1e-15, 1e15  # weights beyond these are alike

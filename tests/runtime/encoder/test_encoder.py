@@ -226,7 +226,7 @@ def test_mixing_adds_unit_vectors():
     )
 
 
-@pytest.mark.parametrize("width", [64, 256, 328])
+@pytest.mark.parametrize("width", [8, 64, 328, 1024])
 @pytest.mark.parametrize("limit", [1, 7, 100, 2000])
 def test_the_scan_keeps_the_allowed_slots_with_fewest_differing_signs(width, limit):
     encoder = load(random_body(meaning=width))
