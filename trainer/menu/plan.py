@@ -16,7 +16,7 @@ class MenuPlan(Plan):
     """docs/menus.md describes each field."""
 
     budget: Budget | None = None
-    l2_penalties: OneOrMore[Positive] = (0.3,)
+    l2_penalties: OneOrMore[Positive] = (0.3, 10.0)
     precision: Precision = "ternary"
     balances: OneOrMore[Annotated[float, Field(ge=0.1, le=100)]] = (4.0, 1.5, 0.5)
     passes: float = Field(default=20, gt=0, le=1000)
