@@ -1,6 +1,7 @@
 """Recognises files that usually hold secrets, so that no index or training set copies them."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from runtime.repo.languages import Language, language_of
@@ -64,7 +65,9 @@ _OTHER_SOURCE = re.compile(
     r"\.(?:ad[bs]|asm|coffee|comp|cr|cuh?|elm?|f\d\d|frag|gd|gleam|[gh]lsl|hx|lisp|ll?|metal|pas|purs|res|rkt"
     r"|s|scm|sv|tcl|v|vala|vb|vert|vhdl?|vim|wgsl|yy?)$"
 )
+_KEPT_NAMES = 1 << 16  # Without a watcher, each search walks the tree again.
 _SHELLS = ("bash", "powershell")
+_STEM_END = re.compile(r"(?<=.)\.|$")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 _PEM_HEADER = re.compile(rb"PRIVATE(?:%20|\W{1,16})KEY(?: BLOCK)?[\s\"'`+,.]*+-{4}")
@@ -91,18 +94,29 @@ _KEY_STARTS = (
 
 def has_secret_path(path: str) -> bool:
     """Whether files at such a path, as `.env`, `id_rsa.bak` or `secrets/db.txt`, usually hold secrets."""
-    name = path.rpartition("/")[2]
-    if not _is_written(language_of(name)) and _SECRET_FOLDER.search(path.lower()):
-        return True
+    folder, _, name = path.rpartition("/")
+    return _is_secret_name(name) or (_is_secret_folder(folder) and not _is_written(language_of(name)))
+
+
+@lru_cache(1)  # A walk lists a folder's files together.
+def _is_secret_folder(folder: str) -> bool:
+    return _SECRET_FOLDER.search(f"{folder.lower()}/") is not None
+
+
+@lru_cache(_KEPT_NAMES)
+def _is_secret_name(name: str) -> bool:
+    language = language_of(name)
+    if language and _is_program(language):  # as most files are
+        return _WHOLE_NAME.fullmatch(name.lower()) is not None
     # The name as it is, and then as it was before each copy. The earliest says what kind of file it is.
     names = [name]
-    while not _is_written(language_of(name)) and (mark := _COPY_MARK.search(name.lower())):
+    while not _is_written(language) and (mark := _COPY_MARK.search(name.lower())):
         names.append(name := name[: mark.start()] + name[mark.end() :])
+        language = language_of(name)
     if any(_WHOLE_NAME.fullmatch(one.lower()) for one in names):
         return True
-    language = language_of(name)
     if language and _is_written(language):
-        if language.content == "source" and language.name not in _SHELLS:
+        if _is_program(language):
             return False
         return any(_SECRET_NOTE.fullmatch(_words(stem)) for stem in _stems(name))
     return not _OTHER_SOURCE.search(name.lower()) and any(
@@ -112,6 +126,10 @@ def has_secret_path(path: str) -> bool:
     )
 
 
+def _is_program(language: Language) -> bool:
+    return language.content == "source" and language.name not in _SHELLS
+
+
 def _is_written(language: Language | None) -> bool:
     """Whether it is that of source code or of a manual, which speak of secrets more often than hold them."""
     return language is not None and language.content in ("source", "docs")
@@ -119,7 +137,7 @@ def _is_written(language: Language | None) -> bool:
 
 def _stems(name: str) -> list[str]:
     """The name, and what is left of it without each of its suffixes in turn."""
-    return [name[: end.start()] for end in re.finditer(r"(?<=.)\.|$", name)]
+    return [name[: end.start()] for end in _STEM_END.finditer(name)]
 
 
 def _words(stem: str) -> str:

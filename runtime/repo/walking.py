@@ -116,11 +116,9 @@ def walk(
                 trees.add(folder.rules.tree)
                 for file in folder.rules.tree.settings_files():
                     watch(file, False)
-            wanted = [
-                entry
-                for entry in _candidates(folder, entries)
-                if folder.is_whole or folder.prefix + entry.name in on_the_way
-            ]
+            wanted = _candidates(folder, entries)
+            if not folder.is_whole:
+                wanted = [entry for entry in wanted if folder.prefix + entry.name in on_the_way]
             listings.append((folder, wanted, entries))
         ignored = ignoring.ignored(
             [
