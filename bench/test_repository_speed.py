@@ -1,6 +1,9 @@
 """Repository search beside semble and a look at every file, and the miner, on Debian's golang-1.19-src.
 
 apt-get install golang-1.19-src && pytest -s bench/test_repository_speed.py
+
+RIIDO_BENCH_REPOSITORY names a Git clone, such as RuboCop's, for the figures that need a history.
+RIIDO_BENCH_EARLIER names an earlier release's `riido`, which then runs beside this one.
 """
 
 import itertools
@@ -9,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from subprocess import PIPE
 
@@ -21,6 +25,8 @@ from bench.common import ALL_CORES, each, peer_program, print_race, print_table,
 from bench.repository_peers import ripgrep_version, save_stand_in_model
 
 TREE = Path(os.environ.get("RIIDO_BENCH_TREE", "/usr/share/go-1.19"))
+REPOSITORY = os.environ.get("RIIDO_BENCH_REPOSITORY")
+EARLIER = os.environ.get("RIIDO_BENCH_EARLIER")
 RIIDO = [sys.executable, "-m", "runtime.cli.main"]
 QUERIES = [
     "where are retries handled",
@@ -57,6 +63,14 @@ def copied(folder, count=None):
     return folder
 
 
+def cloned(folder):
+    if not REPOSITORY:
+        pytest.skip("needs RIIDO_BENCH_REPOSITORY")
+    command("git", "clone", "--shared", REPOSITORY, folder)()
+    time.sleep(2)
+    return folder
+
+
 def edit(folder):
     name = f"added{time.time_ns()}"
     with open(folder / "0/src/net/http/cgi/child.go", "a") as file:
@@ -66,6 +80,18 @@ def edit(folder):
 
 def command(*words):
     return lambda: subprocess.run(words, check=True, capture_output=True)
+
+
+def searches(tree):
+    earlier = {"an earlier riido code": command(EARLIER, "code", QUERIES[0], tree)} if EARLIER else {}
+    return {"riido code": command(*RIIDO, "code", QUERIES[0], tree), **earlier}
+
+
+def semble_search(tree, tmp_path, monkeypatch):
+    semble, program = peer_program("semble", "semble")
+    save_stand_in_model(program.with_name("python"), tmp_path / "table")
+    monkeypatch.setenv("SEMBLE_MODEL_NAME", str(tmp_path / "table"))
+    return {semble: command(program, "search", QUERIES[0], tree)}
 
 
 def scan(folder):
@@ -87,12 +113,7 @@ def warm_race(tree, semble, python):
 
 def test_commands(tmp_path, cache, monkeypatch):
     tree, (semble, program) = copied(tmp_path / "go"), peer_program("semble", "semble")
-    save_stand_in_model(program.with_name("python"), tmp_path / "table")
-    monkeypatch.setenv("SEMBLE_MODEL_NAME", str(tmp_path / "table"))
-    runners = {
-        "riido code": command(*RIIDO, "code", QUERIES[0], tree),
-        semble: command(program, "search", QUERIES[0], tree),
-    }
+    runners = searches(tree) | semble_search(tree, tmp_path, monkeypatch)
     print_race("first index, seconds", race(runners, 1, cores=ALL_CORES, warm=False), 1)
     grep = {f"{ripgrep_version()}, for one word": command("rg", "-i", "retries", tree)}
     print_race("repeat query, ms", race(runners | grep, 3, cores=ALL_CORES, warm=False), 1e3)
@@ -103,6 +124,38 @@ def test_commands(tmp_path, cache, monkeypatch):
         (one.name, sum(file.stat().st_size for file in one.rglob("*")) // 10**6) for one in cache.iterdir()
     ]
     print_table(["cache", "MB"], sizes)
+
+
+def test_first_index_with_history(tmp_path, monkeypatch):
+    tree = cloned(tmp_path / "clone")
+    runners = searches(tree) | semble_search(tree, tmp_path, monkeypatch)
+    print_race("first index with history, seconds", race(runners, 1, cores=ALL_CORES, warm=False), 1)
+
+
+def test_relatives_and_size(tmp_path, cache):
+    def first_search(folder):
+        [seconds] = race({"": searches(folder)["riido code"]}, 1, cores=ALL_CORES, warm=False).values()
+        return seconds
+
+    tree = cloned(tmp_path / "clone")
+    first = first_search(tree)
+    entries = runtime.Repository(tree).measure(QUERIES[0])[0].files.contents().values()
+    source = sum(entry.size for entry in entries)
+    sizes = {file.suffix[1:]: file.stat().st_size for file in cache.glob("riido/repositories/*")}
+    sizes |= {"both": sum(sizes.values()), "source": source}
+    print_table(
+        ["", "MB", "times the source"], [(name, size / 1e6, size / source) for name, size in sizes.items()]
+    )
+
+    [(largest, _)] = Counter(entry.path.partition("/")[0] for entry in entries).most_common(1)
+    folders = {f"the subfolder {largest}": tree / largest}
+    for number, revision in enumerate(["HEAD", "HEAD~30"]):
+        folder = folders[f"a work tree at {revision}"] = tmp_path / f"work{number}"
+        command("git", "-C", tree, "worktree", "add", "--detach", folder, revision)()
+    seconds = {"the repository": first} | {name: first_search(folder) for name, folder in folders.items()}
+    print_table(
+        ["first search in", "seconds", "share"], [(name, one, one / first) for name, one in seconds.items()]
+    )
 
 
 @pytest.mark.parametrize("count", [10, 3_000, 30_000])
@@ -126,7 +179,7 @@ def test_warm(tmp_path, count):
         seconds = {name: taken / len(QUERIES) for name, taken in race(runners, 5, cores=ALL_CORES).items()}
     others = {
         "Repository.search after an edit": search_after_an_edit,
-        "riido code": command(*RIIDO, "code", QUERIES[0], tree),
+        **searches(tree),
     }
     print_race(f"{count:,} files, ms", seconds | race(others, 5, cores=ALL_CORES), 1e3)
 

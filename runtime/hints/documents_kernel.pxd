@@ -13,7 +13,7 @@ cdef class Documents:
     cdef object analyser
     cdef Vocabulary words, stems, identifiers
     cdef Corpus texts, names, declared
-    cdef unsigned char[::1] starts_upper, marks
+    cdef unsigned char[::1] starts_upper, marks, is_marked
     cdef int[::1] last_declarer, previous_declarer, stem_of, batch_ids
     cdef Postings postings
     cdef Bm25 bm25
@@ -28,4 +28,5 @@ cdef class Documents:
     @cython.locals(first=cython.uchar, second=cython.uchar, maybe=cython.uchar, step=int)
     cdef bint holds_run(self, int slot, const int* stems, Py_ssize_t count) noexcept nogil
     cdef Fingerprint* fingerprint(self, int word) noexcept nogil
+    cdef void _mark(self, Py_ssize_t slot) noexcept nogil
     cdef int _link_declarers(self, Py_ssize_t first_slot) except -1

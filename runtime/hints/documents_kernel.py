@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """What a ranker knows of the documents: their words, stems, declared names and vectors."""
 
@@ -15,7 +16,7 @@ from cython.cimports.runtime.kernels.corpus_kernel import Corpus
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
-from runtime.kernels.buffers import Pointer, zeros
+from runtime.kernels.buffers import Pointer, untouched, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Documents:
 
     The slots that declare an identifier form a chain, which holds each slot plus one and ends with zero.
     `marks` has a byte of the stem at each place in `texts`, so that a run of stems is quick to look for.
+    Packed texts are marked when a run is first looked for in them.
     """
 
     def __init__(self, analyser: Analyser, table: WordTable | None) -> None:
@@ -45,6 +47,7 @@ class Documents:
         )
         self.stem_of, self.last_declarer, self.previous_declarer = zeros("i"), zeros("i"), zeros("i")
         self.starts_upper, self.marks, self.batch_ids = zeros("B"), zeros("B", BLOCK + 1), zeros("i")
+        self.is_marked = zeros("B")
         self.postings = Postings(self.texts, self.names)
         self.bm25, self.fingerprints = Bm25(self.postings), Records(cython.sizeof(Fingerprint))
         if table is not None:
@@ -76,19 +79,21 @@ class Documents:
             self.stem_of[word] = self.stems.intern(stem, len(stem))
         end = self.texts.starts[self.texts.count]
         self.marks = reserved(self.marks, end + BLOCK + 1)
-        for place in range(self.texts.starts[self.postings.count], end):
-            self.marks[place] = self.stem_of[self.texts.words[place]]
+        self.is_marked = reserved(self.is_marked, self.texts.count)
+        for slot in range(self.postings.count, self.texts.count):
+            self._mark(slot)
         self.postings.catch_up(self.stem_of, self.stems.size)
         self.bm25.set_places(places)
         return 0
 
     def sections(self) -> dict[str, object]:
+        marks = memoryview(self.marks)[: self.texts.starts[self.texts.count] + BLOCK + 1]
         return {
             **self.words.sections("words"),
             **self.stems.sections("stems"),
             **self.identifiers.sections("identifiers"),
             "stem_of": memoryview(self.stem_of)[: self.words.size],
-            "marks": memoryview(self.marks)[: self.texts.starts[self.texts.count] + BLOCK + 1],
+            **({} if self.texts.is_packed else {"marks": marks}),
             "fingerprints": self.fingerprints.section(),
             "starts_upper": memoryview(self.starts_upper)[: self.texts.count],
             **({} if self.table is None else self.vectors.sections()),
@@ -107,7 +112,11 @@ class Documents:
         self.fingerprints.restore(saved, "fingerprints", self.words.size)
         self.starts_upper = saved.take("starts_upper", "B", count)
         self.texts.restore(saved, "texts", count)
-        self.marks = saved.take("marks", "B", self.texts.starts[self.texts.count] + BLOCK + 1)
+        self.is_marked, marks = zeros("B", count), self.texts.starts[self.texts.count] + BLOCK + 1
+        if self.texts.is_packed:
+            self.marks = untouched("B", 2 * marks, is_sparse=True)
+        else:
+            self.marks = saved.take("marks", "B", marks)
         self.names.restore(saved, "names", count)
         self.declared.restore(saved, "declared", count)
         self._link_declarers(0)
@@ -124,10 +133,15 @@ class Documents:
             if known >= 0
             else self.stems.get(self.analyser.stemmer.stemWord(word[:length]))
         )
-        return stem if stem >= 0 and self.postings.terms[stem].documents else -1
+        if stem < 0 or not self.postings.terms[stem].documents:
+            return -1
+        self.postings.unpack(stem)
+        return stem
 
     def holds_run(self, slot: int, stems: Pointer[int], count: int) -> bool:
         """Whether a document has these stems one after another."""
+        if slot < self.texts.packed_count and not self.is_marked[slot]:
+            self._mark(slot)
         first, second, step = stems[0], stems[count > 1], count > 1
         start, last = self.texts.starts[slot], self.texts.starts[slot + 1] - count
         while start <= last:
@@ -146,6 +160,12 @@ class Documents:
 
     def fingerprint(self, word: int) -> Fingerprint:
         return cython.cast(cython.pointer[Fingerprint], self.fingerprints.data) + word
+
+    def _mark(self, slot: int) -> None:
+        words, marks = self.texts.at(slot), cython.address(self.marks[self.texts.starts[slot]])
+        for i in range(self.texts.length(slot)):
+            marks[i] = self.stem_of[words[i]]
+        self.is_marked[slot] = True
 
     def _link_declarers(self, first_slot: int) -> int:
         self.last_declarer = reserved(self.last_declarer, self.identifiers.size)

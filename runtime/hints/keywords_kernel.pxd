@@ -16,6 +16,7 @@ cdef class KeywordEngine:
     cdef list idle
 
     cpdef list top(self, list queries, Py_ssize_t limit, object mask)
+    cdef int find(self, const unsigned char* token, Py_ssize_t length) except -2
     cdef KeywordSearcher _searcher(self)
     cdef int[::1] _terms(self)
 

@@ -75,6 +75,13 @@ class KeywordEngine:
         """What each of the query's words adds to a slot's score."""
         return {word: self.scores(word)[slot] for word in sorted(set(self.tokenise(query).decode().split()))}
 
+    def find(self, token: bytes, length: int) -> int:
+        """A token's term, with its list ready to read, or -1."""
+        term = self.texts.vocabulary.find(token, length)
+        if term >= 0:
+            self.postings.unpack(term)
+        return term
+
     def _searcher(self) -> KeywordSearcher:
         return self.idle.pop() if self.idle else KeywordSearcher(self.bm25, self.tokenise)
 

@@ -13,10 +13,14 @@ cdef class Postings:
     cdef int[::1] term_of, slots, counts
     cdef Py_ssize_t used, count, live
     cdef long long total_length, version
+    cdef bint is_packed
+    cdef Records packed
 
     cpdef int catch_up(self, int[::1] term_of, Py_ssize_t term_count) except -1
     cpdef void discard(self, int slot) noexcept
     cdef double idf(self, int term) noexcept nogil
+    cdef int unpack(self, int term) except -1
+    cdef dict _packed_sections(self)
     cdef void _admit(self) noexcept
     @cython.locals(first=int)
     cdef Py_ssize_t _count(self, Corpus corpus, int slot, int change) noexcept

@@ -47,12 +47,15 @@ def grown(buffer: Any, size: int) -> Any:
     return new
 
 
-def untouched(code: str, size: int) -> Any:
-    """Zeros that take neither time nor memory until their pages are used. Large pages speed random reads."""
+def untouched(code: str, size: int, *, is_sparse: bool = False) -> Any:
+    """Zeros that take neither time nor memory until their pages are used. Large pages speed random reads.
+
+    :param is_sparse: few of them may ever be used, so a large page would be mostly waste.
+    """
     import mmap
     from contextlib import suppress
 
     pages = mmap.mmap(-1, size * array(code).itemsize, access=mmap.ACCESS_COPY)
     with suppress(AttributeError, OSError):  # the system has none
-        pages.madvise(mmap.MADV_HUGEPAGE if len(pages) > HUGE_BYTES else mmap.MADV_NORMAL)
+        pages.madvise(mmap.MADV_HUGEPAGE if len(pages) > HUGE_BYTES and not is_sparse else mmap.MADV_NORMAL)
     return memoryview(pages).cast(code)  # type: ignore[call-overload]

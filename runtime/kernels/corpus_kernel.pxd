@@ -1,4 +1,5 @@
 cimport cython
+from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.vocabulary_kernel cimport Vocabulary
 
 cdef unsigned long long ONES, MIXER
@@ -11,9 +12,18 @@ cdef class Corpus:
     cdef long long[::1] starts
     cdef unsigned long long[::1] recent_words
     cdef int[::1] recent_ids
+    cdef bint is_packed
+    cdef Py_ssize_t packed_count
+    cdef Records packed
+    cdef long long[::1] packed_starts
+    cdef unsigned char[::1] is_unpacked
 
     cdef const int* at(self, Py_ssize_t slot) noexcept nogil
     cdef Py_ssize_t length(self, Py_ssize_t slot) noexcept nogil
     @cython.locals(eight=cython.ulonglong, start=Py_ssize_t, end=Py_ssize_t)
     cdef int read(self, const unsigned char* letters, Py_ssize_t length, Py_ssize_t most) except -1 nogil
+    @cython.locals(starts=cython.longlong[::1])
+    cdef dict _packed_sections(self, str name)
+    cdef int _restore_packed(self, object saved, str name) except -1
+    cdef void _unpack(self, Py_ssize_t slot) noexcept nogil
     cdef int _short_word(self, unsigned long long word, Py_ssize_t length) except -1 nogil

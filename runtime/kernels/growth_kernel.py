@@ -32,10 +32,12 @@ class Records:
         return memoryview(self.buffer)[: self.size * self.item_bytes]
 
     def restore(self, saved: Sections, name: str, size: int) -> None:
-        section = saved.take(name, "B", size * self.item_bytes)
-        if size:
+        self.adopt(saved.take(name, "B", size * self.item_bytes))
+
+    def adopt(self, section: memoryview) -> None:
+        if section:
             self._hold(section)
-        self.size = size
+        self.size = len(section) // self.item_bytes
 
     def room(self, count: int) -> Any:
         """Space for `count` records past the end. The caller adds those that it writes to `size`."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ BARE_HEAD_LINES = 2  # A heading, or a type's first line, says too little alone.
 _INDEX_NAMES = frozenset({"__init__", "index", "init", "lib", "mod"})
 
 Extent = tuple[int, int]  # a part of a file, by its first byte and its end
+Content = tuple[str, int, bool]  # all that decides how a file is cut: its name, its digest, being generated
 
 
 class Match(NamedTuple):
@@ -96,22 +98,42 @@ class FileEntry:
         return self.digest == xxhash.xxh3_64_intdigest(source)
 
 
-def read_entry(root: str, path: str) -> FileEntry:
+def by_content(entries: Iterable[FileEntry]) -> dict[Content, FileEntry]:
+    """For `read_entry`: those whose passages and symbols hold for the same text anywhere."""
+    return {
+        _content(one.path, one.digest, one.kind): one
+        for one in entries
+        if one.size and not one.is_provisional
+    }
+
+
+def _content(path: str, digest: int, kind: int) -> Content:
+    return path.rpartition("/")[2], digest, kind == KINDS["generated"]
+
+
+def read_entry(root: str, path: str, known: Mapping[Content, FileEntry]) -> FileEntry:
     source, unread = walking.read(root, path)
-    kind = kind_of(path, source)
-    # Generated files are large and rarely the answer, so they are not worth parsing.
-    passages, declarations, unparsed = split(path, source, parse=kind != "generated")
+    digest, kind = xxhash.xxh3_64_intdigest(source), KINDS[kind_of(path, source)]
+    if same := known.get(_content(path, digest, kind)):
+        passages, layout, unparsed = same.passages, same.layout, same.failure
+    else:
+        # Generated files are large and rarely the answer, so they are not worth parsing.
+        passages, layout, unparsed = _laid_out(path, source, parse=kind != KINDS["generated"])
+    language = getattr(language_of(path, source), "name", "")
+    return FileEntry(
+        path, UNSETTLED, digest, len(source), kind, language, passages, layout, unread or unparsed
+    )
+
+
+def _laid_out(path: str, source: bytes, *, parse: bool) -> tuple[int, bytes, str]:
+    """An entry's `passages`, `layout` and `failure`."""
+    passages, declarations, failure = split(path, source, parse=parse)
     ranges, line, counted_to = [], 1, 0
     for start, end, declaration in passages:
         line, counted_to = line + source.count(b"\n", counted_to, start), start
         ranges.append((start, end, line, line + source.count(b"\n", start, end), declaration))
     symbols = [one[: len(Symbol._fields)] for one in declarations]
-    digest, layout = xxhash.xxh3_64_intdigest(source), msgpack.packb((ranges, symbols))
-    language = getattr(language_of(path, source), "name", "")
-    failure = unread or unparsed
-    return FileEntry(
-        path, UNSETTLED, digest, len(source), KINDS[kind], language, len(passages), layout, failure
-    )
+    return len(passages), msgpack.packb((ranges, symbols)), failure
 
 
 class SourceFile:

@@ -53,7 +53,7 @@ class FileMeasurer:
         self.top.reserve(CANDIDATES)
 
     def files_with(self, token: bytes) -> list[int]:
-        term, postings = self.tokens.texts.vocabulary.get(token), self.tokens.postings
+        term, postings = self.tokens.find(token, len(token)), self.tokens.postings
         if term < 0:
             return []
         start = postings.terms[term].start
@@ -72,7 +72,7 @@ class FileMeasurer:
 
     def credit_token(self, token: bytes, signal: int, weight: float) -> None:
         """The files that hold a token share the weight."""
-        term, postings = self.tokens.texts.vocabulary.find(token, len(token)), self.tokens.postings
+        term, postings = self.tokens.find(token, len(token)), self.tokens.postings
         if term >= 0 and postings.terms[term].documents:
             share, start = weight / sqrt(postings.terms[term].documents), postings.terms[term].start
             for i in range(start, start + postings.terms[term].size):

@@ -3,22 +3,25 @@
 import contextlib
 import os
 import re
+import threading
+from array import array
 from collections import Counter
-from collections.abc import Iterator, MutableSequence, Sequence
+from collections.abc import Iterator, MutableSequence
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 import msgpack
 
-from formats.errors import FormatError, RiidoError
+from formats.errors import FormatError
 from formats.saved_index import Sections
-from runtime.catalog import Catalog
 from runtime.encoder.model import Encoder
 from runtime.hints.ranker import Ranker
 from runtime.hints.ranking_kernel import RankerEngine
 from runtime.lexicon.model import Lexicon
-from runtime.repo import cache, commits, git
+from runtime.repo import commits, compaction_kernel, git
+from runtime.repo.cache import CacheFile
+from runtime.repo.compact import CompactCatalog, CompactEngine, compressed
 from runtime.slots import Slots
 
 MAX_COMMITS = 10_000
@@ -36,10 +39,20 @@ class History:
 
     def __init__(self, root: str, model: Ranker | Encoder, lexicon: Lexicon | None, is_cached: bool) -> None:
         self._root, self._prefix, self._index = root, "", CommitIndex(model, lexicon)
-        self._cache = cache.path_for(root, model, lexicon, "history") if is_cached else None
-        if self._cache:
-            with contextlib.suppress(RiidoError):
-                self._index = CommitIndex.open(self._cache, model=model, lexicon=lexicon)
+        self._model, self._lexicon, self._is_cached, self._is_new = model, lexicon, is_cached, True
+
+    @contextlib.contextmanager
+    def loading(self) -> Iterator[None]:
+        """The first time, read the commits in a thread while the caller does other work."""
+        if not self._is_new:
+            yield
+            return
+        self._is_new, thread = False, threading.Thread(target=self._try_refresh)
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
 
     def refresh(self) -> None:
         """Only a move of HEAD starts Git."""
@@ -50,15 +63,29 @@ class History:
         stamp = ""
         try:
             stamp = _head_stamp(top) if top else ""
-            if stamp == self._index.stamp:
-                return
-            wanted, authors = commits.newest(top, "HEAD", MAX_COMMITS) if top else ([], set())
-            missing = [commit for commit in wanted if commit not in self._index]
-            self._index.follow(stamp, wanted, _read(top, missing, authors) if top and missing else {})
+            if top and stamp != self._index.stamp:
+                self._catch_up(top, stamp)
+            elif stamp != self._index.stamp:
+                self._index.follow(stamp, [], {})
         except git.GitError:
             self._index.follow(stamp, [], {})  # not saved, so that the next process tries again
-        else:
-            cache.save(self._index, self._cache)
+
+    def _try_refresh(self) -> None:
+        with contextlib.suppress(Exception):  # The next `refresh` raises it, in the caller's thread.
+            self.refresh()
+
+    def _catch_up(self, top: str, stamp: str) -> None:
+        """A work tree has one file for all its folders, and starts it from another work tree's."""
+        file = CacheFile(top, self._model, self._lexicon, "history") if self._is_cached else None
+        if file and not self._index:
+            self._index = file.open(CommitIndex) or file.open_twin(CommitIndex) or self._index
+        if stamp == self._index.stamp:
+            return
+        wanted, authors = commits.newest(top, "HEAD", MAX_COMMITS)
+        missing = [commit for commit in wanted if commit not in self._index]
+        self._index.follow(stamp, wanted, _read(top, missing, authors) if missing else {})
+        if file:
+            file.save(self._index)
 
     def like(self, text: str, count: int) -> Iterator[tuple[float, list[str]]]:
         """The score and changed paths of the commits whose messages are most like a text."""
@@ -72,35 +99,40 @@ class History:
         return [counts[self._prefix + path] for counts in self._index.change_counts]
 
 
-class CommitEngine:
+class CommitEngine(CompactEngine):
     def __init__(self, model: Ranker | Encoder, lexicon: Lexicon | None) -> None:
         self.messages = RankerEngine(Ranker.serving(model), lexicon)
+        compaction_kernel.pack_passages(self.messages)
 
-    def append(self, records: list[Commit], places: MutableSequence[int]) -> None:
+    def index(self, records: list[Commit], places: MutableSequence[int]) -> None:
         if thread := self.messages.append([message for message, _ in records], places, [""] * len(records)):
             thread.join()
+
+    def copy(
+        self, source: Self, slots: "array[int]", records: list[Commit], places: MutableSequence[int]
+    ) -> None:
+        compaction_kernel.copy_passages(self.messages, source.messages, slots, places)
 
     def discard(self, slot: int) -> None:
         self.messages.discard(slot)
 
     def sections(self) -> dict[str, Any]:
-        return self.messages.sections()
+        return compressed(self.messages.sections())
 
     def restore(self, saved: Sections, records: list[Commit], places: MutableSequence[int]) -> None:
         self.messages.restore(saved, len(records), places)
 
 
-class CommitIndex(Catalog[Commit, CommitEngine]):
-    """Commits by id.
+class CommitIndex(CompactCatalog[Commit, CommitEngine]):
+    """Commits by id, the newest first.
 
     :ivar stamp: says where HEAD was when they were read.
     """
 
-    _kind, _layout = "history", ""  # another layout has another file in the cache
+    _kind = "history"
 
     def __init__(self, model: Ranker | Encoder, lexicon: Lexicon | None) -> None:
         self.stamp = ""
-        self._ages: Sequence[int] = ()  # each commit's number in the catalog, the newest first
         super().__init__({"model": model, "lexicon": lexicon})
 
     @property
@@ -109,31 +141,28 @@ class CommitIndex(Catalog[Commit, CommitEngine]):
 
     def follow(self, stamp: str, wanted: list[str], fresh: dict[str, Commit]) -> None:
         """Hold just the `wanted` commits, which come newest first. `fresh` has those that are missing."""
-        self.stamp, self._ages = "", ()
+        self.stamp = ""
         vars(self).pop("change_counts", None)
-        self.remove(set(self).difference(wanted))
-        self._put(fresh)
-        numbers = {commit: number for number, commit in enumerate(self)}
-        self.stamp, self._ages = stamp, [numbers[commit] for commit in wanted]
+        if fresh:
+            self._put(fresh)
+        self.arrange(wanted)
+        self.stamp = stamp
 
     @cached_property
     def change_counts(self) -> list[Counter[str]]:
-        records = list(self._current().contents().values())
-        changed = [records[number][1] for number in self._ages]
+        changed = [paths for _, paths in self._current().records]
         return [Counter(chain.from_iterable(changed[:size])) for size in WINDOWS]
 
     def _new_engine(self) -> CommitEngine:
         return CommitEngine(**self._models)
 
     def _pack(self, records: list[Commit]) -> dict[str, Any]:
-        return {"commits": msgpack.packb((self.stamp, self._ages, records), unicode_errors="surrogateescape")}
+        return compressed({"commits": msgpack.packb((self.stamp, records), unicode_errors="surrogateescape")})
 
     def _unpack(self, saved: Sections) -> list[Commit]:
         try:
             packed = saved.take("commits", "B")
-            self.stamp, self._ages, records = msgpack.unpackb(
-                packed, use_list=False, unicode_errors="surrogateescape"
-            )
+            self.stamp, records = msgpack.unpackb(packed, use_list=False, unicode_errors="surrogateescape")
             return list(records)
         except (ValueError, TypeError) as error:
             raise FormatError(f"its list of commits is damaged ({error})") from None

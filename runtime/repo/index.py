@@ -7,25 +7,27 @@ from collections.abc import MutableSequence
 from functools import cached_property, lru_cache
 from itertools import starmap
 from operator import attrgetter
-from typing import Any
+from typing import Any, Self
 
 import msgpack
 
 from formats.errors import FormatError
 from formats.saved_index import Sections
-from runtime.catalog import Catalog
 from runtime.encoder.model import Encoder
 from runtime.hints.keywords_kernel import KeywordEngine
 from runtime.hints.ranker import Ranker
 from runtime.hints.ranking_kernel import RankerEngine
 from runtime.lexicon.model import Lexicon
+from runtime.repo import compaction_kernel
+from runtime.repo.compact import CompactCatalog, CompactEngine, compressed
 from runtime.repo.entries import FIELDS, KINDS, FileEntry, SourceFile, Symbol
 from runtime.repo.files_kernel import FileMeasurer
 from runtime.repo.filters import Filter
 from runtime.repo.kind_features import KindMeasurer
 from runtime.repo.layout_kernel import Layout
+from runtime.repo.survey import UNSETTLED
 from runtime.search.names import identifier_keys
-from runtime.slots import REMOVED, Slots
+from runtime.slots import Slots
 
 KEPT_FILTERS = 32
 _ROLES = {"function": 1, "type": 2}  # as in structs.pxd
@@ -53,7 +55,7 @@ def owner_hash(name: str) -> int:
     return zlib.crc32(identifier_keys(name)) >> 1 | 1
 
 
-class FileEngine:
+class FileEngine(CompactEngine):
     """Indexes each file twice.
 
     `passages` ranks its passages and two summary fields, its path and the names that it declares.
@@ -61,13 +63,10 @@ class FileEngine:
     """
 
     def __init__(self, root: str, model: Ranker | Encoder, lexicon: Lexicon | None) -> None:
-        self._root, self._places, self._ranker, self._lexicon = (
-            root,
-            array("i"),
-            Ranker.serving(model),
-            lexicon,
-        )
+        self._root, self._ranker, self._lexicon = root, Ranker.serving(model), lexicon
         self.passages, self._tokens = RankerEngine(self._ranker, lexicon), KeywordEngine(identifier_keys)
+        compaction_kernel.pack_passages(self.passages)
+        compaction_kernel.pack_tokens(self._tokens)
         self.layout = Layout()
         self.measurer = FileMeasurer(self.passages, self._tokens, self.layout)
         self.verdicts = lru_cache(KEPT_FILTERS)(lambda wanted: bytearray())
@@ -76,7 +75,7 @@ class FileEngine:
     def kind_rows(self) -> KindMeasurer:
         return KindMeasurer(self._ranker, self._lexicon)
 
-    def append(self, records: list[FileEntry], places: MutableSequence[int]) -> None:
+    def index(self, records: list[FileEntry], places: MutableSequence[int]) -> None:
         texts: list[str] = []
         names: list[str] = []
         tokens: list[bytes] = []
@@ -95,31 +94,39 @@ class FileEngine:
             keys = identifier_keys(file.source.decode(errors="replace")) if is_telling else b""
             own = [file_token(entry.path), module_token(entry.name), *map(declared_token, declared)]
             tokens.append(b" ".join([*own, keys]).rstrip())
-        self._tokens.append_tokens(tokens, places)
-        if thread := self.passages.append(texts, self._places, names):
+        compaction_kernel.append_sets(self._tokens, tokens, places)
+        if thread := self.passages.append(texts, self.layout.places, names):
             thread.join()
+
+    def copy(
+        self, source: Self, slots: "array[int]", records: list[FileEntry], places: MutableSequence[int]
+    ) -> None:
+        self._allot(records)
+        passages = array("i")
+        for number, slot in enumerate(slots):
+            self.layout.describe(number, source.layout.spans(slot))
+            passages.extend(source.layout.slots(slot))
+        compaction_kernel.copy_tokens(self._tokens, source._tokens, slots, places)
+        compaction_kernel.copy_passages(self.passages, source.passages, passages, self.layout.places)
 
     def discard(self, slot: int) -> None:
         for passage in self.layout.slots(slot):
-            self._places[passage] = REMOVED
             self.passages.discard(passage)
         self._tokens.discard(slot)
         self.layout.discard(slot)
 
     def sections(self) -> dict[str, Any]:
         tokens = {f"tokens.{name}": one for name, one in self._tokens.sections().items()}
-        return self.passages.sections() | self.layout.sections() | tokens
+        return compressed(self.passages.sections() | self.layout.sections() | tokens)
 
     def restore(self, saved: Sections, records: list[FileEntry], places: MutableSequence[int]) -> None:
         self._allot(records)
         self.layout.restore(saved)
         self._tokens.restore(_TokenSections(saved), len(records), places)
-        self.passages.restore(saved, len(self._places), self._places)
+        self.passages.restore(saved, self.layout.slot_count(), self.layout.places)
 
     def _allot(self, entries: list[FileEntry]) -> None:
-        for entry in entries:
-            self.layout.add(entry.passages, entry.kind)
-        self._places = self._places + array("i", range(len(self._places), self.layout.slot_count()))
+        self.layout.add(array("i", [one.passages for one in entries]), bytes([one.kind for one in entries]))
 
 
 def _spans(file: SourceFile, shown: list[Symbol]) -> "array[int]":
@@ -144,10 +151,10 @@ class _TokenSections(Sections):
         return self._saved.take(f"tokens.{name}", code, length)
 
 
-class FileIndex(Catalog[FileEntry, FileEngine]):
-    """Entries by path. Its owner lets one thread in at a time."""
+class FileIndex(CompactCatalog[FileEntry, FileEngine]):
+    """Entries by path."""
 
-    _kind, _layout = "repository", ""  # another layout has another file in the cache
+    _kind = "repository"
 
     def __init__(self, root: str, model: Ranker | Encoder, lexicon: Lexicon | None) -> None:
         self._root = root
@@ -160,6 +167,19 @@ class FileIndex(Catalog[FileEntry, FileEngine]):
     def get(self, path: str) -> FileEntry | None:
         files = self._current()
         return files.records[files.slot_of[path]] if path in files.slot_of else None
+
+    def outdated(self, stamps: dict[str, int]) -> list[str]:
+        """The paths whose stamps do not show that their entries still hold."""
+        files = self._current()
+        slot_of, records = files.slot_of, files.records
+        return [
+            path
+            for path, stamp in stamps.items()
+            if path not in slot_of
+            or stamp == UNSETTLED
+            or records[slot_of[path]].stamp != stamp
+            or records[slot_of[path]].failure
+        ]
 
     def allowed(self, wanted: Filter) -> bytes:
         """For each slot the kind of its file, or 0 if that is removed or the filter leaves it out."""
@@ -182,7 +202,7 @@ class FileIndex(Catalog[FileEntry, FileEngine]):
 
     def _pack(self, records: list[FileEntry]) -> dict[str, Any]:
         rows = list(map(attrgetter(*FIELDS), records))
-        return {"files": msgpack.packb(rows, unicode_errors="surrogateescape")}
+        return compressed({"files": msgpack.packb(rows, unicode_errors="surrogateescape")})
 
     def _unpack(self, saved: Sections) -> list[FileEntry]:
         try:

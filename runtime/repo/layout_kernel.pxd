@@ -7,10 +7,13 @@ cdef int SPAN_NUMBERS
 cdef class Layout:
     cdef readonly Py_ssize_t count
     cdef int[::1] starts, file_of, numbers
+    cdef readonly int[::1] places
     cdef unsigned char[::1] kinds
 
-    cpdef int add(self, int passages, int kind) except -1
+    @cython.locals(end=int)
+    cpdef int add(self, const int[::1] passages, const unsigned char[::1] kinds) except -1
     cpdef int describe(self, int file, const int[::1] spans) except -1
+    cpdef object spans(self, int file)
     cpdef void discard(self, int file) noexcept
     cpdef object slots(self, int file)
     cpdef object passages(self, int file)

@@ -9,6 +9,7 @@ from cython.cimports.runtime.kernels.growth_kernel import reserved
 from cython.cimports.runtime.repo.structs import CARDS, Span
 
 from runtime.kernels.buffers import zeros
+from runtime.slots import REMOVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,19 +21,28 @@ SPAN_NUMBERS = cython.sizeof(Span) // cython.sizeof(cython.int)
 
 
 class Layout:
-    """File `i` has the slots from `starts[i]`: its cards, then its passages."""
+    """File `i` has the slots from `starts[i]`: its cards, then its passages.
+
+    :ivar places: for each slot, as an engine wants them: its own number, or REMOVED.
+    """
 
     def __init__(self) -> None:
         self.starts, self.file_of, self.kinds, self.count = zeros("i", 1), zeros("i"), zeros("B", 1), 0
-        self.numbers = zeros("i", 1)
+        self.numbers, self.places = zeros("i", 1), zeros("i")
 
-    def add(self, passages: int, kind: int) -> int:
-        start, slots, self.count = self.starts[self.count], CARDS + passages, self.count + 1
+    def add(self, passages: Sequence[int], kinds: bytes) -> int:
+        """Add files, given each one's number of passages and kind."""
+        first, self.count = self.count, self.count + len(passages)
         self.starts, self.kinds = reserved(self.starts, self.count + 1), reserved(self.kinds, self.count)
-        self.file_of = reserved(self.file_of, start + slots)
-        self.starts[self.count], self.kinds[self.count - 1] = start + slots, kind
-        self.file_of[start : start + slots] = self.count - 1
-        return self.count - 1
+        for file in range(first, self.count):
+            self.starts[file + 1] = self.starts[file] + CARDS + passages[file - first]
+            self.kinds[file] = kinds[file - first]
+        end = self.starts[self.count]
+        self.file_of, self.places = reserved(self.file_of, end), reserved(self.places, end)
+        for file in range(first, self.count):
+            for slot in range(self.starts[file], self.starts[file + 1]):
+                self.file_of[slot], self.places[slot] = file, slot
+        return 0
 
     def describe(self, file: int, spans: Sequence[int]) -> int:
         """Give an added file's passages their spans, one after another."""
@@ -40,6 +50,10 @@ class Layout:
         start = (self.starts[file] + CARDS) * SPAN_NUMBERS
         self.numbers[start : self.starts[file + 1] * SPAN_NUMBERS] = spans
         return 0
+
+    def spans(self, file: int) -> Sequence[int]:
+        """What `describe` was given."""
+        return self.numbers[(self.starts[file] + CARDS) * SPAN_NUMBERS : self.starts[file + 1] * SPAN_NUMBERS]
 
     def sections(self) -> dict[str, object]:
         return {"spans": memoryview(self.numbers)[: self.slot_count() * SPAN_NUMBERS]}
@@ -50,6 +64,7 @@ class Layout:
 
     def discard(self, file: int) -> None:
         self.kinds[file] = 0
+        self.places[self.starts[file] : self.starts[file + 1]] = REMOVED
 
     def slot_count(self) -> int:
         return self.starts[self.count]

@@ -83,7 +83,8 @@ class Repository:
             raise InputError("the query is blank; describe the code to find")
         wanted = Filter.checked(self.root, paths, languages, content)
         with self._lock():
-            tree = self._tree(wanted)
+            with self._history.loading():
+                tree = self._tree(wanted)
             extents: dict[int, Extent] = {}
             found = search(
                 query,

@@ -8,10 +8,10 @@ import os
 import stat
 import sys
 from collections.abc import Callable
+from itertools import filterfalse
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from formats.errors import RiidoError
 from runtime.kernels.threads import usable_cores
 from runtime.repo import cache, entries, walking
 from runtime.repo.entries import KINDS, FileEntry
@@ -53,15 +53,14 @@ class Tracker:
         self._unsaved: dict[str, int] = {}  # by path: the work that a new process would repeat, in bytes
         self._provisional: set[str] = set()  # files whose failure may pass without a change to them
         self._tree_bytes, self._is_ready_for_edits = 0, False
-        self._cache = cache.path_for(root, model, lexicon, "index") if is_cached else None
+        self._cache = cache.CacheFile(root, model, lexicon, "index") if is_cached else None
         self._must_save = False
-        self.index = FileIndex(root, model, lexicon)
-        mapped = bool(early_survey) or sys.platform != "win32"  # There, a mapped file cannot be replaced.
-        if self._cache:
-            with contextlib.suppress(RiidoError):
-                self.index = FileIndex.open(
-                    self._cache, mapped=mapped, root=root, model=model, lexicon=lexicon
-                )
+        # On Windows, a mapped file cannot be replaced.
+        self._options = {"root": root, "mapped": bool(early_survey) or sys.platform != "win32"}
+        own = self._cache.open(FileIndex, **self._options) if self._cache else None
+        twin = self._cache.open_twin(FileIndex, **self._options) if self._cache and own is None else None
+        self.index = own or twin or FileIndex(root, model, lexicon)
+        self._is_borrowed = self.index is twin  # Its files may differ from these in any way.
 
     def refresh(self) -> None:
         # The watcher is put back only when its news is in the index, so an exception loses none.
@@ -72,7 +71,10 @@ class Tracker:
             watcher = watcher if watcher and watcher.is_complete else self._new_watcher()
             early, self._early_survey = self._early_survey, None
             stamps, self._tree_bytes = early() if early else survey(self._root, watcher)
-            self._update(stamps, [path for path in self.index if path not in stamps])
+            self._update(stamps, list(filterfalse(stamps.__contains__, self.index)))
+            if self._is_borrowed:
+                self.index.arrange(sorted(self.index))
+                self._is_borrowed, self._must_save = False, True
             self._save_beyond(max if is_warm else min)
             if watcher and not self._is_ready_for_edits and self._tree_bytes > LARGE_TREE_BYTES:
                 self._prepare_for_edits()
@@ -127,7 +129,7 @@ class Tracker:
 
     def _update(self, stamps: dict[str, int], gone: list[str]) -> None:
         stamps = dict.fromkeys(self._provisional.difference(gone), UNSETTLED) | stamps
-        changed = [path for path, stamp in stamps.items() if not self._is_current(path, stamp)]
+        changed = [path for path in self.index.outdated(stamps) if not self._is_current(path, stamps[path])]
         fresh = self._parse(sorted(changed))
         self._provisional = {entry.path for entry in fresh if entry.is_provisional}
         fresh = [entry for entry in fresh if not self._fails_as_before(entry)]
@@ -143,20 +145,24 @@ class Tracker:
             self.index.add(fresh)
 
     def _withdraw(self, paths: list[str]) -> None:
-        """Remove each cache, of any model or folder, that may hold the words of a file that is now hidden.
+        """Remove each cache, of any model, folder or work tree, that may hold a file that is now hidden.
 
         A file that has gone may have been moved into hiding, so it counts too where indexing is cheap.
         """
         folders: set[PurePath] = set()
+        is_hidden = False
         for path in paths:
             if _size(os.path.join(self._root, path)):
                 folders.update(PurePath(self._root, path).parents)
+                is_hidden = True
             elif self._tree_bytes <= SMALL_TREE_BYTES:
                 folders.update(PurePath(self._root, folder) for folder in PurePath(path).parents)
         if not folders:
             return
         self._must_save = True
         cache.drop(map(str, folders))
+        if is_hidden and self._cache:
+            self._cache.drop_relatives()
 
     def _fails_as_before(self, entry: FileEntry) -> bool:
         old = self.index.get(entry.path) if entry.is_provisional else None
@@ -176,7 +182,7 @@ class Tracker:
         return entry is not None
 
     def _parse(self, paths: list[str]) -> list[FileEntry]:
-        read_entry = functools.partial(entries.read_entry, self._root)
+        read_entry = functools.partial(entries.read_entry, self._root, known=self._known(len(paths)))
         if len(paths) <= _FEW_FILES:
             return list(map(read_entry, paths))
         from concurrent.futures import ThreadPoolExecutor
@@ -188,12 +194,21 @@ class Tracker:
         finally:
             threads.shutdown(cancel_futures=True)
 
+    def _known(self, count: int) -> dict[entries.Content, FileEntry]:
+        """What may spare `count` files their parsing: a relative's index at first, and then this one."""
+        if count and not self.index:
+            index = self._cache.open_relative(FileIndex, **self._options) if self._cache else None
+        else:
+            index = self.index if count > _FEW_FILES else None  # as when a folder is renamed
+        return entries.by_content(index.files.contents().values() if index else ())
+
     def _save_beyond(self, choose: Callable[[float, float], float]) -> None:
         allowance = choose(UNSAVED_SHARE * self._tree_bytes, UNSAVED_BYTES)
         if not self._must_save and sum(self._unsaved.values()) <= allowance:
             return
         self._must_save, self._unsaved = False, {}
-        cache.save(self.index, self._cache)
+        if self._cache:
+            self._cache.save(self.index)
 
 
 def _size(file: str) -> int:

@@ -49,7 +49,7 @@ def settled(monkeypatch):
 def parsed(monkeypatch):
     paths, read_entry = [], entries.read_entry
     monkeypatch.setattr(
-        entries, "read_entry", lambda root, path: paths.append(path) or read_entry(root, path)
+        entries, "read_entry", lambda root, path, known: paths.append(path) or read_entry(root, path, known)
     )
     return paths
 
