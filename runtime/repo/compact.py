@@ -9,6 +9,7 @@ import zstandard
 from formats.errors import FormatError
 from formats.saved_index import Sections
 from runtime.catalog import Catalog
+from runtime.repo.compaction_kernel import signs_of
 from runtime.slots import Record, Slots
 
 # A smaller section has little to give. A larger one opens sooner if it is mapped.
@@ -16,7 +17,7 @@ COMPRESSED_BYTES = range(1 << 16, 1 << 22)
 MAX_COMPRESSED_SHARE = 0.85
 # Beyond this, the sections that are small enough are too little of the whole to repay the time.
 MAX_TOTAL_BYTES = 1 << 28
-_SUFFIX = ".zstd"
+_SUFFIX, _CODES, _SIGNS = ".zstd", "vectors.codes", "vectors.signs"
 
 
 class CompactEngine:
@@ -79,28 +80,29 @@ class CompactCatalog(Catalog[Record, EngineType]):
 
 
 def compressed(sections: dict[str, Any]) -> dict[str, Any]:
-    """The sections, compressed where that pays."""
-    if sum(memoryview(section).nbytes for section in sections.values()) > MAX_TOTAL_BYTES:
-        return sections
-    result: dict[str, Any] = {}
-    for name, section in sections.items():
-        size = memoryview(section).nbytes
-        smaller = zstandard.compress(section, 1) if size in COMPRESSED_BYTES else None
-        result |= (
-            {name + _SUFFIX: smaller}
-            if smaller and len(smaller) < MAX_COMPRESSED_SHARE * size
-            else {name: section}
-        )
+    """The sections, compressed where that pays. Signs are left out instead: the codes hold them too."""
+    sizes = {name: memoryview(section).nbytes for name, section in sections.items()}
+    result = dict(sections)
+    for name, size in sizes.items() if sum(sizes.values()) <= MAX_TOTAL_BYTES else ():
+        if size not in COMPRESSED_BYTES:
+            continue
+        if name == _SIGNS:
+            del result[name]
+        elif len(smaller := zstandard.compress(sections[name], 1)) < MAX_COMPRESSED_SHARE * size:
+            del result[name]
+            result[name + _SUFFIX] = smaller
     return result
 
 
 def decompressed(saved: Sections) -> Sections:
-    return Sections(
-        {
-            name.removesuffix(_SUFFIX): _decompressed(name, section) if name.endswith(_SUFFIX) else section
-            for name, section in saved._sections.items()
-        }
-    )
+    sections = {
+        name.removesuffix(_SUFFIX): _decompressed(name, section) if name.endswith(_SUFFIX) else section
+        for name, section in saved._sections.items()
+    }
+    count = len(sections.get("vectors.steps", b"")) // array("f").itemsize
+    if count and _CODES in sections and _SIGNS not in sections:
+        sections[_SIGNS] = signs_of(sections[_CODES].cast("b"), count)
+    return Sections(sections)
 
 
 def _decompressed(name: str, section: memoryview) -> memoryview:

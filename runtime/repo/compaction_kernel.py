@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.libc.string import memcpy
+from cython.cimports.runtime.encoder.signs_kernel import put_signs, sign_words
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.hints.documents_kernel import Documents
 from cython.cimports.runtime.hints.keywords_kernel import KeywordEngine
@@ -12,7 +13,7 @@ from cython.cimports.runtime.hints.ranking_kernel import RankerEngine
 from cython.cimports.runtime.kernels.corpus_kernel import Corpus
 from cython.cimports.runtime.kernels.growth_kernel import reserved
 
-from runtime.kernels.buffers import Pointer, untouched, zeros
+from runtime.kernels.buffers import Pointer, aligned, untouched, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,6 +72,15 @@ def copy_passages(
         _copy_vectors(target, old, slots)
     target.index_words(0, places)
     engine._admit(0)
+
+
+def signs_of(codes: Sequence[int], count: int) -> memoryview:
+    """The section of signs that goes with the codes of `count` vectors."""
+    width = len(codes) // count
+    signs = aligned("Q", sign_words(count, width))
+    for slot in range(count if width else 0):
+        put_signs(cython.address(signs[0]), slot, cython.address(codes[slot * width]), width)
+    return memoryview(signs.base).cast("B")
 
 
 def _copy_words(target: Corpus, old: Corpus, slots: Sequence[int], new_ids: Pointer[int]) -> int:
