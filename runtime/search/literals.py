@@ -27,6 +27,7 @@ _STRING = (
     r""""((?:[^"\\\n]|\\.){12,400}+)"|'((?:[^'\\\n]|\\.){12,400}+)'|`((?:\$\{[^{}]*+|[^`\n]){12,400}+)`"""
 )
 _PLACEHOLDER = r"%[-+#\d.l]*+[a-zA-Z]|[$#]?\{[^{}]*+\}|\\\([^()]*+\)|\$\w++|\\."
+_LETTER = "[A-Za-z0-9_À-ÖØ-öø-ɏΆ-ԯ]"  # Latin, Greek and Cyrillic. Others may put no spaces between words.
 _QUOTATION = r"""(?<!\w)(["'`])([^\n]{1,400}?)\1(?!\w)"""
 
 
@@ -51,7 +52,7 @@ def occurrences(text: str, phrase: str, is_code: bool) -> Iterator[tuple[bool, b
 def word_for_word(phrase: str) -> re.Pattern[str]:
     """Matches a phrase in its own letter case, with any spacing, but not from or to the middle of a word."""
     first, *others = map(re.escape, phrase.split())
-    pattern, letter = first, "[A-Za-z0-9_]"  # Other scripts may put no spaces between words.
+    pattern, letter = first, _LETTER
     if re.match(letter, phrase):  # Looking back only after the first word lets `re` skip to that word.
         pattern += rf"(?:(?<!{letter}{first})|(?<=\\[nrt]{first}))"
     pattern += "".join(rf"\s+{word}" for word in others)

@@ -9,20 +9,31 @@ CONTEXT_CHARACTERS = 300
 
 # Web frameworks name folders `[id]` and `(shop)`.
 _PART = r"[\w./\\@+$~%-]++ | \[{1,2}[\w.-]++\]{1,2}(?=[/\\.-]) | \([\w.-]++\)(?=[/\\])"
+_BEFORE_LINE = r"""
+    "?,?[ ](?:on[ ])?line[ ] | :[ ]?line[ ] | [:(] | \#L
+  | :[ ]?[\[(] (?=\d++,[ ]?\d++[])])            # Maven and Kotlin: a line and a column in brackets
+  | [ ] (?<=\.dart[ ]) (?=\d++:\d)
+  | "\},[ ]?\{line,[ ]?                         # Erlang
+  | (?<=\.cs|\.fs|\.vb) :[^\W\d]++[ ]           # .NET translates the word "line"
+"""
 _PLACE = re.compile(
     rf"""(?<![\w./\\@+$~%-]) ((?:{_PART})++)
-    (?: (?: "?,?[ ](?:on[ ])?line[ ] | :[ ]?line[ ] | [:(] | \#L ) (\d{{1,9}}) )?""",
+    (?: (?: \?[\w=&.%-]{{1,100}}+ )?                # a URL's query
+        (?:{_BEFORE_LINE}) (\d{{1,9}}+) (?!/) )?    # a line, and not a port
+    """,
     re.VERBOSE,
 )
 _JVM_PACKAGE = re.compile(r"(?<![\w$.])((?:[a-z_]\w*+\.)++)[A-Z][\w$]*+\.[\w$<>-]++\($")
-# Python and pytest print the first cause first, and its innermost frame last. All others do the reverse.
+# Python and pytest print the first cause first, and its innermost frame last. All others do the reverse,
+# and so does Python after a crash. A log may put anything before a line.
 _OUTERMOST_FIRST = re.compile(
-    r'most recent call last|^\s*File ".*", line \d|:\d+: in \S+\r?$|^E {3}', re.MULTILINE
+    r'most recent call last|File "[^"\n]*+", line \d++(?! in )|:\d++: in \S++\r?$|^E {3}', re.MULTILINE
 )
-_NEXT_EXCEPTION = re.compile(
-    r"^(?:Traceback \(most recent|During handling of|The above exception)", re.MULTILINE
-)
-_CAUSE = re.compile(r"^[ \t]*(?:Caused by|\[cause\]):", re.MULTILINE)
+_NEXT_EXCEPTION = re.compile(r"Traceback \(most recent|During handling of|The above exception")
+_CAUSE = re.compile(r"Caused by:|\[cause\]:|^(?=\S+:\d++:in [`'].* \([A-Z][\w:]*+\)\r?$)", re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*+[mK]")
+_ESCAPED_FRAME = re.compile(r"\\n(?:\\t| ++(?:at|File) )")
+_ESCAPES = {r"\n": "\n", r"\r": "", r"\t": "\t", r"\"": '"', r"\/": "/", r"\\": "\\"}
 _INSTALLED = re.compile(r"(?:(?:site|dist)-packages|node_modules|lib/python[\d.]+|pkg/mod|go/src|gems)/")
 
 
@@ -48,6 +59,7 @@ class Place(NamedTuple):
 
 def places_in(text: str) -> list[Place]:
     """In a stack trace, the innermost frame of the first cause is first."""
+    text = "\n".join(map(_unescaped, _COLOUR.sub("", text).split("\n")))
     if _OUTERMOST_FIRST.search(text):
         found = [place for trace in _NEXT_EXCEPTION.split(text) for place in reversed(_places(trace))]
     else:
@@ -58,6 +70,13 @@ def places_in(text: str) -> list[Place]:
     return list(distinct.values())[:MAX_PLACES]
 
 
+def _unescaped(line: str) -> str:
+    """A structured log holds a whole trace in one string."""
+    if not _ESCAPED_FRAME.search(line):
+        return line
+    return re.sub(r"\\.", lambda escape: _ESCAPES.get(escape[0], escape[0]), line)
+
+
 def _places(text: str) -> list[Place]:
     found = []
     for match in _PLACE.finditer(text):
@@ -65,6 +84,8 @@ def _places(text: str) -> list[Place]:
         if "." in path or "/" in path or match[0] == text:
             before = text[max(match.start() - CONTEXT_CHARACTERS, 0) : match.start()].rpartition("\n")[2]
             after = text[match.end() : match.end() + CONTEXT_CHARACTERS].partition("\n")[0]
+            if before.endswith("package:"):  # Dart leaves out the folder that holds a package's code.
+                path = path.replace("/", "/lib/", 1)
             frame = _JVM_PACKAGE.search(before) if before.endswith("(") else None
             package = frame[1] if frame else ""
             path = package.replace(".", "/") + unquote(path)

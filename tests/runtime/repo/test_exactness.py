@@ -1,7 +1,9 @@
 """An exact result holds what was asked for, none is hidden, and a query that is nearly a name finds it."""
 
+import json
 import random
 import re
+import textwrap
 
 import pytest
 
@@ -30,8 +32,16 @@ def model():
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory, model):
-    root = tmp_path_factory.mktemp("shop")
-    for path, text in SHOP.items():
+    return repository_of(SHOP, tmp_path_factory.mktemp("shop"), model)
+
+
+@pytest.fixture(scope="module")
+def frames(tmp_path_factory, model):
+    return repository_of(FRAMES, tmp_path_factory.mktemp("frames"), model)
+
+
+def repository_of(files, root, model):
+    for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
     return Repository(root, model, cache=False)
@@ -177,11 +187,20 @@ def test_pasted_code_is_found_across_passages(tree, model):
     assert (*first[:3], first.exact) == ("a.c", 1, 5, True)
 
 
+LOGS = {
+    "plain": str,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "coloured": lambda text: re.sub(r"\w+\.\w+", "\x1b[1;31m\\g<0>\x1b[0m", text),
+}
 FRAMES = {
     "store.py": "def fetch(k):\n    return {}[k]\n",
     "api.py": "def wrap(k):\n    return store.fetch(k)\n",
     "store.js": "function fetchIt(k) {\n  return k.a.b;\n}\n",
     "main.js": "function wrap() {\n  fetchIt({});\n}\n",
+    **{
+        f"{name}.{suffix}": "one\ntwo\n" for name in ("store", "main") for suffix in ("rb", "cs", "erl", "kt")
+    },
+    "lib/store.dart": "void f() {\n  a.b;\n}\n",
     **{
         f"com/{name}/Util.java": f"package com.{name};\nclass Util {{\n  int read() {{}}\n}}\n"
         for name in "ab"
@@ -223,13 +242,61 @@ FRAMES = {
         ("TypeError\n    at Page (app/(shop)/cart/page.tsx:2:3)", "app/(shop)/cart/page.tsx"),
         ("TypeError\n    at Page (app/[...all]/page.tsx:2:3)", "app/[...all]/page.tsx"),
         ("TypeError\n    at Page (file:///srv/app/%5Bid%5D/page.tsx:2:3)", "app/[id]/page.tsx"),
+        (
+            'Stack (most recent call first):\n  File "store.py", line 2 in f\n  File "api.py", line 2 in w',
+            "store.py",
+        ),
+        (
+            "main.rb:2:in 'm': no (Wrapped)\n\tfrom main.rb:1:in 'x'\nstore.rb:2:in 'f': no (KeyError)",
+            "store.rb",
+        ),
+        ("f@http://localhost:5173/store.js?t=17:2:3\nwrap@http://localhost:5173/main.js:2:1", "store.js"),
+        ("TypeError\n    at f (http://localhost:3000/store.js:2:3)", "store.js"),
+        ("https://example.com/shop/blob/main/store.js?plain=1#L2-L3", "store.js"),
+        ("Fehler\n   bei Shop.F() in C:\\shop\\store.cs:Zeile 2.", "store.cs"),
+        ("#0      f (package:shop/store.dart:2:3)", "lib/store.dart"),
+        ("package:shop/store.dart 2:3  f", "lib/store.dart"),
+        ('{badarg,[{store,f,1,[{file,"store.erl"},{line,2}]}]}', "store.erl"),
+        ("[ERROR] /srv/com/b/Util.java:[3,7] cannot find symbol", "com/b/Util.java"),
+        ("e: /srv/store.kt: (2, 3): Unresolved reference", "store.kt"),
     ],
 )
+@pytest.mark.parametrize("logged", LOGS)
 def test_the_innermost_frame_of_the_first_cause_is_first_however_its_path_is_written(
-    tree, model, query, path
+    frames, query, path, logged
 ):
-    first = Repository(tree(FRAMES), model).search(query)[0]
+    first = frames.search(LOGS[logged](query))[0]
     assert (first.path, first.exact) == (path, True)
+
+
+@pytest.mark.parametrize(
+    ("trace", "path"),
+    [
+        (
+            'Traceback (most recent call last):\n  File "C:\\new\\store.py", line 2, in fetch\nKeyError: 1\n'
+            'Traceback (most recent call last):\n  File "C:\\new\\api.py", line 2, in wrap\nValueError: 1',
+            "store.py",
+        ),
+        (
+            "Error\n\tat com.a.Util.read(Util.java:3)\nCaused by: Error\n\tat com.b.Util.read(Util.java:3)",
+            "com/b/Util.java",
+        ),
+    ],
+)
+@pytest.mark.parametrize("logged", [json.dumps, lambda trace: textwrap.indent(trace, "web-1 | ")])
+def test_a_trace_is_read_from_a_log(frames, trace, path, logged):
+    first = frames.search(f"12:00 {logged(trace)}")[0]
+    assert (first.path, first.exact) == (path, True)
+
+
+def test_a_query_of_blank_lines_is_read_in_one_pass(frames):
+    assert frames.search("store.py:2" + " \n" * 49_000 + "KeyError")[0].path == "store.py"
+
+
+@pytest.mark.parametrize(("word", "longer"), [("caf", "café"), ("clair", "éclair"), ("Ключ", "Ключи")])
+def test_quoted_text_does_not_start_or_end_inside_a_word_of_any_alphabet(tree, model, word, longer):
+    files = {"a.py": f"# {word.upper()} {longer}\nx = 1\n", "b.py": f"# {word}\nx = 1\n"}
+    assert [match.path for match in Repository(tree(files), model).search(f'"{word}"')] == ["b.py"]
 
 
 def test_a_definition_at_the_end_of_a_large_source_file_is_found(tree, model):
