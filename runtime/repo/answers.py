@@ -93,7 +93,8 @@ def total(references: list[Reference], names: list[Name], is_filtered: bool) -> 
     if not references:
         return f"No line holds {asked} as a whole word{where}."
     lines, files = len(references), len({one.path for one in references})
-    return f"{lines:,} line{'s' * (lines > 1)} in {files:,} file{'s' * (files > 1)}{where}."
+    held = f" with {asked}" * any(name.qualifiers for name in names)  # `tree.go` counts every `go`.
+    return f"{lines:,} line{'s' * (lines > 1)}{held} in {files:,} file{'s' * (files > 1)}{where}."
 
 
 def by_file(references: list[Reference], page: int, size: int) -> dict[str, list[Reference]]:

@@ -64,8 +64,8 @@ class TreePassages(Passages):
             if place.line or place.before + place.path == whole:
                 for file in self._best_files(tree.files_at(place))[: 1 if " " in whole else None]:
                     path = tree.path(file)
-                    if place.line:  # A frame past the end of a file is in a namesake of it.
-                        is_meant = " " not in whole or place.line <= tree.open(file).source.count(b"\n") + 1
+                    if place.line:  # A line past the end of a file is in a namesake, or another version.
+                        is_meant = place.line <= tree.open(file).source.count(b"\n") + 1
                     else:  # `makefile` may be a word, but `Makefile` is the file.
                         is_meant = path.endswith(whole) or ("." in whole and not place.before)
                     found += [(file, place.line)] * is_meant

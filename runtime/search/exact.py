@@ -144,13 +144,16 @@ def _definitions(
     passages: Passages, name: Name, candidates: list[int], is_code: bool
 ) -> tuple[int, list[Definition]]:
     """The surest of those that the index knows or, failing that, of those that patterns find."""
-    agreement, definitions = _surest(passages, name, passages.definitions(name))
+    known = passages.definitions(name)
+    agreement, definitions = _surest(passages, name, known)
     if agreement <= INNERMOST:
         return agreement, definitions
+    owned = {one.slot for one in known if one.container}  # A type that these only mention is no owner.
     recognised = [
         one
         for one in passages.recognised(name, passages.may_declare(candidates))
-        if is_code or (one.kind != "key" and passages.is_source(one.slot))
+        if (one.container or one.slot not in owned)
+        and (is_code or (one.kind != "key" and passages.is_source(one.slot)))
     ]
     return _surest(passages, name, definitions + recognised)
 

@@ -131,6 +131,8 @@ def test_no_number_of_subclasses_hides_a_method(tree, model, suffix, method):
         ("app/sesion_middleware.py", "app/session_middleware.py", 1),
         ("session_middleware.js", "app/session_middleware.py", 1),
         ("chekout.py:2", "app/checkout.py", 2),
+        ("checkout.py:900", "app/checkout.py", 2),
+        ("/srv/app/checkout.py:900:4", "app/checkout.py", 2),
         ("GET /teams/42/members?page=2", "web/routes.py", 6),
         ("https://example.com/api/v1/teams/acme/members/", "web/routes.py", 6),
         ("/teams/${id}", "web/routes.py", 2),
@@ -140,6 +142,19 @@ def test_no_number_of_subclasses_hides_a_method(tree, model, suffix, method):
 def test_what_a_query_nearly_is_comes_first_and_is_not_exact(shop, query, path, line):
     first = shop.search(query)[0]
     assert (first.path, first.exact) == (path, False) and first.start_line <= line <= first.end_line
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.go", "package a\n\nfunc (e *Engine) Serve() {\n\tc := pool.Get().(*Context)\n}\n"),
+        ("a.py", "class Engine:\n    def Serve(self):\n        return Context()\n"),
+    ],
+)
+def test_a_method_is_not_that_of_a_type_which_it_mentions(tree, model, path, text):
+    repository = Repository(tree({path: text}), model)
+    assert repository.search("Engine.Serve")[0].exact
+    assert not any(match.exact for match in repository.search("Context.Serve"))
 
 
 def test_near_names_follow_edits(tree, model):

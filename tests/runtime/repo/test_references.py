@@ -183,7 +183,7 @@ def test_the_commands(tree, run):
     root = tree(LEDGER | {"dump.csv": "1,2\n" * 300_000})
     page = run("riido", "refs", "Ledger.post", "-n", "2", cwd=root)
     assert page.stdout.split("\n")[:4] == [
-        "11 lines in 6 files.",
+        "11 lines with post in 6 files.",
         "",
         "books/ledger.py",
         "  2 definition in Ledger: def post(self, entry):",
