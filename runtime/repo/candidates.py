@@ -95,7 +95,8 @@ class TreePassages(Passages):
         found = references.ranked(self._tree, [name]) if name else []
         found.sort(key=lambda one: one.role == "definition")
         tree, lines = self._tree, ((self._tree.files.slot_of[one.path], one.line) for one in found)
-        return found and (tree.slot_at(file, line) for file, line in lines if tree.layout.passages(file))
+        slots = (tree.slot_at(file, line) for file, line in lines if tree.layout.passages(file))
+        return slots if found else ()
 
     def routes(self) -> list[int]:
         return routes.serving(self._tree, self.query.bare, self.best_first)
