@@ -97,6 +97,13 @@ class FileEntry:
     def describes(self, source: bytes) -> bool:
         return self.digest == xxhash.xxh3_64_intdigest(source)
 
+    def read_if_same(self, root: str) -> bytes:
+        """The file if it is saved just as it was indexed, as most are. That spares the search for keys."""
+        with contextlib.suppress(OSError), open(f"{root}/{self.path}", "rb", 0) as file:
+            if self.describes(source := file.read(self.size + 1)):
+                return source
+        return b""
+
 
 def by_content(entries: Iterable[FileEntry]) -> dict[Content, FileEntry]:
     """For `read_entry`: those whose passages and symbols hold for the same text anywhere."""
@@ -173,10 +180,8 @@ class SourceFile:
         """Empty if the file was edited a moment ago. The next search then reads it again."""
         if not self.entry.size:
             return b""
-        # Most files are indexed just as they are saved, which spares decoding them and the search for keys.
-        with contextlib.suppress(OSError), open(f"{self._root}/{self.entry.path}", "rb", 0) as file:
-            if self.entry.describes(source := file.read(self.entry.size + 1)):
-                return source
+        if source := self.entry.read_if_same(self._root):
+            return source
         source, failure = walking.read(self._root, self.entry.path)
         if failure.startswith(walking.UNREADABLE):
             raise InputError(f"{self.entry.path}: {failure}; try again")

@@ -173,9 +173,10 @@ class Tracker:
         if entry and entry.failure and entry.is_provisional:
             return False
         if entry and (stamp == UNSETTLED or stamp != entry.stamp):
-            source, failure = walking.read(self._root, path)
-            if not entry.describes(source) or (not source and failure != entry.failure):
-                return False
+            if not entry.read_if_same(self._root):
+                source, failure = walking.read(self._root, path)
+                if not entry.describes(source) or (not source and failure != entry.failure):
+                    return False
             entry.stamp = stamp
             if stamp != UNSETTLED:
                 self._unsaved.setdefault(path, CHECK_BYTES)
