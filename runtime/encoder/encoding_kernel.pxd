@@ -5,7 +5,7 @@ from runtime.kernels.corpus_kernel cimport Corpus
 from runtime.kernels.growth_kernel cimport Records
 from runtime.text.normaliser_kernel cimport Normaliser
 
-cdef Py_ssize_t KEPT_WORDS, CHUNK, SHORT_TEXTS
+cdef Py_ssize_t KEPT_WORDS, CHUNK, FETCHED_BYTES, SHORT_TEXTS
 
 @cython.final
 cdef class Scratch:

@@ -8,9 +8,11 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.cpython.list import PyList_GetItem
 from cython.cimports.runtime.encoder.structs import MAX_WORDS, Text
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors
+from cython.cimports.runtime.kernels.bits import prefetch
 from cython.cimports.runtime.kernels.corpus_kernel import Corpus
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
@@ -22,6 +24,7 @@ from runtime.kernels.threads import in_chunks
 
 KEPT_WORDS = 20_000  # unpacked, for each thread: 8 MB with the `code` model
 CHUNK = 800  # texts
+FETCHED_BYTES = 512  # of the next text, while one is encoded
 SHORT_TEXTS = 2000  # characters that take less time than handing the GIL over
 
 
@@ -36,14 +39,16 @@ class Scratch:
     def encode(self, texts: list[Any], start: int, stop: int, is_query: bool, rows: Any) -> int:
         self.texts.size, total, kept = 0, 0, []
         for number in range(start, stop):
-            if not isinstance(texts[number], str):
-                raise InputError(f"text {number} is {brief(texts[number])}; expected a string")
+            prefetch(PyList_GetItem(texts, min(number + 8, stop - 1)))
+            string = texts[number]
+            if not isinstance(string, str):
+                raise InputError(f"text {number} is {brief(string)}; expected a string")
             text = cython.cast(cython.pointer[Text], self.texts.push(1))
-            letters = ascii_letters(texts[number]) if type(texts[number]) is str else cython.NULL
+            letters = ascii_letters(string) if type(string) is str else cython.NULL
             if letters:
-                text.letters, text.length = letters, len(texts[number])
+                text.letters, text.length = letters, len(string)
             else:
-                normalised = self.normaliser(texts[number])
+                normalised = self.normaliser(string)
                 text.letters, text.length, text.is_normalised = normalised, len(normalised), True
                 kept.append(normalised)
             total += text.length
@@ -56,6 +61,9 @@ class Scratch:
     def _write_all(self, is_query: bool, rows: Pointer[float]) -> int:
         for number in range(self.texts.size):
             text = cython.cast(cython.pointer[Text], self.texts.data) + number
+            if number + 1 < self.texts.size:
+                for line in range(0, min(text[1].length, FETCHED_BYTES), 64):
+                    prefetch(text[1].letters + line)
             row = rows + number * self.vector.width
             if text.is_normalised:
                 self._write(text.letters, text.length, is_query, row)

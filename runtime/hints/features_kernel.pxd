@@ -23,6 +23,8 @@ cdef class Features:
     @cython.locals(bit=cython.uint)
     cdef void begin(self) noexcept nogil
     cdef void expect(self, int slot) noexcept nogil
+    cdef void expect_run(self, int slot) noexcept nogil
+    cdef void expect_opening(self, int slot) noexcept nogil
     cdef void match(self, int slot) noexcept nogil
     cdef void estimate(self) noexcept nogil
     cdef void compare(self, int slot) noexcept nogil

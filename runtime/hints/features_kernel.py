@@ -92,13 +92,27 @@ class Features:
 
     def expect(self, slot: int) -> None:
         """Fetch what `match` will read, so that several documents' waits for memory overlap."""
+        self.expect_run(slot)
+        words = cython.address(self.documents.texts.words[0]) + self.documents.texts.starts[slot]
+        for first in range(0, OPENING_WORDS, 16):  # a cache line of words
+            prefetch(words + first)
+        prefetch(cython.address(self.documents.names.words[0]) + self.documents.names.starts[slot])
+        prefetch(cython.address(self.documents.declared.starts[slot]))
+        if self.query.vector is not None:
+            self.documents.vectors.expect(slot)
+
+    def expect_run(self, slot: int) -> None:
+        """Likewise for `Documents.holds_run`."""
         marks = cython.address(self.documents.marks[self.documents.texts.starts[slot]])
         prefetch(marks)
         prefetch(marks + BLOCK)
-        prefetch(cython.address(self.documents.texts.words[0]) + self.documents.texts.starts[slot])
-        prefetch(cython.address(self.documents.names.words[0]) + self.documents.names.starts[slot])
-        if self.query.vector is not None:
-            self.documents.vectors.expect(slot)
+
+    def expect_opening(self, slot: int) -> None:
+        """Likewise for `compare`, once the document's words are at hand."""
+        words, fingerprints = self.documents.texts.at(slot), self.documents.fingerprint(0)
+        for position in range(min(self.documents.texts.length(slot), OPENING_WORDS)):
+            prefetch(fingerprints + words[position])
+            prefetch(cython.address(fingerprints[words[position]].meaning_step))
 
     def match(self, slot: int) -> None:
         memset(self.values, 0, cython.sizeof(self.values))
@@ -209,7 +223,7 @@ class Features:
         return self.trigrams.drain_against(self.query.trigrams)
 
     def _compare_new(self, words: Pointer[int], count: int) -> None:
-        """Cache the likeness of each word. Listing the new ones needs no branch, so their fetches overlap."""
+        """Cache the likeness of each word. Listing the new ones needs no branch."""
         missing, size = 0, self.groups * 2 * LANES
         if self.used + count * size > len(self.likeness):
             self._forget()
@@ -221,8 +235,6 @@ class Features:
             is_new, cached[place] = cached[place] != word, word
             row_of[place] += is_new * (self.used + missing * size - row_of[place])
             missing += is_new
-            prefetch(fingerprints + word)
-            prefetch(cython.address(fingerprints[word].meaning_step))
         rows = cython.address(self.likeness[0]) + self.used
         self.used += missing * size
         likenesses = cython.cast(cython.pointer[Likeness], rows)

@@ -35,9 +35,9 @@ if TYPE_CHECKING:
 # A search narrows in steps. Each keeps this many documents beyond the results asked for.
 BY_WORDS = 4  # by BM25
 BY_WORDS_ALONE = 57  # the same, for a ranker that has no vectors
-BY_SIGNS = 70  # by the signs of their vectors
-BY_MEANING = 20  # of those, by cosine and a share of BM25
-FINALISTS = 19  # of all candidates, by the cheap features
+BY_SIGNS = 50  # by the signs of their vectors
+BY_MEANING = 14  # of those, by cosine and a share of BM25
+FINALISTS = 14  # of all candidates, by the cheap features
 BM25_SHARE = 0.1
 # A document with this share of the query's words is a result, whatever its cosine.
 ENOUGH_COVERAGE = 0.3
@@ -137,8 +137,11 @@ class Retrieval(BatchSearcher):
     ) -> int:
         """Append the slots that hold a run of stems, until `found` has `most`."""
         terms, rarest = self.documents.postings.terms, self._rarest(run, size)
-        for entry in range(terms[rarest].size if rarest >= 0 else 0):
-            slot = self.documents.postings.slots[terms[rarest].start + entry]
+        count = terms[rarest].size if rarest >= 0 else 0
+        for entry in range(count):
+            slots = cython.address(self.documents.postings.slots[terms[rarest].start])
+            slot = slots[entry]
+            self.features.expect_run(slots[min(entry + 4, count - 1)])
             if (not allowed or allowed[slot]) and (size == 1 or self.documents.holds_run(slot, run, size)):
                 found.append(slot)
                 if len(found) == most:
@@ -182,6 +185,8 @@ class Retrieval(BatchSearcher):
             self.considered[self._candidate(i).slot] = False
         self.results.reset(limit, -INFINITY)
         for i in range(self.finalists.size):
+            if i + 1 < self.finalists.size:
+                self.features.expect_opening(self._candidate(self.finalists.slot(i + 1)).slot)
             candidate = self._candidate(self.finalists.slot(i))
             memcpy(self.features.values, candidate.values, cython.sizeof(candidate.values))
             self.features.compare(candidate.slot)
