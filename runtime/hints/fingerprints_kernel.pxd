@@ -16,7 +16,7 @@ cdef void store(const Fingerprint* fingerprint, Fingerprints* others, int place)
 cdef void compare(
     const Fingerprint* fingerprints, const int* words, Py_ssize_t count, const Fingerprints* others, Py_ssize_t groups, Likeness* rows
 ) noexcept nogil
-@cython.locals(agreement=int, lane=Py_ssize_t)
+@cython.locals(shared=cython.ulonglong[8], agreeing=cython.ulonglong[8], agreement=int, lane=Py_ssize_t)
 cdef void _count(const Fingerprint* word, const Fingerprints* others, Py_ssize_t first, Likeness* row) noexcept nogil
 @cython.locals(columns=Bits)
 cdef Bits _agreement(const Fingerprint* word, const Fingerprints* others, Py_ssize_t place, Py_ssize_t block) noexcept nogil

@@ -89,15 +89,17 @@ def compare(
 
 def _count(word: Fingerprint, others: Fingerprints, first: int, row: Likeness) -> None:
     """The trigrams that are shared, and by how many the columns that agree outnumber the others."""
-    for lane in range(LANES):
+    shared, agreeing = [0] * 8, [0] * 8
+    for lane in range(LANES):  # on 64-bit numbers alone, so that it takes the widest vectors
         place = first + lane
-        shared = _ones_by_byte(
+        shared[lane] = _ones_by_byte(
             word.trigrams[0] & others.trigrams[0][place], word.trigrams[1] & others.trigrams[1][place], 0
         )
-        agreement = (
-            _sum_of_bytes(_agreement(word, others, place, 0) + _agreement(word, others, place, 3)) - 384
-        )
-        row.spelling[lane], row.meaning[lane] = _sum_of_bytes(shared), agreement & ~(agreement >> 31)
+        agreeing[lane] = _agreement(word, others, place, 0) + _agreement(word, others, place, 3)
+    for lane in range(LANES):
+        agreement = _sum_of_bytes(agreeing[lane]) - 384
+        agreement &= ~(agreement >> 31)  # zero if negative, without a branch
+        row.spelling[lane], row.meaning[lane] = _sum_of_bytes(shared[lane]), agreement
 
 
 def _agreement(word: Fingerprint, others: Fingerprints, place: int, block: int) -> int:

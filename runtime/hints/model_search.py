@@ -7,6 +7,7 @@ from itertools import islice
 from runtime.hints.ranker import Ranker
 from runtime.hints.ranking_kernel import RankerEngine
 from runtime.hints.search import KeywordSearch, best_first
+from runtime.search.exact import is_plain_question
 from runtime.search.names import declared_name
 from runtime.search.passages import Passages
 from runtime.search.stages import search
@@ -60,6 +61,8 @@ class ModelSearch(KeywordSearch):
 
     def _search(self, text: str, scored: Scored, limit: int | None, mask: bytearray | None) -> Scored:
         """:param scored: the kernel gathers, measures and scores in one pass, for a batch of queries."""
+        if is_plain_question(text, self.engine, mask, self._lexicon):
+            return scored
         found = search(text, self._lexicon, lambda query: _Texts(query, self, mask, scored))
         return {slot: score for slot, score, _ in islice(found, limit)}
 

@@ -5,15 +5,26 @@ from __future__ import annotations
 import re
 from itertools import chain, islice, repeat, zip_longest
 
-from runtime.search.literals import MESSAGE_WORDS, occurrences, printers, quotations, word_for_word
+from runtime.search.literals import (
+    MAX_SOURCES,
+    MESSAGE_WORDS,
+    occurrences,
+    printers,
+    prose_run,
+    quotations,
+    word_for_word,
+)
 from runtime.search.names import holds, identifier_keys, is_compound
+from runtime.search.passages import Passages
 from runtime.search.query import Name, looks_printed, name_in, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from runtime.search.passages import Definition, Found, Passages
+    from runtime.hints.ranking_kernel import RankerEngine
+    from runtime.lexicon.model import Lexicon
+    from runtime.search.passages import Definition, Found
 
 MAX_LIKELY = 5  # of what is only likely to be meant, so that a page keeps room for what is ranked
 MAX_NAME_WORDS = 7
@@ -32,6 +43,7 @@ DEFINITION_ORDER = (
 CONTAINER, INNERMOST, CONTEXT, NOTHING = range(4)
 
 _is_prose = re.compile(r"\w[\w\s'?.,-]*").fullmatch
+_is_plain_words = re.compile(r"[A-Za-z][a-z]*+(?: (?:[A-Za-z][a-z]*+|[0-9])){3,}\??").fullmatch
 _ARTICLE = re.compile(r" (?:an?|the)(?= )")
 
 
@@ -50,6 +62,26 @@ def exact_matches(passages: Passages) -> Iterator[Found]:
         yield from _of_name(passages, name)
     else:
         yield from _of_text(passages)
+
+
+def is_plain_question(
+    text: str, engine: RankerEngine, mask: bytearray | None, lexicon: Lexicon | None
+) -> bool:
+    """A quick proof that `exact_matches` finds nothing, among passages that lie in no file.
+
+    Most queries are a few English words. `_of_text` makes only these three look-ups for them.
+    """
+    if not _is_plain_words(text):
+        return False
+    words = text.count(" ") + 1
+    return not (
+        engine.holding(text.partition(" ")[2], mask)
+        or engine.sharing(text, prose_run(words), mask, MAX_SOURCES, Passages.prose_budget)
+        or (
+            words <= MAX_NAME_WORDS
+            and (engine.declaring(_ARTICLE.sub("", text), mask) or (lexicon and lexicon.translate(text)))
+        )
+    )
 
 
 def _exact(slots: Iterable[int]) -> Iterator[Found]:

@@ -64,6 +64,11 @@ def quotations(query: str, least_words: int) -> list[str]:
     return texts[:MAX_QUOTATIONS]
 
 
+def prose_run(words: int) -> int:
+    """How many of a plain question's words must stand in a row in a string that prints it."""
+    return MESSAGE_WORDS + (words > MESSAGE_WORDS + 1)
+
+
 def printers(passages: Passages) -> list[int]:
     """The source code whose strings print part of the query, the longest such string first."""
     query, budget = passages.query, RUN_BUDGET
@@ -74,7 +79,7 @@ def printers(passages: Passages) -> list[int]:
     elif is_printed:
         sizes = [MESSAGE_WORDS, 2] if spaces < MAX_SHORT_WORDS else [MESSAGE_WORDS]
     elif spaces >= MESSAGE_WORDS:
-        sizes, budget = [MESSAGE_WORDS + (spaces > MESSAGE_WORDS)], passages.prose_budget
+        sizes, budget = [prose_run(spaces + 1)], passages.prose_budget
     else:
         return []
     # Tests that expect a message may outnumber its source many times.

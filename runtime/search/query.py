@@ -34,7 +34,7 @@ _NAME = (
 _DECORATION = (
     r"^[\w-]++\.\w++/(?:[\w.-]++/)*+|\(\*?(\w++)\)(?=\.)|^<&?([\w:]++)[^()]*>(?=::)|<[\w, ]*+>|(?<=::)\$"
 )
-_OUTPUT_LINE = r"^\s|[Ee]rror|[Ee]xception|Traceback|panic|[.:(]\w+[:(]\d|[(){};]\s*$"
+_OUTPUT_LINE = r"^\s|[Ee]rror|[Ee]xception|Traceback|panic|[.:(]\w+[:(]\d|[(){};]\s*$|^\w++(?:\.\w++)++: "
 looks_printed = re.compile(r"""[:'"`/=]|\d\d""").search
 
 
@@ -76,7 +76,7 @@ class ParsedQuery:
     """
 
     def __init__(self, text: str, lexicon: Lexicon | None) -> None:
-        self.text = self.subject = self.bare = text = text.strip()
+        self.text = self.subject = self.bare = text = text.strip().strip("\ufeff\u200b").strip()
         self._lexicon, self.is_report = lexicon, False
         closing = _CLOSING_QUOTES.get(text[:1])
         self.is_quoted = closing is not None and len(text) > 2 and text.find(closing, 1) == len(text) - 1

@@ -1,11 +1,14 @@
 """A name gives its definition, and a message the text that holds it, whatever else mentions them more."""
 
 import functools
+import random
 
 import pytest
 
 import runtime
 from runtime import HintIndex
+from runtime.hints import model_search
+from runtime.search.query import ParsedQuery
 
 load = functools.cache(runtime.load)
 FILLER = "\n".join(f"    step_{number}(value)" for number in range(60))
@@ -88,3 +91,35 @@ def test_a_message_gives_the_text_that_holds_it(query):
 def test_a_few_words_that_only_happen_to_stand_in_a_comment_are_not_exact():
     documents = {"it": "def read_config_file(path): ...", "comment": f"{FILLER} # then read config file"}
     assert first("read config file", documents) == "it"
+
+
+def test_the_shortcut_for_plain_questions_changes_no_result(monkeypatch):
+    draw, words = random.Random(0), "open the file a send mail Cannot read port 2 Konto passwort".split()  # noqa: SIM905
+    phrases = [draw.choices(words, k=draw.randint(3, 9)) for _ in range(150)]
+    texts = [
+        draw.choice([f'log("{" ".join(phrase)}: %s")', f"# {' '.join(phrase)}", f"def x{number}(): pass"])
+        if number % 4
+        else f"def {'_'.join(word for word in phrase if word not in ('a', 'the'))}(): pass"
+        for number, phrase in enumerate(phrases)
+    ]
+    index = HintIndex({str(number): text for number, text in enumerate(texts)}, load("code"))
+    queries = [" ".join(phrase + draw.choices(words, k=extra)) for phrase in phrases for extra in (0, 2)]
+    queries += [" ".join(draw.choices(words, k=5)) + draw.choice(["", "?"]) for _ in range(100)]
+    verdicts, is_plain = [], model_search.is_plain_question
+    monkeypatch.setattr(
+        model_search, "is_plain_question", lambda *asked: verdicts.append(is_plain(*asked)) or verdicts[-1]
+    )
+    found = index.search_many(queries)
+    assert 50 < sum(verdicts) < len(queries) - 50
+    monkeypatch.setattr(model_search, "is_plain_question", lambda *asked: False)
+    assert index.search_many(queries) == found
+
+
+@pytest.mark.parametrize("query", ["\ufeffsend_mail", '\ufeff"send_mail"', "send_mail\u200b\n"])
+def test_invisible_marks_around_a_query_change_nothing(query):
+    assert ParsedQuery(query, None).bare == "send_mail"
+
+
+def test_a_traceback_with_a_long_message_is_no_report():
+    trace = 'Traceback (most recent call last):\n  File "a.py", line 3, in f\nshop.models.DoesNotExist: '
+    assert not ParsedQuery(trace + "no such thing " * 10, None).is_report
