@@ -65,7 +65,7 @@ class Reversals:
         return {name: b"\n".join([*lines, b""]) for name, lines in lists.items()}
 
 
-class Table:
+class LexiconTable:
     """One language. Unit `i` has the next `counts[i]` of `targets` and `weights`, best first.
 
     :ivar unspaced: its script does not space its words, so a unit may start and end anywhere.
@@ -113,7 +113,7 @@ class LexiconSchema:
         self.cues = fields.tensor("cues", "uint32", [None])
         self.scripts: dict[str, bytes] = {}
         self.profiles: dict[str, bytes] = {}
-        self.tables: dict[str, Table | str] = {}
+        self.tables: dict[str, LexiconTable | str] = {}
         languages = fields.map("languages")
         names = languages.keys()
         if not 0 < len(names) <= MAX_LANGUAGES or not all(map(is_language_name, names)):
@@ -127,7 +127,7 @@ class LexiconSchema:
                 raise language.refusal("script", "other bytes", "those that start a character in UTF-8")
             if "profile" in language:
                 self.profiles[name] = language.tensor("profile", "uint8", [PROFILE_BUCKETS]).data
-            self.tables[name] = language.text("sha256") if "sha256" in language else Table(language)
+            self.tables[name] = language.text("sha256") if "sha256" in language else LexiconTable(language)
 
     def to_map(self) -> dict[str, object]:
         return body_of(self.cues, self.scripts, self.tables, self.profiles)
@@ -136,7 +136,7 @@ class LexiconSchema:
 def body_of(
     cues: Tensor,
     scripts: dict[str, bytes],
-    tables: Mapping[str, Table | str],
+    tables: Mapping[str, LexiconTable | str],
     profiles: Mapping[str, bytes] | None = None,
 ) -> dict[str, object]:
     languages: dict[str, dict[str, object]] = {

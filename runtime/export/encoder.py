@@ -13,7 +13,7 @@ from runtime.onnx.graph import Graph, Value, last_at_most
 _TINY = 1e-30
 
 
-class Embedding(NamedTuple):
+class GraphEmbedding(NamedTuple):
     """A text's vector is the sum of its words' `vectors`, each times its entry in `weights`."""
 
     vectors: Value  # a row for each distinct word
@@ -36,7 +36,7 @@ def build(encoder: Encoder) -> Graph:
     return graph
 
 
-def embed(schema: EncoderSchema, words: Words, is_query: Value) -> Embedding:
+def embed(schema: EncoderSchema, words: Words, is_query: Value) -> GraphEmbedding:
     graph = is_query.graph
     row, known = _look_up(schema, words.hash)
     parts = [_meaning(schema, words, row, known)] if schema.meaning_width else []
@@ -51,7 +51,7 @@ def embed(schema: EncoderSchema, words: Words, is_query: Value) -> Embedding:
     place = graph.count_to(firsts.size(0)) - pair[words.starts][text]
     weight = is_query[text].where(as_query[word], as_document[word] * _curve(schema.positions, place))
     weight = words.is_real[word].where(weight * _curve(schema.repeats, repeats - 1), 0.0)
-    return Embedding(graph.concat(parts), words.by_text(text, word, weight))
+    return GraphEmbedding(graph.concat(parts), words.by_text(text, word, weight))
 
 
 def _look_up(schema: EncoderSchema, hashes: Value) -> tuple[Value, Value]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runtime.encoder.model import Encoder
-from runtime.export.encoder import Embedding, embed, sketch, unit
+from runtime.export.encoder import GraphEmbedding, embed, sketch, unit
 from runtime.export.words import SPACE, Words, split_words
 from runtime.hints.ranker import Ranker
 from runtime.onnx.graph import Graph, Value
@@ -130,11 +130,11 @@ def _features(encoder: Encoder | None, words: Words) -> Value:
     return graph.concat([matches, is_lead * signs, is_subject * signs, is_subject * matches])
 
 
-def _embedding(encoder: Encoder | None, words: Words, counts: Value) -> Embedding:
+def _embedding(encoder: Encoder | None, words: Words, counts: Value) -> GraphEmbedding:
     if encoder:
         return embed(encoder.schema, words, counts.graph.count_to(counts.size(0)).equals(0))
     # Spelling stands in for meaning, and length for rarity.
-    return Embedding(sketch(SKETCH_WIDTH, words), counts.at_most(1.0) * _letters(words).to(np.float32))
+    return GraphEmbedding(sketch(SKETCH_WIDTH, words), counts.at_most(1.0) * _letters(words).to(np.float32))
 
 
 def _runs(same: Value) -> Value:

@@ -10,7 +10,7 @@ from formats.lexicon import COST_STEPS
 from runtime.text.layouts import korean_keys
 
 if TYPE_CHECKING:
-    from runtime.lexicon.language import Language
+    from runtime.lexicon.language import LexiconLanguage
     from runtime.lexicon.model import Lexicon
 
 UNFINISHED_COST = 3 * COST_STEPS  # what a longer word must beat the reading as typed by
@@ -41,6 +41,6 @@ def finished(lexicon: Lexicon, text: str) -> str:
 
 
 @lru_cache(16)
-def _units_by_keys(language: Language) -> list[tuple[str, int, str]]:
+def _units_by_keys(language: LexiconLanguage) -> list[tuple[str, int, str]]:
     words = language.table.units.decode(errors="replace").split("\n")
     return sorted(zip(map(korean_keys, words), language.table.costs.data, words, strict=False))

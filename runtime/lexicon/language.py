@@ -7,7 +7,7 @@ from runtime.lexicon.units_kernel import UNKNOWN, Units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from formats.lexicon import Table
+    from formats.lexicon import LexiconTable
 
     English = tuple[tuple[bytes, float], ...]
     Term = tuple[bytes, English]
@@ -21,8 +21,8 @@ MIN_VERB_WEIGHT = 0.25
 LITERAL_SHARE = 0.45  # what a reversed verb and its reverser keep of their own weights
 
 
-class Language:
-    def __init__(self, table: Table) -> None:
+class LexiconLanguage:
+    def __init__(self, table: LexiconTable) -> None:
         self.table, self.units = table, Units(table)
         self._targets, self._english = table.targets.view(), table.english.split(b"\n")
         self._translations: dict[int, English] = {}

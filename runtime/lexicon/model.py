@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from formats import container
 from formats.errors import FormatError, InputError, TrustError, brief
 from formats.files import read_capped
-from formats.lexicon import COST_STEPS, FULL_WEIGHT, JARGON, LexiconSchema, Table
+from formats.lexicon import COST_STEPS, FULL_WEIGHT, JARGON, LexiconSchema, LexiconTable
 from runtime import models
 from runtime.lexicon.cues_kernel import Cues, has_accents, profile_cost, scripts_of, without_ascii
 from runtime.model import Model, check_digest
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from formats.fields import Fields
-    from runtime.lexicon.language import Language, Pieces, Term
+    from runtime.lexicon.language import LexiconLanguage, Pieces, Term
 
 GLOSS_WEIGHT = FULL_WEIGHT // 3
 PROFILE_MARGIN = 10 * COST_STEPS
@@ -47,7 +47,7 @@ class Lexicon(Model):
         self._latin = [name for name, script in scripts.items() if not script and name != JARGON]
         self._jargon = [JARGON] if JARGON in scripts else []
         self._written_in = lru_cache(256)(partial(_written_in, scripts))
-        self._languages: dict[str, Language] = {}
+        self._languages: dict[str, LexiconLanguage] = {}
 
     def translate(self, text: str, prior: float = 0.0) -> list[Term]:
         """The text's words or pieces, each with up to four English words and their weights; [] for English.
@@ -107,14 +107,14 @@ class Lexicon(Model):
         limit = min(costs) + PROFILE_MARGIN
         return [name for name, cost in zip(names, costs, strict=True) if cost <= limit]
 
-    def language(self, name: str) -> Language:
+    def language(self, name: str) -> LexiconLanguage:
         if name not in self._languages:
-            from runtime.lexicon.language import Language
+            from runtime.lexicon.language import LexiconLanguage
 
-            self._languages[name] = Language(self.table(name))
+            self._languages[name] = LexiconLanguage(self.table(name))
         return self._languages[name]
 
-    def table(self, name: str) -> Table:
+    def table(self, name: str) -> LexiconTable:
         """A language's table. The bundled lexicon keeps each in a file of its own, pinned by its digest."""
         table = self.schema.tables[name]
         return _bundled_table(name, table) if isinstance(table, str) else table
@@ -127,7 +127,7 @@ class Lexicon(Model):
         return {"units": units, "cues": self.schema.cues.shape[0]}
 
 
-def _bundled_table(name: str, pin: str) -> Table:
+def _bundled_table(name: str, pin: str) -> LexiconTable:
     path = models.path_of(f"lexicon-{name}")
     file = read_capped(path, container.MAX_FILE_BYTES)
     try:

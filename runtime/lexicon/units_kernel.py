@@ -21,7 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from formats.lexicon import Table
+    from formats.lexicon import LexiconTable
 
     Letters = Pointer[int] | bytes
 
@@ -41,7 +41,7 @@ MIXER = 0x9E3779B1
 class Units:
     """A table, ready to search. A unit's id is its row, and its targets start at `first_targets[id]`."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: LexiconTable) -> None:
         self.units, self.english = _vocabulary(table.units), _vocabulary(table.english)
         self.costs, self.unspaced = table.costs.data, table.unspaced
         self.targets, self.weights = table.targets.view(), table.weights.data

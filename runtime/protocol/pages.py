@@ -10,7 +10,7 @@ from formats.errors import InputError, brief
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from runtime.protocol.policies import Orderer, Ranking
+    from runtime.protocol.policies import CatalogOrder, Orderer
 
 SCHEMA = "riido-hints-v1"
 DIGEST_DIGITS = 64
@@ -102,7 +102,7 @@ class Pager:
             "candidates": candidates,
         }
 
-    def _digest_of(self, ranking: Ranking) -> str:
+    def _digest_of(self, ranking: CatalogOrder) -> str:
         """Covers the decoded request, the model, the policy and the order; not the layout or the limit."""
         request, model = self._request, self._orderer.model
         if not self._catalog_digest:

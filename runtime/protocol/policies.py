@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 ALONE, IN_TURNS = "model_complete", "model_bm25_interleave"
 
 
-class Ranking:
+class CatalogOrder:
     """A whole catalog in order. `order` holds indexes into the request's documents, as do the scores."""
 
     def __init__(
@@ -63,11 +63,13 @@ class Orderer:
         kind = IDENTIFIER_HINTS if identifier_hints else INTERLEAVED_MODEL if source and interleaved else None
         self._pipeline = Pipeline.over(request.texts, source, kind and Helper(kind), gate, lexicon=lexicon)
 
-    def rank(self, query: str) -> Ranking:
+    def rank(self, query: str) -> CatalogOrder:
         policy, proposed, model_scores = self._policy(query)
         scored = self._pipeline.order(query, None, proposed=proposed)
         bm25_scores = self._pipeline.baseline.engine.scores(query)
-        return Ranking(query, policy, list(scored), bm25_scores, scored if policy == ALONE else model_scores)
+        return CatalogOrder(
+            query, policy, list(scored), bm25_scores, scored if policy == ALONE else model_scores
+        )
 
     def _policy(self, query: str) -> tuple[str, list[int] | None, Scores | None]:
         """Its name, any order that it proposes to the pipeline, and a model's scores for that order."""

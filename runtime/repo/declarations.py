@@ -40,7 +40,7 @@ class Declaration(NamedTuple):
         return (source[self.start : self.doc_start].rstrip() + source[self.doc_end : self.end]).lstrip()
 
 
-class Lines:
+class LineIndex:
     """The lines of a source, counted from 1."""
 
     def __init__(self, source: bytes) -> None:

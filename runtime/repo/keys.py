@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from runtime.repo.declarations import Declaration, Lines
+from runtime.repo.declarations import Declaration, LineIndex
 from runtime.repo.recovery import blanked, repaired
 from runtime.repo.syntax import error_line, parser_of, parses
 
@@ -75,7 +75,7 @@ def _read(
     damaged_line = error_line(root, source)
     if damaged_line and repair:
         root = parser.parse(repaired(source, masked, root, lambda text: parses(parser, text))).root_node
-    lines, found = Lines(source), list[Declaration]()
+    lines, found = LineIndex(source), list[Declaration]()
     waiting = deque([(list[str](), root, outermost)])
     while waiting and len(found) < MAX_KEYS:
         outer, value, keys_in = waiting.popleft()
@@ -88,7 +88,7 @@ def _read(
     return sorted(found, key=lambda each: (each.start, -each.end)), damaged_line
 
 
-def _extent(source: bytes, lines: Lines, node: Node) -> tuple[int, int, int]:
+def _extent(source: bytes, lines: LineIndex, node: Node) -> tuple[int, int, int]:
     """Its start, its end and the start of the comments above it, which grammars hang on the key before."""
     start, end = node.byte_range
     while (last := lines.start(end - 1)) > start and _COMMENT_OR_BLANK.fullmatch(source, last, end):

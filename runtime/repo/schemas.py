@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from runtime.repo.declarations import Declaration, Lines
+from runtime.repo.declarations import Declaration, LineIndex
 from runtime.repo.recovery import blanked
 
 _STRING = rb'''"(?:[^"\\\n]|\\.)*+"'''
@@ -91,7 +91,7 @@ _UNNAMED = _Body("{", [], -1)
 def _read(schema: _Schema, source: bytes) -> list[Declaration]:
     bare = schema.text.sub(lambda text: blanked(text[0]), source)
     code = _ARGUMENTS.sub(lambda arguments: blanked(arguments[0]), bare)
-    lines, docs = Lines(source), _docs(schema, source)
+    lines, docs = LineIndex(source), _docs(schema, source)
     # Reading starts afresh at each unindented type, so that a missing brace costs nothing after it.
     starts = [0, *(match.start() for match in _OUTERMOST.finditer(code)), len(code)]
     found = []

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import tree_sitter
 from tree_sitter import Node, Parser
 
-from runtime.repo.declarations import FUNCTION_KINDS, VALUE_KINDS, Declaration, Lines
+from runtime.repo.declarations import FUNCTION_KINDS, VALUE_KINDS, Declaration, LineIndex
 from runtime.repo.grammar import Grammar
 from runtime.repo.languages import language_of
 from runtime.repo.recovery import blanked, repaired
@@ -72,7 +72,7 @@ def declarations_in(path: str, source: bytes) -> tuple[list[Declaration], int]:
 
 def _unread(grammar: Grammar, source: bytes, found: list[Declaration]) -> Iterator[Declaration]:
     """What the fallback finds on lines where the grammar found nothing."""
-    lines, known = Lines(source), {each.line for each in found}
+    lines, known = LineIndex(source), {each.line for each in found}
     for match in re.finditer(grammar.fallback, source):
         if lines.number(match.start("name")) not in known:
             kind = next(group for group, text in match.groupdict().items() if text)
@@ -137,7 +137,7 @@ class _Reader:
         self._source = masked
         self.parser = parser_of(grammar.module, grammar.entry_point)
         self.root = self.parser.parse(self._source).root_node
-        self._lines = Lines(source)
+        self._lines = LineIndex(source)
         self._not_doc = re.compile(grammar.not_doc)
 
     def declarations(self) -> list[Declaration]:

@@ -13,7 +13,7 @@ from runtime.gate.model import FEATURES, Gate, identify
 from trainer.cli import main
 from trainer.data.reading import read_unsplit
 from trainer.gate.api import train_gate
-from trainer.gate.fitting import GateProblem, Tree, fit
+from trainer.gate.fitting import DecisionTree, GateProblem, fit
 from trainer.gate.observing import Observer
 from trainer.gate.plan import GatePlan
 from trainer.job.checkpoints import Checkpoints
@@ -103,7 +103,7 @@ def test_observed_ranks_are_those_of_the_index(beir, name):
 def test_the_exported_tree_fills_its_budget_and_decides_as_the_fitted_one(depth, share):
     rng = np.random.default_rng(depth)
     columns = rng.random((400, len(FEATURES))).astype(np.float32)
-    tree = Tree(columns, 4 * columns[:, 0] ** 3 + rng.random(400) / 10, depth, 16)
+    tree = DecisionTree(columns, 4 * columns[:, 0] ** 3 + rng.random(400) / 10, depth, 16)
     policy = tree.policy(share)
     body = {"helper": identify(None)._asdict(), "features": list(FEATURES), **tree.to_map(policy)}
     gate = Gate(Fields(body, "gate"))

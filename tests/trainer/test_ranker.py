@@ -12,7 +12,7 @@ import runtime
 from runtime.hints.ranker import FEATURES
 from runtime.repo.features import SETS
 from trainer.cli import main
-from trainer.data.dataset import Dataset, Document, Query
+from trainer.data.dataset import Dataset, Document, JudgedQuery
 from trainer.ranker.judging import affordable, judge, model_system
 from trainer.ranker.listwise import Listing, Loss, Stack
 
@@ -154,16 +154,16 @@ def test_a_team_adapts_the_bundled_encoder_and_then_its_ranker():
 
 def test_a_large_catalog_is_judged_on_a_bounded_share_of_its_queries():
     documents = {str(number): Document("text") for number in range(10_000)}
-    dataset = Dataset("large", documents, [], [Query(f"q{key}", (key,)) for key in documents])
+    dataset = Dataset("large", documents, [], [JudgedQuery(f"q{key}", (key,)) for key in documents])
     assert len(affordable([dataset])[0].dev) == 500
 
 
 def test_an_answer_that_search_withholds_is_a_miss_and_a_querys_own_document_is_no_result():
     documents = {"own": Document("sort queue"), "answer": Document("sort it"), "hidden": Document("zebra")}
     queries = [
-        Query("sort queue", ("answer",), own_id="own"),
-        Query("sort", ("hidden",)),
-        Query("queue", unanswerable=True),
+        JudgedQuery("sort queue", ("answer",), own_id="own"),
+        JudgedQuery("sort", ("hidden",)),
+        JudgedQuery("queue", unanswerable=True),
     ]
     scores = judge(model_system(None), [Dataset("set", documents, [], queries)], "dev")
     assert list(scores.rows["mrr"]) == [1, 0, 0]

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime import InputError
-from trainer.data.dataset import Query
+from trainer.data.dataset import JudgedQuery
 from trainer.data.reading import read_dataset
 from trainer.data.splits import divide
 from trainer.job.plan import Plan
@@ -18,7 +18,7 @@ def answers(queries):
 def test_no_query_leaks_and_documents_follow_the_kind_of_catalog(pairs, fixed_menu):
     if fixed_menu:
         pairs = dict(pairs).items()
-    queries = [Query(f"q{query}", (f"d{document}",)) for query, document in pairs]
+    queries = [JudgedQuery(f"q{query}", (f"d{document}",)) for query, document in pairs]
     try:
         train, dev = divide(queries, Plan(), fixed_menu=fixed_menu)
     except InputError as refusal:

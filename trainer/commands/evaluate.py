@@ -20,7 +20,7 @@ from trainer.data.reading import DATA_HELP, read_unsplit
 from trainer.job.checkpoints import Checkpoints
 from trainer.job.checks import MODEL
 from trainer.job.command import PAIR_ROLES, add_final_flags
-from trainer.job.findings import Answer, Findings, by_interval, by_searches
+from trainer.job.findings import Findings, JudgedSearch, by_interval, by_searches
 from trainer.job.receipts import FinalLook
 from trainer.job.task import Scores
 from trainer.job.uncertainty import differences
@@ -49,8 +49,8 @@ class Evaluation(NamedTuple):
     digest: str
     judge: Callable[[Any], Scores]
     controls: Callable[[Scores], dict[str, Scores]]
-    answers: Callable[[Any, Scores], list[Answer]] | None = None
-    failures: Callable[[Any], dict[str, list[Answer]]] = lambda _: {}
+    answers: Callable[[Any, Scores], list[JudgedSearch]] | None = None
+    failures: Callable[[Any], dict[str, list[JudgedSearch]]] = lambda _: {}
     higher_is_better: bool = True
 
 
@@ -148,10 +148,10 @@ def _ranker(model: Any, path: Path, arguments: argparse.Namespace) -> Evaluation
         )
     data = _read(path, arguments)
 
-    def answers(_: Any, scores: Scores) -> list[Answer]:
+    def answers(_: Any, scores: Scores) -> list[JudgedSearch]:
         queries = [query for query in data.dev if query.relevant or query.unanswerable]
         return [
-            Answer(query.text, query.searches, merit, f"rank {round(1 / merit)}" if merit else "a miss")
+            JudgedSearch(query.text, query.searches, merit, f"rank {round(1 / merit)}" if merit else "a miss")
             for query, merit in zip(queries, np.asarray(scores.rows["mrr"]).tolist(), strict=True)
         ]
 

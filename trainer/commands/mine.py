@@ -9,7 +9,7 @@ from formats.errors import InputError
 from runtime.cli.exits import printable
 from runtime.repo.walking import resolve_root
 from trainer.data.mining import folder
-from trainer.data.mining.history import MAX_ANSWER_FILES, History
+from trainer.data.mining.history import MAX_ANSWER_FILES, HistoryMiner
 from trainer.data.mining.pairs import minable_paths, mine_paths
 from trainer.job.executors import add_executor_flags, open_executor
 
@@ -59,7 +59,7 @@ def _from_comments(root: str, arguments: argparse.Namespace) -> tuple[folder.Fil
 
 
 def _from_history(root: str) -> tuple[folder.Files, str]:
-    history = History(root)
+    history = HistoryMiner(root)
     commits = history.commits()
     report = _report(history.failures)
     if not commits:

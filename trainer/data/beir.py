@@ -6,7 +6,7 @@ from pathlib import Path
 
 from formats.errors import InputError, brief
 from runtime.tables import Row, read_json, read_rows
-from trainer.data.dataset import Document, Query
+from trainer.data.dataset import Document, JudgedQuery
 
 VERDICT = {"relevant": ("is relevant", "relevance", "label", "grade", "score")}
 
@@ -23,7 +23,7 @@ class BeirFolder:
     def has(self, split: str) -> bool:
         return self._qrels(split).exists()
 
-    def queries(self, split: str) -> list[Query]:
+    def queries(self, split: str) -> list[JudgedQuery]:
         """The queries that `qrels/<split>.tsv` judges, then the split's no-match queries."""
         judged: dict[str, dict[str, bool]] = defaultdict(dict)
         for row in read_rows(self._qrels(split), {"query-id": (), "corpus-id": ("doc-id",)}, VERDICT):
@@ -41,7 +41,7 @@ class BeirFolder:
         menus = self._menus()
         return [self._query(query, verdicts, menus.get(query)) for query, verdicts in judged.items()]
 
-    def _query(self, key: str, verdicts: dict[str, bool], menu: tuple[str, ...] | None) -> Query:
+    def _query(self, key: str, verdicts: dict[str, bool], menu: tuple[str, ...] | None) -> JudgedQuery:
         """As in BEIR, a missing answer is a miss, and a document with the query's id is no result."""
         present = {document: verdict for document, verdict in verdicts.items() if document in self.documents}
         query = _judged_query(self._texts[key], present)
@@ -73,9 +73,9 @@ class BeirFolder:
         return menus
 
 
-def _judged_query(text: str, verdicts: dict[str, bool]) -> Query:
+def _judged_query(text: str, verdicts: dict[str, bool]) -> JudgedQuery:
     relevant = tuple(document for document, verdict in verdicts.items() if verdict)
-    return Query(text, relevant, tuple(document for document in verdicts if not verdicts[document]))
+    return JudgedQuery(text, relevant, tuple(document for document in verdicts if not verdicts[document]))
 
 
 def is_relevant(row: Row, column: str) -> bool:

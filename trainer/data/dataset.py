@@ -20,7 +20,7 @@ class Document(NamedTuple):
         return "\n".join(filter(None, self))
 
 
-class Query(NamedTuple):
+class JudgedQuery(NamedTuple):
     """A query and the ids judged for it. With no judgement at all, nothing should match it."""
 
     text: str
@@ -51,12 +51,12 @@ class Dataset:
 
     name: str
     documents: dict[str, Document]
-    train: list[Query]
-    dev: list[Query]
-    read_test: Callable[[], list[Query]] | None = None
+    train: list[JudgedQuery]
+    dev: list[JudgedQuery]
+    read_test: Callable[[], list[JudgedQuery]] | None = None
     unclicked: dict[str, int] = field(default_factory=dict)
 
-    def split(self, name: str) -> list[Query]:
+    def split(self, name: str) -> list[JudgedQuery]:
         if name != "test":
             return {"train": self.train, "dev": self.dev}[name]
         if self.read_test is None:
@@ -64,7 +64,7 @@ class Dataset:
         return self.read_test()
 
     @property
-    def reserve_digest(self) -> str:
+    def test_digest(self) -> str:
         """Of the test questions alone, whatever their order and ids and the rest of the data."""
         return questions_digest(self.split("test"))
 
@@ -78,5 +78,5 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def questions_digest(queries: list[Query]) -> str:
+def questions_digest(queries: list[JudgedQuery]) -> str:
     return digest_of(sorted({query.text for query in queries}))

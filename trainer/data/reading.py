@@ -9,7 +9,7 @@ from typing import NamedTuple
 from formats.errors import InputError, brief
 from runtime.tables import AS_SAVED, TableOptions, read_rows
 from trainer.data.beir import VERDICT, BeirFolder, is_relevant
-from trainer.data.dataset import Dataset, Document, Query, folded
+from trainer.data.dataset import Dataset, Document, JudgedQuery, folded
 from trainer.data.splits import divide
 from trainer.job.plan import Plan
 
@@ -29,7 +29,7 @@ class SearchLog(NamedTuple):
     """A table's documents, each its own id, its judged queries, and the counts of those with no click."""
 
     documents: dict[str, Document]
-    queries: list[Query]
+    queries: list[JudgedQuery]
     unclicked: dict[str, int]
 
 
@@ -112,14 +112,14 @@ class _Search:
         self.verdicts: dict[str, bool] = {}
         self.picks: Counter[str] = Counter()
 
-    def judged(self) -> Query | None:
+    def judged(self) -> JudgedQuery | None:
         """None if nobody picked anything, which says nothing of what it should find."""
         slips = STRAY_SHARE * max(self.picks.values(), default=0)
         picked = {label: count for label, count in self.picks.items() if count > slips}
         wrong = tuple(label for label, verdict in self.verdicts.items() if not verdict)
         if not (picked or wrong or self.wants_nothing):
             return None
-        return Query(
+        return JudgedQuery(
             self.text, tuple(picked), wrong, picks=tuple(picked.values()), searches=max(self.count, 1)
         )
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from scipy.cluster.hierarchy import DisjointSet
 
 from formats.errors import InputError
-from trainer.data.dataset import Query, folded
+from trainer.data.dataset import JudgedQuery, folded
 from trainer.job.plan import Plan
 
 
-def linked_groups(queries: Sequence[Query]) -> list[int]:
+def linked_groups(queries: Sequence[JudgedQuery]) -> list[int]:
     """A number for each query, shared by those that are linked through their wording or a judged document."""
     links = DisjointSet(range(len(queries)))
     first_user: dict[tuple[str, str], int] = {}
@@ -22,7 +22,9 @@ def linked_groups(queries: Sequence[Query]) -> list[int]:
     return [links[number] for number in range(len(queries))]
 
 
-def divide(queries: Sequence[Query], plan: Plan, *, fixed_menu: bool) -> tuple[list[Query], list[Query]]:
+def divide(
+    queries: Sequence[JudgedQuery], plan: Plan, *, fixed_menu: bool
+) -> tuple[list[JudgedQuery], list[JudgedQuery]]:
     """Training and validation queries.
 
     In an open catalog, linked queries stay together. In a fixed menu, each label's queries are divided,
@@ -33,7 +35,7 @@ def divide(queries: Sequence[Query], plan: Plan, *, fixed_menu: bool) -> tuple[l
         groups = [wordings.setdefault(folded(query.text), number) for number, query in enumerate(queries)]
     else:
         groups = linked_groups(queries)
-    members: dict[int, list[Query]] = defaultdict(list)
+    members: dict[int, list[JudgedQuery]] = defaultdict(list)
     for group, query in zip(groups, queries, strict=True):
         members[group].append(query)
     strata: dict[object, list[int]] = defaultdict(list)
@@ -61,5 +63,5 @@ def divide(queries: Sequence[Query], plan: Plan, *, fixed_menu: bool) -> tuple[l
     return train, dev
 
 
-def _draw(group: list[Query], seed: int) -> bytes:
+def _draw(group: list[JudgedQuery], seed: int) -> bytes:
     return hashlib.sha256(f"{seed} {min(folded(query.text) for query in group)!a}".encode()).digest()

@@ -91,8 +91,8 @@ class EncoderTask(Task):
     def controls(self, split: str) -> dict[str, Scores]:
         return judging.controls(self._datasets, split)
 
-    def reserve_digests(self) -> dict[str, str]:
-        return {dataset.name: dataset.reserve_digest for dataset in self._datasets}
+    def test_digests(self) -> dict[str, str]:
+        return {dataset.name: dataset.test_digest for dataset in self._datasets}
 
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         return [Check("learned bytes", model.nbytes, self._budget, at_least=False)]

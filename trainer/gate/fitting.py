@@ -44,7 +44,7 @@ def fit(problem: GateProblem, names: tuple[str, ...], depth: int, leaf_size: int
     """
     columns = problem.features[:, [FEATURES.index(name) for name in names]]
     folds = [problem.folds == fold for fold in np.unique(problem.folds)]
-    trees = [Tree(columns[~rows], problem.gains[~rows], depth, leaf_size) for rows in folds]
+    trees = [DecisionTree(columns[~rows], problem.gains[~rows], depth, leaf_size) for rows in folds]
 
     def merit(share: float) -> tuple[bool, float]:
         calls = np.zeros(len(columns), bool)
@@ -55,12 +55,12 @@ def fit(problem: GateProblem, names: tuple[str, ...], depth: int, leaf_size: int
     share = max((aim * problem.call_budget for aim in AIMS), key=merit)
     shipped, *others = (
         {"helper": problem.helper._asdict(), "features": list(names), **tree.to_map(tree.policy(share))}
-        for tree in (Tree(columns, problem.gains, depth, leaf_size), *trees)
+        for tree in (DecisionTree(columns, problem.gains, depth, leaf_size), *trees)
     )
     return Fitted(shipped, folds=others)
 
 
-class Tree:
+class DecisionTree:
     """Monotonic in each feature: gains are rare and large, and a free tree would chase single queries."""
 
     def __init__(self, columns: Singles, gains: Floats, depth: int, leaf_size: int) -> None:

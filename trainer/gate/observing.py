@@ -13,7 +13,7 @@ from formats.errors import InputError
 from formats.gate import Helper
 from runtime.gate.model import FEATURES
 from runtime.protocol.pipeline import Pipeline, checked_scores
-from trainer.data.dataset import Dataset, Query
+from trainer.data.dataset import Dataset, JudgedQuery
 from trainer.data.metrics import first_rank, rank_metrics
 from trainer.data.splits import linked_groups
 from trainer.job.checkpoints import Checkpoints
@@ -60,7 +60,9 @@ class Observer:
         columns = np.array(features, np.float32).reshape(-1, len(FEATURES))
         return Observations(columns, np.array(ranks), np.array(repositories), groups)
 
-    def _rows(self, dataset: Dataset, queries: list[Query]) -> list[tuple[list[float], tuple[float, float]]]:
+    def _rows(
+        self, dataset: Dataset, queries: list[JudgedQuery]
+    ) -> list[tuple[list[float], tuple[float, float]]]:
         texts = [document.whole for document in dataset.documents.values()]
         slots = {document: slot for slot, document in enumerate(dataset.documents)}
         source = self._remembering if callable(self.source) else self.source

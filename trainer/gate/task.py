@@ -109,8 +109,8 @@ class GateTask(Task):
     def checks(self, model: Gate, scores: Scores) -> list[Check]:
         return [Check("share of calls", scores.figures()["calls"], round(self.plan.call_budget, 6), False)]
 
-    def reserve_digests(self) -> dict[str, str]:
-        return {dataset.name: dataset.reserve_digest for dataset in self._datasets}
+    def test_digests(self) -> dict[str, str]:
+        return {dataset.name: dataset.test_digest for dataset in self._datasets}
 
     def _observed(self, split: str) -> Observations:
         if split not in self._observations:

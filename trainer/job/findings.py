@@ -15,7 +15,7 @@ CHANCE = 0.05
 MAX_CELL = 60
 
 
-class Answer(NamedTuple):
+class JudgedSearch(NamedTuple):
     """What a model made of one search.
 
     :ivar merit: 1 if it is right, and less the worse it is.
@@ -37,10 +37,10 @@ class Comparison(NamedTuple):
 
     sentence: str
     is_loss: bool
-    worse: Sequence[tuple[Answer, Answer]] = ()
+    worse: Sequence[tuple[JudgedSearch, JudgedSearch]] = ()
 
 
-def by_searches(other: str, now: Sequence[Answer], before: Sequence[Answer]) -> Comparison:
+def by_searches(other: str, now: Sequence[JudgedSearch], before: Sequence[JudgedSearch]) -> Comparison:
     """The sign test, in which a search counts as often as people made it."""
     pairs = list(zip(now, before, strict=True))
     worse = [(new, old) for new, old in pairs if new.merit < old.merit]
@@ -63,7 +63,7 @@ def by_interval(other: str, gap: Mapping[str, Any], higher_is_better: bool) -> C
 class Findings(NamedTuple):
     metric: str
     systems: dict[str, Scores]
-    failures: dict[str, list[Answer]]
+    failures: dict[str, list[JudgedSearch]]
     comparison: Comparison | None
 
     def as_json(self, has_lists: bool) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def _ruling(is_loss: bool) -> str:
     return "a loss beyond chance" if is_loss else "no loss beyond chance"
 
 
-def _cells(answer: Answer) -> list[str]:
+def _cells(answer: JudgedSearch) -> list[str]:
     return [f"{answer.searches:,}", answer.query, f"gives {answer.found or 'nothing'}"]
 
 

@@ -56,7 +56,7 @@ def run_job(
     """
     check_output(output)
     previous = resolve(previous or task.plan.checks.previous, [task.kind], checks.PREVIOUS)
-    look = FinalLook(task.reserve_digests(), reused=reused) if final else None
+    look = FinalLook(task.test_digests(), reused=reused) if final else None
     provenance = {
         "trainer": f"riido-hints {runtime.__version__}",
         "plan_sha256": task.plan.digest,

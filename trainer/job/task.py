@@ -124,7 +124,7 @@ class Task(ABC):
         """Validation for a candidate with `Fitted.folds`: each model on the fold that it has not seen."""
         raise NotImplementedError
 
-    def reserve_digests(self) -> dict[str, str]:
+    def test_digests(self) -> dict[str, str]:
         """For receipts: each data set's name, and a digest of its test rows alone."""
         return {"this job": self.data_digest}
 

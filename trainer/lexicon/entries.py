@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import permutations
 
-from formats.lexicon import COST_STEPS, MAX_TARGETS, MAX_UNIT_BYTES, Table
-from runtime.lexicon.language import Language
+from formats.lexicon import COST_STEPS, MAX_TARGETS, MAX_UNIT_BYTES, LexiconTable
+from runtime.lexicon.language import LexiconLanguage
 from runtime.lexicon.units_kernel import Units
 from trainer.lexicon.corpus import SentencePair
 from trainer.lexicon.evidence import AlignedText, UnitCounts, stem_of, whole_texts
@@ -36,7 +36,7 @@ _NO_UNIT = re.compile(rb"\d+$|" + "|".join("ーァィゥェォャュョッぁぃ
 Weights = dict[bytes, float]
 
 
-def learn_language(pairs: Sequence[SentencePair], script: bytes) -> Table:
+def learn_language(pairs: Sequence[SentencePair], script: bytes) -> LexiconTable:
     units, unspaced = first_units((pair.words for pair in pairs), script)
     if unspaced:  # The first pieces were a guess. Aligning has joined some, and shown which are particles.
         entries = _learn(pairs, units, {}, script, unspaced, terms=[])
@@ -46,8 +46,8 @@ def learn_language(pairs: Sequence[SentencePair], script: bytes) -> Table:
     return pack(_learn(pairs, units, {}, script, unspaced, terms), unspaced=unspaced)
 
 
-def extend_language(pairs: Sequence[SentencePair], table: Table, script: bytes) -> Table:
-    language, terms = Language(table), list(filter(_is_term, pairs))
+def extend_language(pairs: Sequence[SentencePair], table: LexiconTable, script: bytes) -> LexiconTable:
+    language, terms = LexiconLanguage(table), list(filter(_is_term, pairs))
     start = unpack(language)
     # A word that its pieces do not explain is aligned whole, so that they keep their own meanings.
     new = {
@@ -57,7 +57,7 @@ def extend_language(pairs: Sequence[SentencePair], table: Table, script: bytes) 
     return pack(entries, unspaced=table.unspaced, reversals=table.reversals)
 
 
-def _is_new_word(words: bytes, english: bytes, language: Language) -> bool:
+def _is_new_word(words: bytes, english: bytes, language: LexiconLanguage) -> bool:
     found = {stem_of(word) for word, _ in _by_parts(words, language)}
     return (
         b" " not in words and len(words) <= MAX_UNIT_BYTES and found.isdisjoint(map(stem_of, english.split()))
@@ -110,7 +110,7 @@ def _learn(
         elif is_own(unit) and (english := _meaning(evidence)) is not None:
             entries[unit] = UnitEntry(math.log(total / evidence.total), english)
 
-    reader = Language(pack(entries, unspaced=unspaced))
+    reader = LexiconLanguage(pack(entries, unspaced=unspaced))
     aligned = forms | text.phrases()
     for unit, evidence in (whole | aligned).items():
         if is_own(unit) and unit not in seen:
@@ -153,7 +153,7 @@ def _weights(evidence: UnitCounts) -> Weights:
     return {word: weight for word, weight in weights[:MAX_TARGETS] if weight >= MIN_WEIGHT}
 
 
-def _by_parts(words: bytes, language: Language) -> list[tuple[bytes, float]]:
+def _by_parts(words: bytes, language: LexiconLanguage) -> list[tuple[bytes, float]]:
     terms = language.terms(words, language.units.split(words)[1])
     return [(word, weight) for _, english in terms for word, weight in english if word != words]
 
@@ -169,7 +169,7 @@ def _gaps(whole: Weights, parts: list[tuple[bytes, float]]) -> list[float]:
 
 def _missed_words(pairs: Sequence[SentencePair], entries: Entries) -> Entries:
     """Two characters that often start a word, and are read apart although neither means much alone."""
-    reader = Language(pack(entries, unspaced=True))
+    reader = LexiconLanguage(pack(entries, unspaced=True))
     words = Counter(word for pair in pairs for word in pair.words.decode().split())
     starts: Counter[bytes] = Counter()
     for word, count in words.items():

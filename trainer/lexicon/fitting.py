@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from formats.lexicon import JARGON, NEUTRAL_CUE, Table, body_of
+from formats.lexicon import JARGON, NEUTRAL_CUE, LexiconTable, body_of
 from runtime.lexicon.model import Lexicon
 from runtime.lexicon.units_kernel import UNKNOWN
 from trainer.job.task import Fitted
@@ -65,7 +65,7 @@ def _known_language(pairs: Sequence[SentencePair], start: Lexicon | None, min_sh
 
 
 def _with_cues_of(
-    pairs: Sequence[SentencePair], known: dict[int, int], tables: Iterable[Table]
+    pairs: Sequence[SentencePair], known: dict[int, int], tables: Iterable[LexiconTable]
 ) -> dict[int, int]:
     """A word that already has a low cue is English or near it, so that cue hardly rises."""
     # A table lists its English words by their use, so Zipf's law gives their frequencies.

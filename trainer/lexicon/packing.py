@@ -9,9 +9,9 @@ import numpy as np
 
 from formats.errors import InputError
 from formats.fields import Fields
-from formats.lexicon import COST_STEPS, FULL_WEIGHT, MAX_ENGLISH_WORDS, Reversals, Table
+from formats.lexicon import COST_STEPS, FULL_WEIGHT, MAX_ENGLISH_WORDS, LexiconTable, Reversals
 from formats.tensor import Tensor
-from runtime.lexicon.language import Language
+from runtime.lexicon.language import LexiconLanguage
 
 DTYPES = {"costs": "uint8", "counts": "uint8", "targets": "uint16", "weights": "uint8"}
 
@@ -26,11 +26,11 @@ class UnitEntry(NamedTuple):
 Entries = dict[bytes, UnitEntry]
 
 
-def pack(entries: Entries, *, unspaced: bool, reversals: Reversals | None = None) -> Table:
+def pack(entries: Entries, *, unspaced: bool, reversals: Reversals | None = None) -> LexiconTable:
     return updated(_table(unspaced, [], [], dict.fromkeys(DTYPES, ()), reversals), entries)
 
 
-def updated(table: Table, entries: Entries, reversals: Reversals | None = None) -> Table:
+def updated(table: LexiconTable, entries: Entries, reversals: Reversals | None = None) -> LexiconTable:
     """A table's other rows, and then these entries. It keeps its reversals unless others are given."""
     old_units, units = table.units.split(b"\n")[:-1], sorted(entries)
     targets = [target for unit in units for target in entries[unit].english.items()]
@@ -55,7 +55,7 @@ def updated(table: Table, entries: Entries, reversals: Reversals | None = None) 
     )
 
 
-def unpack(language: Language) -> Entries:
+def unpack(language: LexiconLanguage) -> Entries:
     costs = language.table.costs.data
     return {
         unit: UnitEntry(costs[row] / COST_STEPS, dict(language.english_of(row)))
@@ -69,8 +69,8 @@ def _table(
     english: list[bytes],
     columns: Mapping[str, object],
     reversals: Reversals | None,
-) -> Table:
+) -> LexiconTable:
     lines = {"units": b"\n".join([*units, b""]), "english": b"\n".join([*english, b""])}
     tensors = {name: Tensor.from_array(DTYPES[name], values).to_map() for name, values in columns.items()}
     optional = {"reversals": reversals.to_map()} if reversals else {}
-    return Table(Fields({"unspaced": unspaced} | lines | tensors | optional, "table"))
+    return LexiconTable(Fields({"unspaced": unspaced} | lines | tensors | optional, "table"))

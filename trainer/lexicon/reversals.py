@@ -6,8 +6,8 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from formats.lexicon import COST_STEPS, MAX_UNIT_BYTES, Reversals, Table
-from runtime.lexicon.language import LITERAL_SHARE, OWN_MEANING, Language
+from formats.lexicon import COST_STEPS, MAX_UNIT_BYTES, LexiconTable, Reversals
+from runtime.lexicon.language import LITERAL_SHARE, OWN_MEANING, LexiconLanguage
 from runtime.lexicon.units_kernel import MIN_STEM_LETTERS, UNKNOWN
 from trainer.lexicon import evidence
 from trainer.lexicon.corpus import SentencePair
@@ -71,12 +71,12 @@ class VerbUse(NamedTuple):
     neighbours: set[Neighbour]
 
 
-def with_reversals(table: Table, pairs: Sequence[SentencePair], verbs: EnglishVerbs) -> Table:
-    language = Language(table)
+def with_reversals(table: LexiconTable, pairs: Sequence[SentencePair], verbs: EnglishVerbs) -> LexiconTable:
+    language = LexiconLanguage(table)
     entries = unpack(language)
     # Without the phrases that are reverses already, such as ロック解除, whose parts have the most to teach.
     plain = {unit: entry for unit, entry in entries.items() if not verbs.undone_by(_best(entry))}
-    reader = Language(pack(plain, unspaced=table.unspaced))
+    reader = LexiconLanguage(pack(plain, unspaced=table.unspaced))
     short = (pair for pair in pairs if pair.english.count(b" ") < MAX_ENGLISH_WORDS)
     uses = [use for pair in short for use in _verb_uses(pair, reader, verbs)]
     reversers = [found for found in _reversers(uses) if not _is_needless(found, language)]
@@ -104,7 +104,7 @@ def with_reversals(table: Table, pairs: Sequence[SentencePair], verbs: EnglishVe
     return updated(table, added, reversals)
 
 
-def _verb_uses(pair: SentencePair, reader: Language, verbs: EnglishVerbs) -> Iterator[VerbUse]:
+def _verb_uses(pair: SentencePair, reader: LexiconLanguage, verbs: EnglishVerbs) -> Iterator[VerbUse]:
     """Of the verbs with a usual reverse that both sides have."""
     english, pieces = pair.english.split(), reader.units.split(pair.words)[1]
     undone = set(map(verbs.undone_by, english))
@@ -176,7 +176,7 @@ def _means_undoing(entry: UnitEntry) -> bool:
     return entry.cost <= MAX_COST and max(others, default=0) < OWN_MEANING <= undoing
 
 
-def _is_needless(reverser: Neighbour, language: Language) -> bool:
+def _is_needless(reverser: Neighbour, language: LexiconLanguage) -> bool:
     """Before a verb, "not" reads as English does. In `ne pas`, reversing the verb would negate twice."""
     terms = language.terms(reverser.words, language.units.split(reverser.words)[1])
     weights = [sum(weight for word, weight in english if word in _NOT) for _, english in terms]

@@ -107,7 +107,7 @@ class LexiconTask(Task):
     def finish(self, chosen: Candidate, model: Lexicon, executor: Executor) -> Body:
         return executor.submit(fit, _by_language(self._rows["shipped"]), self.start).result().body
 
-    def reserve_digests(self) -> dict[str, str]:
+    def test_digests(self) -> dict[str, str]:
         return {"translations": digest_of(repr(self._rows["test"]))}
 
     def _scores(self, english_of: Callable[[bytes], list[tuple[bytes, float]]], split: str) -> Scores:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from runtime.encoder.model import Encoder
 from runtime.labels.index import LabelIndex
 from runtime.text import normalise
-from trainer.data.dataset import Document, Query
+from trainer.data.dataset import Document, JudgedQuery
 from trainer.encoder.student import Floats
 
 # The number of an answer that the menu lacks.
@@ -49,7 +49,7 @@ class Menu:
             encoder,
         )
 
-    def examples(self, queries: Iterable[Query]) -> list[Example]:
+    def examples(self, queries: Iterable[JudgedQuery]) -> list[Example]:
         """A query that has only wrong answers says neither what matches nor that nothing does."""
         return [
             Example(

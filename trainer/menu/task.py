@@ -101,8 +101,8 @@ class MenuTask(Task):
         bundled = {BUNDLED: self.judge(cast(Encoder, load("labels")), split)}
         return bundled if self.start else bundled | {LETTERS_ALONE: self.judge(None, split)}
 
-    def reserve_digests(self) -> dict[str, str]:
-        return {self._dataset.name: self._dataset.reserve_digest}
+    def test_digests(self) -> dict[str, str]:
+        return {self._dataset.name: self._dataset.test_digest}
 
     def allowed_loss(self, scores: Scores, baseline: Scores) -> float:
         gaps = np.not_equal(scores.rows[self.metric], baseline.rows[self.metric])

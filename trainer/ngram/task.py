@@ -110,7 +110,7 @@ class NgramTask(Task):
     def controls(self, split: str) -> dict[str, Scores]:
         return judging.controls((self._control if split == "dev" else self._shipped).trie, self._texts(split))
 
-    def reserve_digests(self) -> dict[str, str]:
+    def test_digests(self) -> dict[str, str]:
         return judging.digests(self._test, self._texts("test"))
 
     def remarks(self, shipped: NgramModel) -> list[str]:

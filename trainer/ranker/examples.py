@@ -9,7 +9,7 @@ import numpy as np
 from formats.errors import InputError
 from runtime.hints.model_search import ModelSearch
 from runtime.hints.ranker import FEATURES, Ranker
-from trainer.data.dataset import Dataset, Query
+from trainer.data.dataset import Dataset, JudgedQuery
 from trainer.job.progress import progress
 from trainer.ranker.listwise import Listing, Stack
 
@@ -51,7 +51,7 @@ def collect(datasets: Sequence[Dataset], weights: Sequence[float], finder: Ranke
     return Examples(Stack(lists, len(FEATURES)), Stack(pairs, len(FEATURES)))
 
 
-def evenly(queries: list[Query], most: int) -> list[Query]:
+def evenly(queries: list[JudgedQuery], most: int) -> list[JudgedQuery]:
     """All of the queries, or `most` that are evenly spaced."""
     count = min(len(queries), most)
     return [queries[number * len(queries) // count] for number in range(count)]
@@ -63,12 +63,12 @@ class _Catalog:
         self._slots = {document: slot for slot, document in enumerate(self._ids)}
         self._search = ModelSearch(ranker).over([document.whole for document in dataset.documents.values()])
 
-    def rivals(self, query: Query, depth: int) -> Sequence[str]:
+    def rivals(self, query: JudgedQuery, depth: int) -> Sequence[str]:
         if query.menu or len(self._ids) <= depth:
             return query.menu or self._ids
         return [self._ids[slot] for slot in self._search.order(query.text, depth)]
 
-    def judged(self, query: Query, rivals: Sequence[str] = ()) -> Listing:
+    def judged(self, query: JudgedQuery, rivals: Sequence[str] = ()) -> Listing:
         """The rows of the query's judged documents, then of its other rivals, and which are relevant."""
         documents = list(dict.fromkeys([*query.relevant, *query.irrelevant, *rivals]))
         features = self._search.engine.features(

@@ -143,7 +143,7 @@ class HistoryTask(Task):
         ]
         return ["It was fitted to {:,} commits, and validated on {:,} newer ones.".format(*counts)]
 
-    def reserve_digests(self) -> dict[str, str]:
+    def test_digests(self) -> dict[str, str]:
         return {history.name: history.digest("test") for history in self._histories}
 
 

@@ -14,7 +14,7 @@ from runtime.hints.ranker import Ranker
 from runtime.hints.search import KeywordSearch
 from runtime.loading import resolve
 from runtime.text.tokens import plain_tokens
-from trainer.data.dataset import Dataset, Query
+from trainer.data.dataset import Dataset, JudgedQuery
 from trainer.data.metrics import auc, rank_metrics
 from trainer.data.splits import linked_groups
 from trainer.job.checks import BUNDLED
@@ -120,7 +120,7 @@ def judge(system: System, datasets: Sequence[Dataset], split: str) -> Scores:
     return Scores(rows, groups, {"auc": auc(pair_scores, verdicts)} if any(verdicts) else {})
 
 
-def _first_rank(searcher: Searcher, query: Query, slots: dict[str, int]) -> float:
+def _first_rank(searcher: Searcher, query: JudgedQuery, slots: dict[str, int]) -> float:
     mask, right, seen = None, {slots[document] for document in query.relevant}, 0
     own = slots.get(query.own_id) if query.own_id else None
     if query.menu:

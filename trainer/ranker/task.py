@@ -96,5 +96,5 @@ class RankerTask(Task):
     def controls(self, split: str) -> dict[str, Scores]:
         return judging.controls(self._datasets, split)
 
-    def reserve_digests(self) -> dict[str, str]:
-        return {dataset.name: dataset.reserve_digest for dataset in self._datasets}
+    def test_digests(self) -> dict[str, str]:
+        return {dataset.name: dataset.test_digest for dataset in self._datasets}

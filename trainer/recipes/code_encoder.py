@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from trainer.data.dataset import Dataset, Document, Query
+from trainer.data.dataset import Dataset, Document, JudgedQuery
 from trainer.encoder.bags import Bags, Ints
 from trainer.encoder.fitting import Pairs, Schedule
 from trainer.encoder.plan import EncoderPlan, Rounding
@@ -166,7 +166,7 @@ def _is_held_out(pair: SourcedPair) -> bool:
 def _validation(pairs: list[SourcedPair]) -> Dataset:
     documents = {str(number): Document("", pair.code) for number, pair in enumerate(pairs)}
     queries = [
-        Query(without_name(pair.query, pair.name), (str(number),)) for number, pair in enumerate(pairs)
+        JudgedQuery(without_name(pair.query, pair.name), (str(number),)) for number, pair in enumerate(pairs)
     ]
     return Dataset("held-out files", documents, [], queries)
 

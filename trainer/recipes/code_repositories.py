@@ -12,7 +12,7 @@ from runtime.repo.features import KIND_WORDS
 from runtime.repo.kinds import kind_of
 from runtime.repo.ranking import Coefficients
 from runtime.repo.repository import MAX_QUERY_CHARACTERS, Repository
-from trainer.data.mining.history import History
+from trainer.data.mining.history import HistoryMiner
 from trainer.ranker.questions import Question
 from trainer.ranker.repository_fitting import Observation, fit_repository, observe
 from trainer.ranker.revisions import at_revisions
@@ -66,7 +66,7 @@ def question_sets(repos: Path, trees: Path) -> Iterator[QuestionSet]:
 def commit_set(history: QuestionSet) -> QuestionSet:
     """Commits older than a `history` set's, to every kind of file, with the lines that they edited."""
     found: dict[str, list[Question]] = {"edit": [], "other": []}
-    for commit in History(str(history.folder), MINED_COMMITS).commits():
+    for commit in HistoryMiner(str(history.folder), MINED_COMMITS).commits():
         if commit.edits:
             category = (
                 "edit"

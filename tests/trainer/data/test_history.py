@@ -4,7 +4,7 @@ import tracemalloc
 import pytest
 
 from runtime.repo import git as plumbing
-from trainer.data.mining.history import History
+from trainer.data.mining.history import HistoryMiner
 
 SUBJECT = "Round refunds to whole cents"
 
@@ -14,7 +14,7 @@ def numbered(count):
 
 
 def mined(root):
-    return History(str(root)).commits()
+    return HistoryMiner(str(root)).commits()
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_long_files_patch_is_never_read(commit, later):
     commit("Refresh the dump of orders", {"orders.csv": "2,gadget\n" * 400_000})
     (root / "orders.csv").unlink()
     commit("Empty the dump of orders", {"orders.csv": later} if later else {})
-    history = History(str(root))
+    history = HistoryMiner(str(root))
     tracemalloc.start()
     commits = history.commits()
     peak = tracemalloc.get_traced_memory()[1]

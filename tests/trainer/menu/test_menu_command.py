@@ -146,11 +146,11 @@ def test_shuffled_labels_are_not_signed(train, tmp_path, capsys, plan):
 
 def test_a_few_searches_are_learned_but_prove_nothing(train, capsys):
     capsys.readouterr()
-    status, model, report = train([("zorbit", "Profile"), ("blick", "Billing")], plan=ADAPTING)
+    status, model, report = train([("zorbit", "Members"), ("blick", "Billing")], plan=ADAPTING)
     summary = capsys.readouterr().out
     assert status == 0 and report["ship"] == "unsure" and summary.startswith("There are too few searches")
     assert "n/a   top-1 at cutoff" in summary and "needs at least 0\n" not in summary
-    assert first(runtime.LabelIndex(LABELS, model), "zorbit") == "Profile"
+    assert first(runtime.LabelIndex(LABELS, model), "zorbit") == "Members"
 
 
 def test_an_adapted_model_can_be_adapted_again_within_a_budget(train, tmp_path):

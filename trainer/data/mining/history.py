@@ -36,7 +36,7 @@ class Commit(NamedTuple):
     edits: dict[str, list[int]]
 
 
-class History:
+class HistoryMiner:
     """The commits of a folder, among the `count` newest of its repository.
 
     :ivar failures: each changed file that could not be parsed, and why.

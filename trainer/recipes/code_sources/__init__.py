@@ -11,7 +11,7 @@ from formats.files import write_atomically
 from trainer.data.mining.pairs import fingerprint
 from trainer.recipes.code_sources import licences, packages
 from trainer.recipes.code_sources.held_out import HeldOut
-from trainer.recipes.code_sources.mining import Mined, mine_archive
+from trainer.recipes.code_sources.mining import MinedPackage, mine_archive
 
 # Beyond this, one large package would teach its own vocabulary in place of everyone's.
 MAX_PAIRS_OF_A_KIND = 12_000
@@ -45,7 +45,7 @@ def read_pairs(folder: Path) -> list[SourcedPair]:
         return [SourcedPair(**json.loads(line)) for line in lines]
 
 
-def _write(output: Path, mined: dict[packages.Package, Mined], held_out: HeldOut) -> None:
+def _write(output: Path, mined: dict[packages.Package, MinedPackage], held_out: HeldOut) -> None:
     lines, sources = [], []
     seen: set[tuple[str, str]] = set()
     for package, (_, pairs) in mined.items():

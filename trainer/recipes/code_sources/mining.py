@@ -25,12 +25,12 @@ _MEASURED_PROJECT = re.compile(
 _STACK_OVERFLOW = re.compile(r"stack ?(?:overflow|exchange)", re.IGNORECASE)
 
 
-class Mined(NamedTuple):
+class MinedPackage(NamedTuple):
     licence: str
     pairs: list[tuple[str, Pair]]
 
 
-def mine_archive(archive: Path) -> Mined:
+def mine_archive(archive: Path) -> MinedPackage:
     """The licence that an archive declares, and the kind and content of every pair in it."""
     licence = ""
     pairs: list[tuple[str, Pair]] = []
@@ -40,7 +40,7 @@ def mine_archive(archive: Path) -> Mined:
         elif not licences.has_restrictive_header(content):
             pairs += _pairs_in(path, content.replace(b"\r\n", b"\n"))
     # Code that credits Stack Overflow is under that site's terms, whatever its package declares.
-    return Mined(
+    return MinedPackage(
         licence, [(kind, pair) for kind, pair in pairs if not _STACK_OVERFLOW.search(pair.doc + pair.code)]
     )
 
