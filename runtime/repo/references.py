@@ -174,7 +174,7 @@ class _FileReferences:
     @cached_property
     def _typed(self) -> set[bytes]:
         """The variables to which the file gives the class as their type or value."""
-        source, owner, found = self._source, self._owner.encode(errors="replace"), set()
+        source, owner, found = self._source, self._owner.encode(errors="replace"), set[bytes]()
         for _, _, _, mentions in lines_holding(source, owner):
             for start in mentions:
                 before = source[max(start - RECEIVER_BYTES, 0) : start]

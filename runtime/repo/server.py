@@ -260,7 +260,7 @@ def _references(
     repository: Repository, name: str, filters: dict[str, Any], context: int, page: int, size: int
 ) -> Answer:
     found, names = repository.references(name, **filters), checked_names(name)
-    seen, files, blocks = repository.last_seen(**filters), [], []
+    seen, files, blocks = repository.last_seen(**filters), [], list[str]()
     for path, own in answers.by_file(found, page, size).items():
         lines = [
             f"{label}: {line.text}" for label, line in answers.reference_lines(seen, own, names, context)
