@@ -16,7 +16,7 @@ from cython.cimports.runtime.hints.structs import FEATURE_COUNT
 from cython.cimports.runtime.kernels.growth_kernel import reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.repo.layout_kernel import Layout
-from cython.cimports.runtime.repo.structs import CARDS
+from cython.cimports.runtime.repo.structs import SUMMARIES
 
 from runtime.kernels.buffers import Pointer, zeros
 from runtime.repo.features import FILE_FEATURES, FILE_KINDS, FILE_SIGNALS, KIND_FEATURES
@@ -95,7 +95,7 @@ class FileMeasurer:
                     best[signal] = max(best[signal], self.signals[file * SIGNALS + signal])
         self.top.reset(CANDIDATES, -INFINITY)
         for file in range(layout.count):
-            if not allowed[file] or layout.starts[file + 1] - layout.starts[file] == CARDS:
+            if not allowed[file] or layout.starts[file + 1] - layout.starts[file] == SUMMARIES:
                 continue
             signals, evidence, score = cython.address(self.signals[file * SIGNALS]), 0.0, 0.0
             for signal in range(NAME_BM25 + 1):
@@ -122,10 +122,10 @@ class FileMeasurer:
             chosen.append(self._choose_passage(file, best_hits.get(file, -1), row))
             most = max(most, row[BEST_BM25])
             self._describe_name(file, row)
-            for card in range(CARDS):
-                self.subject.score(self.layout.starts[file] + card)
+            for summary in range(SUMMARIES):
+                self.subject.score(self.layout.starts[file] + summary)
                 memcpy(
-                    row + PASSAGE + (1 + card) * FEATURE_COUNT,
+                    row + PASSAGE + (1 + summary) * FEATURE_COUNT,
                     self.subject.features.values,
                     FEATURE_COUNT * 4,
                 )
@@ -167,7 +167,7 @@ class FileMeasurer:
 
     def _choose_passage(self, file: int, best_hit: int, row: Pointer[float]) -> int:
         """The slot of a file's best passage, a stub only if all are. Its features go into the row."""
-        subject, whole, first = self.subject.query, self.whole.query, self.layout.starts[file] + CARDS
+        subject, whole, first = self.subject.query, self.whole.query, self.layout.starts[file] + SUMMARIES
         has_substance = False
         for slot in range(first, self.layout.starts[file + 1]):
             has_substance |= not self._is_stub(file, slot)
@@ -198,9 +198,9 @@ class FileMeasurer:
 
     def _describe_name(self, file: int, row: Pointer[float]) -> None:
         """A query tends to open with its topic, and other files mention the name of one that matters."""
-        card, documents = self.layout.starts[file], self.documents
-        words, length = documents.names.at(card), documents.names.length(card)
-        if not length or not documents.declared.length(card):
+        summary, documents = self.layout.starts[file], self.documents
+        words, length = documents.names.at(summary), documents.names.length(summary)
+        if not length or not documents.declared.length(summary):
             return
         early, first = 0.0, MAX_POSITION
         for i in range(length):
@@ -208,7 +208,7 @@ class FileMeasurer:
             early += 2.0 / (1 + place) if place else 0.0
             first = min(first, place)
         row[NAME_EARLY], row[NAME_WHOLE] = early / length, 2.0 / (1 + first) if first else 0.0
-        key, postings = documents.declared.at(card)[0], self.tokens.postings
+        key, postings = documents.declared.at(summary)[0], self.tokens.postings
         term = self.tokens.texts.vocabulary.find(
             documents.identifiers.letters_of(key), documents.identifiers.length_of(key)
         )

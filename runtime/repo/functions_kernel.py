@@ -7,7 +7,7 @@ import cython
 from cython.cimports.libc.math import log
 from cython.cimports.runtime.hints.retrieval_kernel import Retrieval
 from cython.cimports.runtime.repo.files_kernel import FileMeasurer
-from cython.cimports.runtime.repo.structs import CARDS, FUNCTION, TYPE
+from cython.cimports.runtime.repo.structs import FUNCTION, SUMMARIES, TYPE
 
 from runtime.hints.ranker import FEATURES
 from runtime.kernels.buffers import Pointer, zeros
@@ -38,7 +38,7 @@ def measure_functions(
     :param owners: the hashes of the query's names, and whether each is in its subject.
     """
     layout, whole, subject = files.layout, files.whole, files.subject
-    first, stop = layout.starts[file] + CARDS, layout.starts[file + 1]
+    first, stop = layout.starts[file] + SUMMARIES, layout.starts[file + 1]
     slots, longest, best_subject, best_whole = [], 1, 1e-9, 1e-9
     for slot in range(first, stop):
         longest = max(longest, layout.span(slot).lines * (layout.span(slot).role == FUNCTION))

@@ -6,7 +6,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.kernels.growth_kernel import reserved
-from cython.cimports.runtime.repo.structs import CARDS, Span
+from cython.cimports.runtime.repo.structs import SUMMARIES, Span
 
 from runtime.kernels.buffers import zeros
 from runtime.slots import REMOVED
@@ -21,7 +21,7 @@ SPAN_NUMBERS = cython.sizeof(Span) // cython.sizeof(cython.int)
 
 
 class Layout:
-    """File `i` has the slots from `starts[i]`: its cards, then its passages.
+    """File `i` has the slots from `starts[i]`: its summary fields, then its passages.
 
     :ivar places: for each slot, as an engine wants them: its own number, or REMOVED.
     """
@@ -35,7 +35,7 @@ class Layout:
         first, self.count = self.count, self.count + len(passages)
         self.starts, self.kinds = reserved(self.starts, self.count + 1), reserved(self.kinds, self.count)
         for file in range(first, self.count):
-            self.starts[file + 1] = self.starts[file] + CARDS + passages[file - first]
+            self.starts[file + 1] = self.starts[file] + SUMMARIES + passages[file - first]
             self.kinds[file] = kinds[file - first]
         end = self.starts[self.count]
         self.file_of, self.places = reserved(self.file_of, end), reserved(self.places, end)
@@ -47,13 +47,15 @@ class Layout:
     def describe(self, file: int, spans: Sequence[int]) -> int:
         """Give an added file's passages their spans, one after another."""
         self.numbers = reserved(self.numbers, self.starts[self.count] * SPAN_NUMBERS)
-        start = (self.starts[file] + CARDS) * SPAN_NUMBERS
+        start = (self.starts[file] + SUMMARIES) * SPAN_NUMBERS
         self.numbers[start : self.starts[file + 1] * SPAN_NUMBERS] = spans
         return 0
 
     def spans(self, file: int) -> Sequence[int]:
         """What `describe` was given."""
-        return self.numbers[(self.starts[file] + CARDS) * SPAN_NUMBERS : self.starts[file + 1] * SPAN_NUMBERS]
+        return self.numbers[
+            (self.starts[file] + SUMMARIES) * SPAN_NUMBERS : self.starts[file + 1] * SPAN_NUMBERS
+        ]
 
     def sections(self) -> dict[str, object]:
         return {"spans": memoryview(self.numbers)[: self.slot_count() * SPAN_NUMBERS]}
@@ -73,7 +75,7 @@ class Layout:
         return range(self.starts[file], self.starts[file + 1])
 
     def passages(self, file: int) -> range:
-        return range(self.starts[file] + CARDS, self.starts[file + 1])
+        return range(self.starts[file] + SUMMARIES, self.starts[file + 1])
 
     def file(self, slot: int) -> int:
         return self.file_of[slot]
@@ -94,7 +96,7 @@ class Layout:
         mask = bytearray(self.starts[self.count] + 1)
         for file in range(self.count):
             if allowed[file]:
-                start = self.starts[file] + CARDS
+                start = self.starts[file] + SUMMARIES
                 memset(cython.cast(cython.p_char, mask) + start, 1, self.starts[file + 1] - start)
         return mask
 

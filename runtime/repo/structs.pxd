@@ -1,5 +1,5 @@
 cdef enum:
-    CARDS = 2  # A file's first slots: one for its name and folders, and one for the names that it declares.
+    SUMMARIES = 2  # A file's first slots: one for its name and folders, and one for the names that it declares.
 
 # What a passage shows.
 cdef enum:

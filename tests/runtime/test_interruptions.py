@@ -128,5 +128,5 @@ def test_a_signal_handler_may_add_and_search_amid_searches_and_updates(kind):
 def test_a_reused_frozenset_follows_updates(kind):
     index, allow = kind.build(FIRST), frozenset({"a3", "b0"})
     assert [hit.id for hit in index.search("read", allow=allow)] == ["a3"]
-    kind.add_all(index, MORE)
+    kind.add_all(index, MORE | {"a3": "zebra quilt"})
     assert [hit.id for hit in index.search("read", allow=allow)] == ["b0"]
