@@ -21,6 +21,7 @@ BUILDS_WIDE = sysconfig.get_platform() == "linux-x86_64"
 UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
 MSVC_NAMES = {"popcountll": "__popcnt64", "ctzll": "_tzcnt_u64", "prefetch": "__noop"}
 MSVC_FLAGS = ["/O2", "/FIintrin.h", *(f"/D__builtin_{ours}={theirs}" for ours, theirs in MSVC_NAMES.items())]
+MSVC_FLAGS.append("/D__BIGGEST_ALIGNMENT__=16")
 FLAGS = MSVC_FLAGS if sys.platform == "win32" else UNIX_FLAGS
 AVX2_FLAGS = ["-mavx2", "-mbmi2", "-mpopcnt"]
 AVX512_FLAGS = [f"-mavx512{part}" for part in ("f", "bw", "dq", "vl", "vnni", "vpopcntdq")]

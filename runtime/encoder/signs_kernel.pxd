@@ -29,8 +29,8 @@ cdef class SignScan:
     cdef Py_ssize_t _narrow(self, const unsigned char* allowed, Py_ssize_t limit) noexcept nogil
 
 @cython.locals(
-    ones=cython.ulonglong[4], twos=cython.ulonglong[4], fours=cython.ulonglong[4], eights=cython.ulonglong[4], word=Py_ssize_t,
-    one=Bits, two=Bits, two_a=Bits, two_b=Bits, four_a=Bits, four_b=Bits,
+    ones=cython.ulonglong[8], twos=cython.ulonglong[8], fours=cython.ulonglong[8], eights=cython.ulonglong[8], word=Py_ssize_t,
+    span=Py_ssize_t, one=Bits, two=Bits, two_a=Bits, two_b=Bits, four_a=Bits, four_b=Bits,
 )
 cdef void _add_lines(const Bits* bits, const Line* lines, Py_ssize_t groups, Bits* planes, Bits* carries) noexcept nogil
 cdef Bits _read(const Bits* bits, const Line* line, Py_ssize_t word) noexcept nogil

@@ -14,7 +14,7 @@ import cython
 from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.structs import BLOCK_SLOTS, LINE, PLANES, Line
-from cython.cimports.runtime.kernels.bits import count_ones, lowest_one
+from cython.cimports.runtime.kernels.bits import VECTOR_BYTES, count_ones, lowest_one
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.shortlist_kernel import kth_largest
 
@@ -130,11 +130,13 @@ class SignScan:
 
 def _add_lines(bits: Ints, lines: Line, groups: int, planes: Ints, carries: Ints) -> None:
     """Add groups of eight lines into three planes. Each group carries a line of eights (Harley and Seal)."""
-    for half in range(0, LINE, 4):  # A whole line's sums would not fit in AVX2's registers.
-        ones, twos, fours, eights, part = [0] * 4, [0] * 4, [0] * 4, [0] * 4, bits + half
+    span = LINE if VECTOR_BYTES == 64 else LINE // 2  # the words whose sums fit in registers
+    for turn in range(LINE // span):
+        first, size = turn * span, span * cython.sizeof(cython.ulonglong)
+        ones, twos, fours, eights, part = [0] * 8, [0] * 8, [0] * 8, [0] * 8, bits + first
         for group in range(groups):
             eight = lines + 8 * group
-            for word in range(4):
+            for word in range(span):
                 one, two_a = _add(ones[word], _read(part, eight, word), _read(part, eight + 1, word))
                 one, two_b = _add(one, _read(part, eight + 2, word), _read(part, eight + 3, word))
                 two, four_a = _add(twos[word], two_a, two_b)
@@ -142,10 +144,10 @@ def _add_lines(bits: Ints, lines: Line, groups: int, planes: Ints, carries: Ints
                 ones[word], two_b = _add(one, _read(part, eight + 6, word), _read(part, eight + 7, word))
                 twos[word], four_b = _add(two, two_a, two_b)
                 fours[word], eights[word] = _add(fours[word], four_a, four_b)
-            memcpy(carries + group * LINE + half, eights, cython.sizeof(eights))
-        memcpy(planes + half, ones, cython.sizeof(ones))
-        memcpy(planes + LINE + half, twos, cython.sizeof(twos))
-        memcpy(planes + 2 * LINE + half, fours, cython.sizeof(fours))
+            memcpy(carries + group * LINE + first, eights, size)
+        memcpy(planes + first, ones, size)
+        memcpy(planes + LINE + first, twos, size)
+        memcpy(planes + 2 * LINE + first, fours, size)
 
 
 def _read(bits: Ints, line: Line, word: int) -> int:

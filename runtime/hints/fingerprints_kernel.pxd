@@ -18,9 +18,9 @@ cdef void compare(
 ) noexcept nogil
 @cython.locals(shared=cython.ulonglong[8], agreeing=cython.ulonglong[8], agreement=int, lane=Py_ssize_t)
 cdef void _count(const Fingerprint* word, const Fingerprints* others, Py_ssize_t first, Likeness* row) noexcept nogil
-@cython.locals(columns=Bits)
+@cython.locals(every=Bits)
 cdef Bits _agreement(const Fingerprint* word, const Fingerprints* others, Py_ssize_t place, Py_ssize_t block) noexcept nogil
 @cython.locals(pairs=Bits, fours=Bits, eights=Bits)
-cdef Bits _ones_by_byte(Bits a, Bits b, Bits c) noexcept nogil
+cdef Bits _tally(Bits a, Bits b, Bits c) noexcept nogil
 @cython.locals(four=cython.uint, two=cython.uint)
-cdef int _sum_of_bytes(Bits counts) noexcept nogil
+cdef int _total(Bits tally) noexcept nogil

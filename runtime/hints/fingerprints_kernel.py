@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """Words as under a thousand bits, so that comparing two takes nanoseconds.
 
@@ -10,7 +11,7 @@ from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.encoder.words_kernel import WordVectors, dot
 from cython.cimports.runtime.hints.structs import LANES, SPELT_BYTES, Fingerprint, Fingerprints, Likeness
-from cython.cimports.runtime.kernels.bits import count_ones
+from cython.cimports.runtime.kernels.bits import VECTOR_BYTES, count_ones
 
 from runtime.kernels.buffers import Pointer
 
@@ -92,40 +93,47 @@ def _count(word: Fingerprint, others: Fingerprints, first: int, row: Likeness) -
     shared, agreeing = [0] * 8, [0] * 8
     for lane in range(LANES):  # on 64-bit numbers alone, so that it takes the widest vectors
         place = first + lane
-        shared[lane] = _ones_by_byte(
+        shared[lane] = _tally(
             word.trigrams[0] & others.trigrams[0][place], word.trigrams[1] & others.trigrams[1][place], 0
         )
         agreeing[lane] = _agreement(word, others, place, 0) + _agreement(word, others, place, 3)
     for lane in range(LANES):
-        agreement = _sum_of_bytes(agreeing[lane]) - 384
+        agreement = _total(agreeing[lane]) - 384
         agreement &= ~(agreement >> 31)  # zero if negative, without a branch
-        row.spelling[lane], row.meaning[lane] = _sum_of_bytes(shared[lane]), agreement
+        row.spelling[lane], row.meaning[lane] = _total(shared[lane]), agreement
 
 
 def _agreement(word: Fingerprint, others: Fingerprints, place: int, block: int) -> int:
-    """In each byte of three blocks: its 24 columns, plus those that agree, less those that disagree."""
+    """A tally of three blocks: all of their columns, plus those that agree, less those that disagree."""
     a = word.strong[block] & others.strong[block][place]
     b = word.strong[block + 1] & others.strong[block + 1][place]
     c = word.strong[block + 2] & others.strong[block + 2][place]
-    differing = _ones_by_byte(
+    differing = _tally(
         a & (word.negative[block] ^ others.negative[block][place]),
         b & (word.negative[block + 1] ^ others.negative[block + 1][place]),
         c & (word.negative[block + 2] ^ others.negative[block + 2][place]),
     )
-    columns = 0x1818181818181818
-    return columns + _ones_by_byte(a, b, c) - 2 * differing
+    every = 0xFFFFFFFFFFFFFFFF
+    return _tally(every, every, every) + _tally(a, b, c) - 2 * differing
 
 
-def _ones_by_byte(a: int, b: int, c: int) -> int:
-    """Masks and shifts run in any processor's vectors, and `count_ones` does not (Lauradoux's method)."""
+def _tally(a: int, b: int, c: int) -> int:
+    """The ones of three words, for `_total`. Where vectors cannot count bits, each byte holds its own count.
+
+    Masks and shifts then still run in vectors (Lauradoux's method).
+    """
+    if VECTOR_BYTES == 64:
+        return count_ones(a) + count_ones(b) + count_ones(c)
     pairs, fours, eights = 0x5555555555555555, 0x3333333333333333, 0x0F0F0F0F0F0F0F0F
     a, b = a - (a >> 1 & pairs) + (c & pairs), b - (b >> 1 & pairs) + (c >> 1 & pairs)
     a = (a & fours) + (a >> 2 & fours) + (b & fours) + (b >> 2 & fours)
     return (a & eights) + (a >> 4 & eights)
 
 
-def _sum_of_bytes(counts: int) -> int:
-    """Each must be below 128."""
-    four = counts + (counts >> 32)
+def _total(tally: int) -> int:
+    """Tallies may be added first, while each byte stays below 128."""
+    if VECTOR_BYTES == 64:
+        return tally
+    four = tally + (tally >> 32)
     two = (four & 0x00FF00FF) + (four >> 8 & 0x00FF00FF)
     return (two & 0xFFFF) + (two >> 16)

@@ -43,7 +43,7 @@ DEFINITION_ORDER = (
 CONTAINER, INNERMOST, CONTEXT, NOTHING = range(4)
 
 _is_prose = re.compile(r"\w[\w\s'?.,-]*").fullmatch
-_is_plain_words = re.compile(r"[A-Za-z][a-z]*+(?: (?:[A-Za-z][a-z]*+|[0-9])){3,}\??").fullmatch
+_is_plain_words = re.compile(r"[A-Za-z][a-z]*+(?: (?:[A-Za-z][a-z]*+[0-9]?|[0-9])){3,}\??").fullmatch
 _ARTICLE = re.compile(r" (?:an?|the)(?= )")
 
 
