@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import mmap
 from array import array
-from contextlib import suppress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +53,8 @@ def untouched(code: str, size: int, *, is_sparse: bool = False) -> Any:
 
     :param is_sparse: few of them may ever be used, so a large page would be mostly waste.
     """
+    from contextlib import suppress
+
     pages = mmap.mmap(-1, size * array(code).itemsize, access=mmap.ACCESS_COPY)
     with suppress(AttributeError, OSError):  # the system has none
         pages.madvise(mmap.MADV_HUGEPAGE if len(pages) > HUGE_BYTES and not is_sparse else mmap.MADV_NORMAL)

@@ -11,7 +11,7 @@ from runtime.labels.reader_kernel cimport QueryReader
 from runtime.labels.scorer_kernel cimport Scorer
 from runtime.labels.structs cimport LetterScore, Outcome
 
-cdef int PAGE, GROWTH, NOMINEES, SIFTED, MAX_ROWS_EACH, SMALL_MENU, SHORT_LIST
+cdef int PAGE, GROWTH, NOMINEES, SIFTED, MAX_ROWS_EACH, SMALL_MENU, USUAL_MENU, SHORT_LIST
 cdef double CUTOFF_WITHOUT_MODEL, FOLLOWING, RARE_SHARE, SHARED
 cdef unsigned char LISTED, NOMINATED
 
