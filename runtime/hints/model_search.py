@@ -8,6 +8,7 @@ from runtime.hints.ranker import Ranker
 from runtime.hints.ranking_kernel import RankerEngine
 from runtime.hints.search import KeywordSearch, best_first
 from runtime.search.exact import is_plain_question
+from runtime.search.literals import word_for_word
 from runtime.search.names import declared_name
 from runtime.search.passages import Passages
 from runtime.search.stages import search
@@ -82,6 +83,13 @@ class _Texts(Passages):
 
     def name_of(self, slot: int) -> str:
         return declared_name(self.text(slot))
+
+    def sweep(self, phrase: str) -> list[int]:
+        if any(map(str.isalnum, phrase)):  # A text is one passage, so its words have found it.
+            return []
+        is_held, mask = word_for_word(phrase).search, self.mask
+        texts = enumerate(self._index.texts)
+        return self.best_first(slot for slot, text in texts if (mask is None or mask[slot]) and is_held(text))
 
     def best_first(self, slots: Iterable[int]) -> list[int]:
         placed = sorted(slots, key=self._index.places.__getitem__)

@@ -29,7 +29,7 @@ CUTOFF_WITHOUT_MODEL = 0.5
 SMALL_MENU = 10  # the calibrated cutoff falls with the number of labels, but not below the one for this many
 SHORT_LIST = 5  # a shorter list is filled up, unless it is empty,
 FOLLOWING = 0.5  # with suggestions that reach this share of the cutoff
-USUAL_MENU = 150  # for this many labels at least: in a smaller menu, that share would admit any label
+USUAL_MENU = 50  # for this many labels at least: in a smaller menu, that share would admit any label
 RARE_SHARE = 0.4  # of a query's letters that a rare word must be to show a label, without a model
 SHARED = 0.42  # with one that cuts cosines, the share of the query's meaning that the label must have
 

@@ -251,9 +251,9 @@ def _of_text(passages: Passages) -> Iterable[Found]:
 
 def _as_written(passages: Passages, slots: Iterable[int]) -> Iterator[Found]:
     """All that have the query in its own letter case, and a few that have it in another."""
-    phrase, others = " ".join(passages.query.bare.split()), 0
+    pattern, others = word_for_word(passages.query.bare), 0
     for slot in slots:
-        is_exact = phrase in " ".join(passages.text(slot).split())
+        is_exact = pattern.search(passages.text(slot)) is not None
         others += not is_exact
         if is_exact or others <= MAX_LIKELY:
             yield slot, is_exact

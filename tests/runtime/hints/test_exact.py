@@ -123,3 +123,9 @@ def test_invisible_marks_around_a_query_change_nothing(query):
 def test_a_traceback_with_a_long_message_is_no_report():
     trace = 'Traceback (most recent call last):\n  File "a.py", line 3, in f\nshop.models.DoesNotExist: '
     assert not ParsedQuery(trace + "no such thing " * 10, None).is_report
+
+
+@pytest.mark.parametrize("mark", ["?.", ">=", "=> {"])
+def test_quoted_punctuation_gives_the_text_that_holds_it(mark):
+    documents = {"other": "if (a > b) { return a.b }", "it": f"check(a {mark} b)", "hidden": f"a {mark} c"}
+    assert first(f'"{mark}"', documents, allow=["other", "it"]) == "it"

@@ -322,3 +322,9 @@ def test_a_definition_at_the_end_of_a_large_source_file_is_found(tree, model):
         == repository.references("narrowUnion")[0].path
         == "checker.ts"
     )
+
+
+def test_a_piece_of_code_is_not_exact_inside_longer_words(tree):
+    files = {"a.py": "ok = count > limit and discount >= limited\n", "b.py": "ok = count >= limit\n"}
+    matches = runtime.Repository(tree(files)).search("count >= limit")
+    assert [match.path for match in matches if match.exact] == ["b.py"]
