@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-import runtime
 from formats import saved_index
 from runtime import Repository
-from runtime.repo import commits, compact, parsing, survey
+from runtime.repo import commits, compact, parsing
 
 WORDS = [
     "retry",
@@ -37,14 +36,7 @@ QUERIES = [
 SECRET = "hunterzwoelf"
 
 
-@pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
-
-
-@pytest.fixture(autouse=True)
-def settled(monkeypatch):
-    monkeypatch.setattr(survey, "SETTLING_NANOSECONDS", 0)
+pytestmark = pytest.mark.usefixtures("settled")
 
 
 @pytest.fixture

@@ -26,11 +26,6 @@ SHOP = {
 
 
 @pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
-
-
-@pytest.fixture(scope="module")
 def shop(tmp_path_factory, model):
     return repository_of(SHOP, tmp_path_factory.mktemp("shop"), model)
 

@@ -9,21 +9,13 @@ from pathlib import Path
 
 import pytest
 
-import runtime
 from runtime import InputError, Repository
-from runtime.repo import locking, parsing, survey, tracking, walking
+from runtime.repo import locking, parsing, tracking, walking
 
 PAY = "def refund_order():\n    pass\n"
 
 
-@pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
-
-
-@pytest.fixture(autouse=True)
-def settled(monkeypatch):
-    monkeypatch.setattr(survey, "SETTLING_NANOSECONDS", 0)
+pytestmark = pytest.mark.usefixtures("settled")
 
 
 def names(repository):

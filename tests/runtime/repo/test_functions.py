@@ -39,11 +39,6 @@ SHOP = {"shop/ledger.py": LEDGER} | {
 }
 
 
-@pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
-
-
 def test_a_report_gets_several_functions_of_the_file_that_it_points_to(tree, model):
     report = f"Ledger.post stores a wrong amount\n\n{STORY * 3}\n`Ledger.post(entry)` calls `round_amount()`."
     matches = Repository(tree(SHOP), model).search(report, 3)

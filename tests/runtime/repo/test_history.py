@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import runtime
 from runtime import Repository
 from runtime.repo import history
 from runtime.repo.features import FILE_FEATURES
@@ -15,11 +14,6 @@ TWINS = {
     f"app/{name}.py": "def export(rows):\n    return write(rows)\n" for name in ("alpha", "beta", "gamma")
 }
 QUERY = "export drops the timezone of a date"
-
-
-@pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
 
 
 def git(folder, *arguments, author="Ann Example"):

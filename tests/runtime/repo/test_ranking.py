@@ -48,11 +48,6 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
-
-
-@pytest.fixture(scope="module")
 def repository(tmp_path_factory, model):
     root = tmp_path_factory.mktemp("shop")
     for path, text in FILES.items():

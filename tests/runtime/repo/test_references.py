@@ -41,11 +41,6 @@ ROLES = {
 }
 
 
-@pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
-
-
 def test_references_are_the_lines_that_a_plain_scan_finds(tree, model):
     draw = random.Random(0)
     names = [

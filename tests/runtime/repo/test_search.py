@@ -34,15 +34,7 @@ FILES = {
 }
 
 
-@pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
-
-
-@pytest.fixture(autouse=True)
-def settled(monkeypatch):
-    """Files count as old at once, so that tests reach the path that trusts their status."""
-    monkeypatch.setattr(survey, "SETTLING_NANOSECONDS", 0)
+pytestmark = pytest.mark.usefixtures("settled")
 
 
 @pytest.fixture

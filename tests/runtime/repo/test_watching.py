@@ -8,16 +8,10 @@ import sys
 
 import pytest
 
-import runtime
 from runtime import Repository
 from runtime.repo import walking
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux is watched")
-
-
-@pytest.fixture(scope="module")
-def model():
-    return runtime.load("code")
 
 
 @pytest.fixture
