@@ -32,10 +32,10 @@ web: .venv/base web-toolchain $(WEB)/libraries.done
 
 # It is built again when its script says something else, and not when a checkout only touches that.
 web-toolchain:
-	@cmp -s web/toolchain.sh $(WEB)/toolchain.done || $(MAKE) -sB $(WEB)/toolchain.done
+	@cmp -s web/toolchain.sh $(WEB)/toolchain.done || { rm -f $(WEB)/toolchain.done && $(MAKE) -s $(WEB)/toolchain.done; }
 
 $(WEB)/toolchain.done:
-	$(call quietly,Installing Emscripten and compiling CPython (several minutes),rm -f $@ && web/toolchain.sh $(WEB))
+	$(call quietly,Installing Emscripten and compiling CPython (several minutes),web/toolchain.sh $(WEB))
 	@cp web/toolchain.sh $@
 
 $(WEB)/libraries.done: web/libraries.txt | .venv/base
