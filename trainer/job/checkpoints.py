@@ -26,6 +26,12 @@ CHECKSUM_BYTES = 16
 _MISSING: Any = object()
 
 
+class _KeyPickler(pickle.Pickler):
+    def persistent_id(self, value: object) -> list[str] | None:
+        """A set's order differs between processes, and CPython's fast mode fails after fifty frozen ones."""
+        return sorted(map(repr, value)) if isinstance(value, set | frozenset) else None
+
+
 class Checkpoints:
     """The steps of the job with this digest. Without one, nothing is kept."""
 
@@ -78,7 +84,7 @@ class Checkpoints:
             return None
         digest = xxhash.xxh3_128()
         hashing_file = SimpleNamespace(write=lambda data: digest.update(pickle.PickleBuffer(data).raw()))
-        pickler = pickle.Pickler(hashing_file, pickle.HIGHEST_PROTOCOL)
+        pickler = _KeyPickler(hashing_file, pickle.HIGHEST_PROTOCOL)
         pickler.fast = True  # so that equal keys pickle alike, whichever of their parts are shared
         try:
             pickler.dump(key)

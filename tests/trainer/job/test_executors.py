@@ -135,3 +135,12 @@ def test_an_unreachable_scheduler_is_refused(monkeypatch):
         for address in (f"tcp://127.0.0.1:{unlistening.getsockname()[1]}", ""):
             with pytest.raises(runtime.InputError, match="cannot reach"):
                 executors.open_executor(address)
+
+
+def test_a_step_whose_key_holds_many_sets_is_resumed(monkeypatch):
+    monkeypatch.setattr("trainer.job.checkpoints.COSTLY_SECONDS", 0)
+    monkeypatch.setattr("trainer.job.checkpoints.BYTES_PER_SECOND", float("inf"))
+    menus = [frozenset({"a", str(number)}) for number in range(100)]
+    assert Checkpoints("job").step(menus, lambda: "first") == "first"
+    assert Checkpoints("job").step(menus, lambda: "second") == "first"
+    assert Checkpoints("job").step(menus[1:], lambda: "other") == "other"
