@@ -1,17 +1,18 @@
 """`riido code`: search a repository."""
 
+from __future__ import annotations
+
 import argparse
 import json
+from typing import TYPE_CHECKING
 
 from runtime.cli import repositories
 from runtime.cli.exits import printable
 from runtime.cli.highlight import add_color_flag
-from runtime.repo import answers
-from runtime.repo.answers import Shown
-from runtime.repo.budgets import checked_tokens
-from runtime.repo.repository import MAX_RESULTS
-from runtime.repo.snippets import Line, snippet
-from runtime.search.query import ParsedQuery
+from runtime.repo.budgets import MAX_RESULTS, checked_tokens
+
+if TYPE_CHECKING:
+    from runtime.repo.answers import Shown
 
 EXAMPLE = """riido code "where are retries handled"
 riido code DiskCache.evict ~/src/shop --tokens 2000
@@ -35,11 +36,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     tokens = None if arguments.tokens is None else checked_tokens(arguments.tokens)
-    limit = (
-        arguments.limit if arguments.limit is not None else tokens // answers.HEADING_TOKENS if tokens else 10
-    )
-    repository, filters = (
-        repositories.open_once(arguments.folder, arguments),
+    repository = repositories.open_once(arguments.folder, arguments)
+    from runtime.repo import answers
+    from runtime.repo.snippets import snippet
+    from runtime.search.query import ParsedQuery
+
+    usual_limit = tokens // answers.HEADING_TOKENS if tokens else 10
+    limit, filters = (
+        usual_limit if arguments.limit is None else arguments.limit,
         repositories.filters_of(arguments),
     )
     matches = repository.search(arguments.query, limit, **filters)
@@ -47,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
     if tokens:
         shown = next(answers.in_budget(repository.last_seen(), matches, query, tokens))
     else:
-        shown = [Shown(match, None if arguments.json else snippet(match, query)) for match in matches]
+        shown = [answers.Shown(match, None if arguments.json else snippet(match, query)) for match in matches]
     if arguments.json:
         print(json.dumps([one.match._asdict() for one in shown if one.lines is None], indent=2))
     elif shown:
@@ -58,9 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _render(shown: Shown, is_marked: bool, arguments: argparse.Namespace) -> str:
     if shown.lines is None:
-        lines = [
-            repositories.shown_line(Line(0, text, []), arguments) for text in shown.match.text.split("\n")
-        ]
+        lines = [repositories.shown_text(text) for text in shown.match.text.split("\n")]
     else:
         lines = [f"{line.number:>6}  {repositories.shown_line(line, arguments)}" for line in shown.lines]
     heading = shown.heading(repositories.shown_path(shown.match.path, arguments), is_marked)

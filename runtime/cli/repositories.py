@@ -1,18 +1,22 @@
 """What the commands that search a repository share."""
 
+from __future__ import annotations
+
 import argparse
 import gc
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from runtime.cli.commands import add_lexicon_flag, add_trust_flags, lexicon_of, load_model
 from runtime.cli.exits import printable
 from runtime.cli.highlight import highlighted, wants_color
-from runtime.repo.filters import CONTENTS
-from runtime.repo.repository import Repository
-from runtime.repo.snippets import Line
+from runtime.repo.kinds import CONTENTS
 from runtime.repo.survey import start_survey
+
+if TYPE_CHECKING:
+    from runtime.repo.repository import Repository
+    from runtime.repo.snippets import Line
 
 
 def add_folder_argument(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +44,11 @@ def filters_of(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def open_once(folder: str, arguments: argparse.Namespace) -> Repository:
-    """For a process that asks one question."""
+    """For a process that asks one question. What a command imports after this overlaps the survey."""
     gc.disable()  # The process is short, and its many tuples form no cycles.
     survey = start_survey(folder)
+    from runtime.repo.repository import Repository
+
     model = load_model(arguments.model, arguments)
     return Repository(folder, model, lexicon=lexicon_of(arguments), early_survey=survey)
 
@@ -62,9 +68,9 @@ def shown_path(path: str, arguments: argparse.Namespace) -> str:
 
 
 def shown_line(line: Line, arguments: argparse.Namespace) -> str:
+    return highlighted(line.text, line.spans if wants_color(arguments) else [], shown_text)
+
+
+def shown_text(text: str) -> str:
     """Safe for a terminal, with its tabs."""
-    return highlighted(line.text, line.spans if wants_color(arguments) else [], _printable_code)
-
-
-def _printable_code(text: str) -> str:
     return "\t".join(map(printable, text.split("\t")))

@@ -1,4 +1,4 @@
-"""How much of a model's context a text takes."""
+"""How much an answer may hold, and how much of a model's context a text takes."""
 
 import math
 from numbers import Integral
@@ -6,6 +6,7 @@ from numbers import Integral
 from formats.errors import InputError, brief
 
 BYTES_A_TOKEN = 3.6  # Tokenisers differ. The usual ones put about four bytes of code in a token.
+MAX_RESULTS = 200
 MIN_TOKENS, MAX_TOKENS = 50, 100_000
 
 

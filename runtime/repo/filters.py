@@ -8,14 +8,9 @@ from typing import NamedTuple
 from formats.errors import InputError, brief
 from runtime.repo import walking
 from runtime.repo.entries import KINDS, FileEntry
+from runtime.repo.kinds import CONTENTS
 from runtime.repo.languages import LANGUAGES, language_named
 
-CONTENTS = {
-    "code": ("source", "header", "example", "generated"),
-    "tests": ("test",),
-    "docs": ("docs", "changelog"),
-    "config": ("source", "example", "data", "manifest"),  # of which `_is_config` keeps some
-}
 MAX_PATTERNS = 1000  # after braces are expanded
 
 _CONFIG_NAME = (

@@ -8,7 +8,7 @@ import functools
 import json
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from pathlib import PurePath
 from typing import NamedTuple
@@ -24,6 +24,8 @@ MAX_RULE_FILE_BYTES = 10_000_000
 _SPARE_STARS = r"(?m)(\\.)|((?:^!?|(?<=/))\*\*(?=\**+(?:/| *+$))|\*)\**+"
 # Git can take time exponential in the wildcards of one name, or in `**`.
 _COSTLY_PATTERN = re.compile(r"^(?!#)(?:(?:.*/)?(?:[^*/\n]*+\*++){7}|(?>.*?\*\*){7})", re.MULTILINE)
+
+Paths = Iterable[str | os.PathLike[str]]
 
 
 class WorkTree:
@@ -41,11 +43,11 @@ class WorkTree:
             with contextlib.suppress(git.GitMissingError, git.RefusedRepositoryError):
                 index = git.read(top, "ls-files", "-z")
         self.is_repository = index is not None
-        self.tracked: set[str] = set()
-        for name in os.fsdecode(index or b"").replace("/", os.sep).split("\0"):
-            while name and (path := self._prefix + name) not in self.tracked:
-                self.tracked.add(path)
-                name = name.rpartition(os.sep)[0]
+        names = os.fsdecode(index or b"").replace("/", os.sep).split("\0")[:-1]
+        self.tracked: set[str] = set()  # files, and the folders above them
+        while names:
+            self.tracked.update([self._prefix + name for name in names])
+            names = list({name.rpartition(os.sep)[0] for name in names} - {""})
 
     def ignored(self, paths: Collection[str]) -> set[str] | None:
         """Those of these untracked paths that Git ignores, or None without Git."""
@@ -218,27 +220,31 @@ def rules_above(root: str) -> tuple[Rules, list[str]]:
         if _is_ignored(rules.search_files, inner, True):
             for file in rules.search_files:
                 file.spare(inner)
-        if len(folder) >= len(top) and ignored([(rules._replace(search_files=()), {inner: True})]):
+        if len(folder) >= len(top) and ignored([(rules._replace(search_files=()), [], [inner])]):
             files += rules.tree.settings_files()
             rules = Rules(WorkTree(inner), (), rules.search_files)
     return rules, files
 
 
-def ignored(folders: list[tuple[Rules, dict[str, bool]]]) -> set[str]:
+def ignored(listings: Iterable[tuple[Rules, Paths, Paths]]) -> set[str]:
     """The ignored paths of many folders, with one call of Git for each work tree.
 
-    A folder is given as its rules, and whether each of its paths is itself a folder.
+    A folder is given as its rules, its files and its subfolders.
     """
     found: set[str] = set()
     questions: dict[tuple[WorkTree, bool], dict[str, tuple[Rules, bool]]] = {}
-    for rules, paths in folders:
+    for rules, files, folders in listings:
+        asks_git = rules.git_files or rules.tree.is_repository
+        if not (asks_git or rules.search_files):
+            continue
+        paths = dict.fromkeys(map(os.fspath, files), False) | dict.fromkeys(map(os.fspath, folders), True)
         if rules.search_files:
             found.update(path for path in paths if _is_ignored(rules.search_files, path, paths[path]))
-        if rules.git_files or rules.tree.is_repository:
+        if asks_git and (untracked := paths.keys() - rules.tree.tracked):
             asked = questions.setdefault((rules.tree, all(file.suits_git for file in rules.git_files)), {})
-            asked.update((path, (rules, paths[path])) for path in paths.keys() - rules.tree.tracked)
+            asked.update((path, (rules, paths[path])) for path in untracked)
     for (tree, suits_git), asked in questions.items():
-        answer = tree.ignored(asked) if asked and suits_git else None
+        answer = tree.ignored(asked) if suits_git else None
         if answer is None:
             answer = {path for path, (at, is_folder) in asked.items() if _git_ignores(at, path, is_folder)}
         found |= answer & asked.keys()

@@ -4,6 +4,14 @@ import re
 
 from runtime.repo.languages import language_of
 
+# The kinds that a search for each content may see.
+CONTENTS = {
+    "code": ("source", "header", "example", "generated"),
+    "tests": ("test",),
+    "docs": ("docs", "changelog"),
+    "config": ("source", "example", "data", "manifest"),  # of which `filters` keeps some
+}
+
 _TEST_PATH = re.compile(
     r"""(?:^|/) (?: (?:[^/]*[._-])? (?i:tests?) | [^/]*[a-z]Tests? | [^/]*\.Tests?\.[^/]*
         | (?i:specs?|fixtures) | testdata | e2e | __(?:tests|mocks|snapshots)__ ) /

@@ -13,7 +13,7 @@ from runtime.hints.ranker import Ranker
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
 from runtime.repo import references, walking
-from runtime.repo.budgets import checked_tokens
+from runtime.repo.budgets import MAX_RESULTS, checked_tokens
 from runtime.repo.candidates import TreePassages
 from runtime.repo.entries import KINDS, Extent, Match, Symbol
 from runtime.repo.features import LONG, SETS
@@ -30,7 +30,6 @@ from runtime.search.query import ParsedQuery
 from runtime.search.stages import search
 
 MAX_QUERY_CHARACTERS = 100_000
-MAX_RESULTS = 200
 EVERYTHING = Filter((), (), None)
 
 

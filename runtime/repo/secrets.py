@@ -1,6 +1,7 @@
 """Recognises files that usually hold secrets, so that no index or training set copies them."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 
@@ -92,15 +93,11 @@ _KEY_STARTS = (
 )
 
 
-def has_secret_path(path: str) -> bool:
-    """Whether files at such a path, as `.env`, `id_rsa.bak` or `secrets/db.txt`, usually hold secrets."""
-    folder, _, name = path.rpartition("/")
-    return _is_secret_name(name) or (_is_secret_folder(folder) and not _is_written(language_of(name)))
-
-
-@lru_cache(1)  # A walk lists a folder's files together.
-def _is_secret_folder(folder: str) -> bool:
-    return _SECRET_FOLDER.search(f"{folder.lower()}/") is not None
+def name_test(folder: str) -> Callable[[str], bool]:
+    """Tells which of a folder's files usually hold secrets, as `.env` and `secrets/db.txt` do."""
+    if _SECRET_FOLDER.search(folder.lower()):
+        return lambda name: _is_secret_name(name) or not _is_written(language_of(name))
+    return _is_secret_name
 
 
 @lru_cache(_KEPT_NAMES)

@@ -19,11 +19,11 @@ import runtime
 from formats.errors import RiidoError, brief
 from runtime.repo import answers
 from runtime.repo.answers import Shown
-from runtime.repo.budgets import MAX_TOKENS, MIN_TOKENS
+from runtime.repo.budgets import MAX_RESULTS, MAX_TOKENS, MIN_TOKENS
 from runtime.repo.entries import Match
 from runtime.repo.folders import Folders
 from runtime.repo.references import checked_names
-from runtime.repo.repository import MAX_RESULTS, Repository
+from runtime.repo.repository import Repository
 from runtime.repo.snippets import snippet
 from runtime.search.query import ParsedQuery
 

@@ -53,6 +53,15 @@ class _Folder(NamedTuple):
     is_environment: bool = False  # a part of a virtual environment, entered only for its tracked files
 
 
+class _Listing(NamedTuple):
+    """A folder's entries, and those of them that are searched unless a rule hides them, by name."""
+
+    folder: _Folder
+    entries: dict[str, os.DirEntry[str]]
+    files: list[os.DirEntry[str]]
+    folders: list[os.DirEntry[str]]
+
+
 def resolve_root(folder: FilePath) -> str:
     """The absolute path of a folder that a user named."""
     # An agent's settings, like a program, pass `~` as it is written.
@@ -116,28 +125,19 @@ def walk(
                 trees.add(folder.rules.tree)
                 for file in folder.rules.tree.settings_files():
                     watch(file, False)
-            wanted = _candidates(folder, entries)
-            if not folder.is_whole:
-                wanted = [entry for entry in wanted if folder.prefix + entry.name in on_the_way]
-            listings.append((folder, wanted, entries))
-        ignored = ignoring.ignored(
-            [
-                (folder.rules, {entry.path: entry.is_dir() for entry in wanted})
-                for folder, wanted, _ in listings
-            ]
-        )
+            listings.append(_listing(folder, entries, on_the_way))
+        ignored = ignoring.ignored([(one.folder.rules, one.files, one.folders) for one in listings])
         level = []
-        for folder, wanted, entries in listings:
-            for entry in wanted:
-                path = folder.prefix + entry.name
-                if entry.path in ignored or not (status := _status(entry)):
-                    continue
-                if entry.is_dir():
+        for folder, entries, files, folders in listings:
+            for entry in files:
+                if entry.path not in ignored and (status := _status(entry)) and status.st_size:
+                    yield folder.prefix + entry.name, status
+            for entry in folders:
+                if entry.path not in ignored and (status := _status(entry)) and not _is_junction(status):
+                    path = folder.prefix + entry.name
                     is_whole = folder.is_whole or path in (only or ())
                     inside = (folder.is_gits, _is_environment(folder, entry.name, entries))
                     level.append(_Folder(entry.path, f"{path}/", folder.rules, is_whole, *inside))
-                elif status.st_size and not secrets.has_secret_path(path):
-                    yield path, status
 
 
 def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
@@ -148,16 +148,21 @@ def _entries(folder: str) -> dict[str, os.DirEntry[str]]:
         return {}
 
 
-def _candidates(folder: _Folder, entries: dict[str, os.DirEntry[str]]) -> list[os.DirEntry[str]]:
-    """The entries of a folder that are searched unless a rule hides them, by name."""
-    found = [entries[name] for name in sorted(entries.keys() - _SKIPPED_NAMES)]
-    found = [entry for entry in found if not entry.is_symlink()]
+def _listing(folder: _Folder, entries: dict[str, os.DirEntry[str]], on_the_way: set[str]) -> _Listing:
+    names = sorted(entries.keys() - _SKIPPED_NAMES)
+    if not folder.is_whole:
+        names = [name for name in names if folder.prefix + name in on_the_way]
+    found = [entries[name] for name in names]
     if folder.is_gits:
-        return [entry for entry in found if entry.is_dir() and entry.name not in _GITS_FOLDERS]
-    if folder.is_environment or "pyvenv.cfg" in entries:
+        found = [one for one in found if one.is_dir() and one.name not in _GITS_FOLDERS]
+    elif folder.is_environment or "pyvenv.cfg" in entries:
         tracked = folder.rules.tree.tracked
-        return [one for one in found if one.path in tracked or not _is_environment(folder, one.name, entries)]
-    return found
+        found = [
+            one for one in found if one.path in tracked or not _is_environment(folder, one.name, entries)
+        ]
+    is_secret = secrets.name_test(folder.prefix)
+    files = [one for one in found if one.is_file(follow_symlinks=False) and not is_secret(one.name)]
+    return _Listing(folder, entries, files, [one for one in found if one.is_dir(follow_symlinks=False)])
 
 
 def _is_environment(folder: _Folder, name: str, names: Collection[str]) -> bool:
@@ -176,16 +181,17 @@ def _is_in_git_folder(root: str) -> bool:
 
 
 def _status(entry: os.DirEntry[str]) -> os.stat_result | None:
-    """The status of a regular file or folder; None for a pipe, a Windows junction or what has gone."""
+    """None for what has gone."""
     try:
-        status = entry.stat(follow_symlinks=False)
+        return entry.stat(follow_symlinks=False)
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return None
     except OSError as error:
         raise InputError(f"cannot read {entry.path}: {reason(error)}") from None
-    if entry.is_dir():
-        return None if getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE else status
-    return status if entry.is_file() else None
+
+
+def _is_junction(status: os.stat_result) -> bool:
+    return bool(getattr(status, "st_reparse_tag", 0) & _NAME_SURROGATE)
 
 
 def _is_foreign(folder: _Folder, names: Collection[str], root: str) -> bool:

@@ -134,7 +134,7 @@ def key_seeds():
 def source(data):
     ending, content = _ending_and_content(data)
     path = "file" + ending
-    secrets.has_secret_path(os.fsdecode(data[:100]))
+    secrets.name_test(os.fsdecode(data[:100]))(os.fsdecode(data[:100]))
     secrets.holds_private_key(content)
     declared_name(content.decode(errors="replace"))
     cut = passages.split(path, content)
