@@ -237,7 +237,7 @@ def ignored(listings: Iterable[tuple[Rules, Paths, Paths]]) -> set[str]:
         asks_git = rules.git_files or rules.tree.is_repository
         if not (asks_git or rules.search_files):
             continue
-        paths = dict.fromkeys(map(os.fspath, files), False) | dict.fromkeys(map(os.fspath, folders), True)
+        paths = {os.fspath(one): False for one in files} | {os.fspath(one): True for one in folders}
         if rules.search_files:
             found.update(path for path in paths if _is_ignored(rules.search_files, path, paths[path]))
         if asks_git and (untracked := paths.keys() - rules.tree.tracked):
