@@ -1,11 +1,13 @@
-"""Fuzz targets for what users write: tables, logs, translations, keys, source files and ignore rules.
+"""Fuzz targets for what users write: tables, workbooks, logs, translations and keys.
 
 Where a file's name chooses its parser, the first line of the input is that name's ending.
 """
 
 import io
-import os
+import json
+import math
 import re
+import struct
 import tempfile
 import zipfile
 from contextlib import suppress
@@ -15,17 +17,16 @@ from pathlib import Path
 from formats import minisign
 from formats.errors import RiidoError
 from runtime.labels.reading import read_items
-from runtime.repo import ignoring, passages, secrets, syntax
-from runtime.repo.languages import LANGUAGES, language_of
-from runtime.search.names import declared_name
 from runtime.tables import AS_SAVED
+from runtime.tables.number_formats import BUILT_IN, NumberFormat
 from tests import frozen
 from trainer.data.reading import read_pairs
+from trainer.lexicon.locales import split_locale
+from trainer.lexicon.messages import without_mnemonics, wordings
 from trainer.lexicon.reading import read_translations
 from trainer.ngram.log_reading import read_log, refuse_log_as_text
 
 SCRATCH = tempfile.TemporaryDirectory()
-SHEET = "xl/worksheets/sheet1.xml"
 
 TABLES = [
     b'.csv\nMenu, 2027\n\nlabel,query,aliases,weight\nProfile,me,"Account|You",3\n"Two\nlines",x,,1.5\n',
@@ -34,6 +35,7 @@ TABLES = [
     b'.json\n[{"label": "Profile", "query": "me", "aliases": ["You"], "fields": {"roles": ["a"]}}, "Plain"]',
     b'.jsonl\n{"id": 7, "label": "Profile", "query": "me", "weight": 2}\n{"label": "B", "query": "b"}\n',
     b".txt\nProfile\nMembers\n",
+    b'.csv\nquery,label,clicks\nme,Profile,"1,200"\nzz,(nothing),3\nyy,NULL,2.0\n',
 ]
 LOGS = [
     b".csv\ntimestamp,query,email,session_id\n1,open file,a@b.c,s1\n2,open file,d@e.f,s2\n",
@@ -44,32 +46,33 @@ LOGS = [
 TRANSLATIONS = [
     b'.po\nmsgid ""\nmsgstr "Language: de\\n"\n\n#, c-format\nmsgid "Open %s"\nmsgstr "%s \xc3\xb6ffnen"\n',
     b'.po\nmsgctxt "a"\nmsgid "file"\nmsgid_plural "files"\nmsgstr[0] "Datei"\nmsgstr[1] "Dateien"\n',
+    b'.po\nmsgid ""\nmsgstr "Content-Type: a; charset=latin-1\\n"\n\nmsgid "_Go"\nmsgstr "L_\xf6s"\n',
     b".csv\nen,de\nClose,Schlie\xc3\x9fen\n",
+    b'.arb\n{"@@locale": "de_DE", "a": "{n, plural, =1{Datei} other{# Dateien}}", "@a": {"b": "c"}}',
+    b'.json\n{"a": "Datei", "b": {"c": ["{g, select, f{ihr} other{sein}} Name"]}}',
 ]
-SOURCES = [
-    b'.py\n# Reads.\n@cache\nclass A(B):\n    async def read(self):\n        """Why."""\n        return 1\n',
-    b".go\npackage a\n\n// Close stops.\nfunc (s *S[T]) Close() error { return nil }\ntype S struct{}\n",
-    b".ts\nexport default function(a) {}\nexport const b = async (c: C) => {}\nclass D { e() {} }\n",
-    b".cpp\nnamespace a { template <class T> struct B { B(); int c() const { return 1; } }; }\n",
-    b".rs\n/// Why.\n#[inline]\nimpl<T> A for B<T> { pub fn c(&self) {} }\nmod d { fn e() {} }\n",
-    b".rb\nmodule A\n  # Why.\n  def self.b(c)\n    c\n  end\nend\n",
-    b'.env.bak\n"-----BEGIN PRIVATE KEY-----\\n" + "' + b"Ab1+" * 12 + b'"\n',
-    *(
-        f"{language.suffixes.split()[0]}\nclass A {{ int b() {{ c(); }} }}\n".encode()
-        for language in LANGUAGES
-    ),
+ENGLISH = {"a": "{n, plural, one{file} other{# files}}", "b": {"c": ["their name"]}}
+MESSAGES = [
+    b"{n, plural, offset:1 =0{keine} one{# Datei} other{# Dateien}}\n{n, plural, one{# file} other{# files}}",
+    b"l'{item} {g, select, f{{n, selectordinal, one{1re} other{#e}}} other{'{'x'}'}}\n{item, number, ::K}",
+    b"Ein_stellungen <b>{0}</b>\nPr~eferences",
 ]
-IGNORE_RULES = [b"# note\n*.log\n!keep.log\n/build/\ndocs/**\n**/a/[b-d]?\n\\#e\\ \n"]
+NUMBER_FORMATS = [
+    *sorted(set(BUILT_IN.values())),
+    '[>=1000]#,##0.0,"k";[Red][<0]-0.0?;General;@',
+    "[$€-407] * #,##0.00_);000\\-0000;# ?/16",
+    "[$-409]dddd, mmmm d, yyyy hh:mm:ss.000 AM/PM",
+]
 
 
-def _ending_and_content(data):
+def ending_and_content(data):
     ending, _, content = data.partition(b"\n")
     return re.sub(rb"[^\w.]", b"", ending[:9]).decode(), content
 
 
 def _read_with_each(data, *readers):
     """Raises the last reader's refusal alone."""
-    ending, content = _ending_and_content(data)
+    ending, content = ending_and_content(data)
     path = Path(SCRATCH.name, "file" + ending)
     path.write_bytes(content)
     try:
@@ -92,7 +95,17 @@ def log(data):
 
 
 def translations(data):
-    _read_with_each(data, lambda path: read_translations([path], AS_SAVED))
+    english = Path(SCRATCH.name, "en.json")
+    english.write_text(json.dumps(ENGLISH))
+    is_locale = data.startswith((b".json", b".arb"))
+    _read_with_each(data, lambda path: read_translations([path] + [english] * is_locale, AS_SAVED))
+
+
+def message(data):
+    """A translation, and its English on the next line."""
+    text, _, english = data.decode(errors="replace").partition("\n")
+    split_locale(text)
+    assert wordings(*without_mnemonics(text, english))
 
 
 @cache
@@ -100,19 +113,46 @@ def workbook_parts():
     import openpyxl
 
     book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in [["Menu"], ["label", "query", "weight"], ["Profile", "me", 7], [True, None, 1.5]]:
+    for row in [
+        ["Menu"],
+        ["label", "query", "weight"],
+        ["Profile", "me", 7],
+        [True, None, 1.5],
+        [45000, "a"],
+    ]:
         book.active.append(row)
+    book.active["A5"].number_format, book.active["D5"] = "mmm yyyy", "=1+1"
+    book.active.merge_cells("B3:B4")
     book.save(file)
     with zipfile.ZipFile(file) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+        names = [name for name in archive.namelist() if not re.search("docProps|theme|Content_Types", name)]
+        return {name: archive.read(name) for name in names}
 
 
-def workbook(sheet):
-    file = io.BytesIO()
+def workbook_seeds():
+    return [bytes([number]) + part for number, part in enumerate(workbook_parts().values())]
+
+
+def workbook(data):
+    """The first byte chooses the part that the others replace."""
+    parts, file = workbook_parts(), io.BytesIO()
+    replaced = list(parts)[sum(data[:1]) % len(parts)]
     with zipfile.ZipFile(file, "w") as archive:
-        for name, part in (workbook_parts() | {SHEET: sheet}).items():
+        for name, part in (parts | {replaced: data[1:]}).items():
             archive.writestr(name, part)
-    _read_with_each(b".xlsx\n" + file.getvalue(), read_items)
+    _read_with_each(b".xlsx\n" + file.getvalue(), read_pairs, read_items)
+
+
+def number_format(data):
+    """Eight bytes of a number, and then a format's code."""
+    [number] = struct.unpack("<d", data[:8].ljust(8))
+    shown = NumberFormat(data[8:].decode(errors="replace"), is_1904=len(data) % 2)
+    for value in filter(math.isfinite, (number, 0.0, -1.5, 45000.999999, 2_899_999.0, 1e308, 5e-324)):
+        assert shown.show(value).value == value
+
+
+def number_format_seeds():
+    return [struct.pack("<d", 1234.5) + code.encode() for code in NUMBER_FORMATS]
 
 
 def key(text):
@@ -129,24 +169,3 @@ def key_seeds():
         minisign.SecretKey(bytes(8), bytes(32)).to_bytes(),
         *map(Path.read_bytes, files),
     ]
-
-
-def source(data):
-    ending, content = _ending_and_content(data)
-    path = "file" + ending
-    secrets.name_test(os.fsdecode(data[:100]))(os.fsdecode(data[:100]))
-    secrets.holds_private_key(content)
-    declared_name(content.decode(errors="replace"))
-    cut = passages.split(path, content)
-    assert all(0 <= passage.start < passage.end <= len(content) for passage in cut.passages)
-    # The helper process hides our own exceptions with the grammars' crashes, and escapes the fuzzer's view.
-    if (cut.declarations or cut.failure) and getattr(language_of(path, content), "grammar", None):
-        syntax.declarations_in(path, content)
-
-
-def ignore_rules(text):
-    file = Path(SCRATCH.name, ".ignore")
-    file.write_bytes(text)
-    rules = ignoring.RuleFile(SCRATCH.name, str(file))
-    for path in ("keep.log", "build", "docs/a/bc", "a" * 200):
-        rules.verdict(os.path.join(SCRATCH.name, path), "." not in path)

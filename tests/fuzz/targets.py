@@ -22,7 +22,7 @@ from runtime.protocol.pages import Pager
 from runtime.protocol.policies import Orderer
 from runtime.protocol.request import FollowUp, Request
 from tests import frozen
-from tests.fuzz import readers, searches
+from tests.fuzz import readers, searches, sources
 
 PROTOCOL = frozen.FOLDER.parent / "protocol"
 REQUEST = {
@@ -42,6 +42,10 @@ class Target(NamedTuple):
 def model(payload):
     loaded = from_bytes(container.frame(payload, level=-5))
     (searches.ask_lexicon if loaded.kind == "lexicon" else frozen.ask_model)(loaded)
+    if loaded.kind == "encoder":
+        runtime.LabelIndex(searches.MENU, loaded, lexicon=None).search_many(["pro", "open mail", "not dark"])
+    elif loaded.kind == "ranker" and loaded.repository_coefficients:
+        searches.repository_with(loaded).search("open the config, or a name to send")
 
 
 def model_seeds():
@@ -121,15 +125,26 @@ TARGETS = {
         lambda: [searches.cache_file()[1]],
         refuses_some=False,
     ),
+    "history": Target(lambda file: searches.history_cache(mended(file)), searches.history_seeds),
+    "trace": Target(searches.trace, searches.TRACES.copy, refuses_some=False),
+    "label_options": Target(searches.label_options, searches.LABEL_OPTIONS.copy),
     "query": Target(searches.query, lambda: [text.encode() for text in searches.QUERIES], refuses_some=False),
     "stream": Target(compressed, files(frozen.FOLDER, "*.compressed")),
     "cursor": Target(cursor, cursor_seeds),
     "request": Target(request, request_seeds),
     "table": Target(readers.table, readers.TABLES.copy),
-    "workbook": Target(readers.workbook, lambda: [readers.workbook_parts()[readers.SHEET]]),
+    "workbook": Target(readers.workbook, readers.workbook_seeds),
+    "number_format": Target(readers.number_format, readers.number_format_seeds, refuses_some=False),
     "log": Target(readers.log, readers.LOGS.copy),
     "translations": Target(readers.translations, readers.TRANSLATIONS.copy),
     "key": Target(readers.key, readers.key_seeds),
-    "source": Target(readers.source, readers.SOURCES.copy, refuses_some=False),
-    "ignore": Target(readers.ignore_rules, readers.IGNORE_RULES.copy, refuses_some=False),
+    "message": Target(readers.message, readers.MESSAGES.copy, refuses_some=False),
+    "source": Target(sources.source, sources.SOURCES.copy, refuses_some=False),
+    "recovery": Target(sources.source, sources.DAMAGED_SOURCES.copy, refuses_some=False),
+    "settings": Target(sources.source, sources.SETTINGS.copy, refuses_some=False),
+    "schema": Target(sources.source, sources.SCHEMAS.copy, refuses_some=False),
+    "manual": Target(sources.source, sources.MANUALS.copy, refuses_some=False),
+    "roles": Target(sources.mentions, sources.MENTIONS.copy, refuses_some=False),
+    "commit": Target(sources.commit_message, sources.COMMIT_MESSAGES.copy, refuses_some=False),
+    "ignore": Target(sources.ignore_rules, sources.IGNORE_RULES.copy, refuses_some=False),
 }
