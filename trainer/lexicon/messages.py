@@ -35,7 +35,7 @@ def _parsed(message: str) -> Nodes:
     if len(message) <= MAX_ICU_CHARACTERS and _ICU_CHOICE.search(message):
         # An apostrophe is text to Flutter, as in `l'{item}`, but to ICU it quotes a brace.
         for reading in (message.replace("'", "''"), message):
-            with suppress(SyntaxError):
+            with suppress(SyntaxError, ValueError):  # the second for an offset that is no number
                 return list(_PARSER.parse(reading))
     return [message]
 
