@@ -13,8 +13,11 @@ class Numeral(str):
     value: float
 
 
-def readings(text: str) -> dict[str, float]:
-    """The text's value under each decimal mark that it allows. 1,250 has two values, and 0,750 has one."""
+def readings(text: str, whole: bool) -> dict[str, float]:
+    """The text's value under each decimal mark that it allows. 1,250 has two values, and 0,750 has one.
+
+    :param whole: it should be a whole number, which leaves 1,250 with one value too.
+    """
     found = {}
     grouped = GROUPED_DIGITS.match(text)
     for mark, other in (".,", ",."):
@@ -23,9 +26,10 @@ def readings(text: str) -> dict[str, float]:
             digits = grouped[0].replace(grouped["mark"], "") + text[grouped.end() :]
         if other not in digits and DECIMAL.fullmatch(digits):
             found[mark] = float(digits.replace(",", "."))
-    return found
+    integers = {mark: value for mark, value in found.items() if value.is_integer()}
+    return integers if whole and integers else found
 
 
-def decimal_marks(texts: Iterable[str]) -> set[str]:
+def decimal_marks(texts: Iterable[str], whole: bool) -> set[str]:
     """The marks that some of these numbers cannot do without."""
-    return {mark for found in map(readings, texts) if len(found) == 1 for mark in found}
+    return {mark for text in texts if len(found := readings(text, whole)) == 1 for mark in found}

@@ -40,16 +40,16 @@ class UserTable:
         self.source = source
         self.has_semicolons = has_semicolons
         self.rows: list[Row] = []
-        self._decimal_marks: dict[str, set[str]] = {}
+        self._decimal_marks: dict[tuple[str, bool], set[str]] = {}
 
     def add(self, cells: dict[str, Any], line: int) -> None:
         self.rows.append(Row(cells, self, line))
 
-    def decimal_marks(self, role: str) -> set[str]:
-        if role not in self._decimal_marks:
+    def decimal_marks(self, role: str, whole: bool) -> set[str]:
+        if (role, whole) not in self._decimal_marks:
             texts = {cell.strip() for row in self.rows if type(cell := row.cells.get(role)) is str}
-            self._decimal_marks[role] = decimal_marks(texts)
-        return self._decimal_marks[role]
+            self._decimal_marks[role, whole] = decimal_marks(texts, whole)
+        return self._decimal_marks[role, whole]
 
 
 class Row:
@@ -77,14 +77,12 @@ class Row:
             return cell.value
         if text.isdecimal() and len(text) < 30:
             return float(text)
-        values = readings(text)
+        values = readings(text, whole)
         if not values:
             raise self.refusal(f"{role} is {brief(text)}; expected a number")
-        if whole:
-            values = {mark: value for mark, value in values.items() if value.is_integer()} or values
         if len(set(values.values())) == 1 or not isinstance(cell, str):
             return next(iter(values.values()))
-        marks = self.table.decimal_marks(role)
+        marks = self.table.decimal_marks(role, whole)
         if not marks and "," in text and (whole or not self.table.has_semicolons):
             marks = {"."}
         if len(marks) != 1:

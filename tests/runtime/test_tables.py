@@ -176,5 +176,6 @@ def test_a_number_that_its_column_leaves_open_is_refused(tmp_path, cells, separa
 
 @pytest.mark.parametrize("mark", ",.")
 def test_a_count_has_no_decimals(tmp_path, mark):
-    (tmp_path / "a.csv").write_text(f"query;count\na;1{mark}250\n")
-    assert read_rows(tmp_path / "a.csv", {"query": (), "count": ()})[0].count("count") == 1250
+    (tmp_path / "a.csv").write_text(f"query;count\na;45{mark}000\nb;1{mark}250\n")
+    rows = read_rows(tmp_path / "a.csv", {"query": (), "count": ()})
+    assert [row.count("count") for row in rows] == [45_000, 1250]
