@@ -29,6 +29,8 @@ _COMMENT_OR_BLANK = re.compile(rb"[ \t]*+(?:#.*)?\n?")
 _TEMPLATE_LINE = re.compile(rb"^ *(?:\{\{.*\}\}|\{%.*%\}|<%.*%>) *$", re.MULTILINE)
 _TEMPLATE_VALUE = re.compile(rb"\{\{.{0,500}?\}\}")
 _TRAILING_COMMA = re.compile(rb",(?=(?:\s|//.*+)*+[\]}])")
+# The grammar knows neither an exponent's plus sign, nor what Python writes for a number that is not finite.
+_ODD_NUMBER = re.compile(rb"(?<=[\s:,\[])-?(?:[\d.]++[eE]\+\d++|NaN|Infinity)(?=\s*+[,\]}])")
 
 
 class _Key(NamedTuple):
@@ -58,7 +60,7 @@ def json(source: bytes) -> tuple[list[Declaration], int]:
     """Comments and trailing commas are allowed. A file that is a list holds records, and declares nothing."""
     if re.match(rb"\s*\[", source):
         return [], 0
-    masked = _TRAILING_COMMA.sub(b" ", source)
+    masked = _ODD_NUMBER.sub(lambda number: b"1" * len(number[0]), _TRAILING_COMMA.sub(b" ", source))
     return _read("tree_sitter_json", source, masked, _pairs, _data_keys, repair=False)
 
 

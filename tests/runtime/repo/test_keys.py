@@ -60,3 +60,9 @@ def test_an_error_costs_no_later_key(path, text):
 
 def test_a_table_keeps_its_keys_after_a_bad_first_line():
     assert paths_in("a.toml", "[one]\na = 1\n[two]\nb ? 2\nc = 3\n") == ["one", "one.a", "two", "two.c"]
+
+
+@pytest.mark.parametrize("number", [1e22, -1.5e300, float("nan"), float("-inf")])
+def test_any_number_that_python_writes_is_json(number):
+    cut = split("a.json", json.dumps({"first": number, "last": [number]}).encode())
+    assert ([each.name for each in cut.declarations], cut.failure) == (["first", "last"], "")
