@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -29,3 +30,12 @@ def test_every_wide_kernel_answers_as_its_baseline_does(baseline, build):
     assert answers == baseline
     marked = [path for path in ROOT.glob("runtime/*/*_kernel.py") if b"# build: wide" in path.read_bytes()]
     assert {str(path.parent / build / f"{path.stem}.abi3.so") for path in marked} <= set(files)
+
+
+@pytest.mark.parametrize("unbuilt", ["*.so", "spans_kernel*.so"])
+def test_a_kernel_that_is_not_built_says_how_to_build_it(tmp_path, unbuilt):
+    for package in ("formats", "runtime"):
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns(unbuilt, "*.riido"))
+    line = [sys.executable, "-c", "import runtime; runtime.LabelIndex"]
+    result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+    assert "_kernel.py is not compiled; run `make build`" in result.stderr.splitlines()[-1]

@@ -5,6 +5,10 @@ import sys
 
 from formats.errors import RiidoError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 # Each build beyond the baseline, widest first, and what it needs as Linux names it. setup.py compiles them.
 NEEDS = {
     "avx512": "avx512f avx512bw avx512dq avx512vl avx512_vnni avx512_vpopcntdq avx2 bmi2 popcnt",
@@ -28,19 +32,21 @@ def select_kernels(package_path: list[str]) -> None:
     package_path[:0] = [os.path.join(package_path[0], build) for build in BUILDS[:1]]
 
 
-def _are_compiled() -> bool:
-    """They are files beside this one or, in a browser, linked into the interpreter."""
-    if f"{__name__}._cython" in sys.builtin_module_names:
-        return True
-    return any(name.endswith((".so", ".pyd")) for name in os.listdir(os.path.dirname(__file__)))
+class _CompiledOnly:
+    """Refuses to import a kernel's source. It would be slow and, as its integers would not wrap, wrong."""
+
+    @staticmethod
+    def find_spec(name: str, path: "Sequence[str] | None", target: object = None) -> None:
+        if name.endswith("_kernel") and name.startswith(("runtime.", "trainer.")):
+            stems = [os.path.join(folder, name.rpartition(".")[2]) for folder in path or ()]
+            is_built = any(os.path.exists(stem + end) for stem in stems for end in (".abi3.so", ".pyd"))
+            if not is_built and (sources := [stem for stem in stems if os.path.exists(f"{stem}.py")]):
+                raise RiidoError(
+                    f"the kernel {sources[0]}.py is not compiled; run `make build` in its checkout, "
+                    "or start Python in another folder to use the installed package"
+                )
 
 
-# Interpreted kernels would be slow and, as their integers do not wrap, wrong.
-if not _are_compiled():
-    raise RiidoError(
-        f"the kernels in {os.path.dirname(os.path.dirname(__file__))} are not compiled; run `make build` "
-        "in this checkout, or start Python in another folder to use the installed package"
-    )
-
+sys.meta_path.insert(0, _CompiledOnly)
 BUILDS = _usable_builds()
 select_kernels(__path__)
