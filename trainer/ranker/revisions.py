@@ -35,7 +35,7 @@ def at_revisions(
         repository = Repository(folder, model, cache=False)
         yield from ((repository, question.located(repository)) for question in current)
     if past := [question for question in questions if question.revision]:
-        yield from _checked_out(folder, past, model)
+        yield from _checked_out(folder.resolve(), past, model)
 
 
 def _checked_out(
@@ -55,9 +55,8 @@ def _checked_out(
             shutil.copy(source / "shallow", tree / ".git")
         dated = []
         for question in questions:
-            if found := _git(
-                tree, "rev-list", "--timestamp", "-1", "--end-of-options", str(question.revision)
-            ).split():
+            listing = _git(tree, "rev-list", "--timestamp", "-1", "--end-of-options", str(question.revision))
+            if found := listing.split():
                 dated.append((int(found[0]), found[1], question))
         repository, root = None, tree / folder.relative_to(top)
         for _, revision, question in sorted(dated, key=lambda one: one[0]):
