@@ -34,10 +34,10 @@ BAD_LUCK = 0.01
 # A model that finds fewer of the searches that it was given has not learned them.
 MIN_LEARNED = 0.5
 # However unsure validation is, a model may lose no more than this share of its searches, or this number.
-MAX_LOSS, MAX_LOST = 0.02, 2
+MAX_LOST_SHARE, MAX_LOST_SEARCHES = 0.02, 2
 MAX_GENERATED_LOSS = 0.03
 # In standard deviations: one-sided, at 95% and at 99%.
-CHANCE, RARE_CHANCE = 1.645, 2.33
+Z_95, Z_99 = 1.645, 2.33
 AGREEMENT = "agreement of searches and labels"
 ADVICE = {
     judging.COVERAGE: "add more wordings of each label",
@@ -106,9 +106,8 @@ class MenuTask(Task):
 
     def allowed_loss(self, scores: Scores, baseline: Scores) -> float:
         gaps = np.not_equal(scores.rows[self.metric], baseline.rows[self.metric])
-        return min(CHANCE * math.sqrt(np.count_nonzero(gaps)), max(MAX_LOST, MAX_LOSS * len(gaps))) / len(
-            gaps
-        )
+        by_chance = Z_95 * math.sqrt(np.count_nonzero(gaps))
+        return min(by_chance, max(MAX_LOST_SEARCHES, MAX_LOST_SHARE * len(gaps))) / len(gaps)
 
     def checks(self, model: Encoder, scores: Scores) -> list[Check]:
         figures, before = scores.figures(), self.judge(self.start, "dev").figures()
@@ -118,10 +117,8 @@ class MenuTask(Task):
         if judging.TRAINING in figures:
             checks.append(Check(judging.TRAINING, figures[judging.TRAINING], MIN_LEARNED))
         if judging.GENERATED in figures:
-            bound, note = (
-                round(before[judging.GENERATED] - MAX_GENERATED_LOSS, 6),
-                f"it may be {MAX_GENERATED_LOSS} lower than without training",
-            )
+            bound = round(before[judging.GENERATED] - MAX_GENERATED_LOSS, 6)
+            note = f"it may be {MAX_GENERATED_LOSS} lower than without training"
             checks.append(Check(judging.GENERATED, figures[judging.GENERATED], bound, True, note, bound > 0))
         if self.plan.min_coverage:
             floor = Check(judging.COVERAGE, figures[judging.COVERAGE], self.plan.min_coverage)
@@ -185,7 +182,7 @@ class MenuTask(Task):
         answers = [example.answers for fold in self._folds for example in answerable(fold.held_out)]
         learned = judging.above_chance(np.sum(scores.rows[judging.MEANING]), answers)
         advice = "it fails if searches do not stand beside the labels that were picked for them"
-        return [Check(AGREEMENT, round(max(self._general_agreement, learned), 2), RARE_CHANCE, note=advice)]
+        return [Check(AGREEMENT, round(max(self._general_agreement, learned), 2), Z_99, note=advice)]
 
     @cached_property
     def _general_agreement(self) -> float | None:

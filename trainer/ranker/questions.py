@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from formats.errors import InputError
-from runtime.repo.entries import Symbol
+from runtime.repo.entries import full_name
 from runtime.repo.repository import Repository
 
 PAGE = 10
@@ -69,19 +69,13 @@ def _edited(repository: Repository, path: str, edits: Sequence[int | str]) -> It
     loose, end = {line for line in edits if isinstance(line, int)}, 0
     for one in sorted(symbols, key=lambda one: (one.start_line, -one.end_line)):
         if one.kind == "function" and one.start_line > end:
-            end, lines = (
-                one.end_line,
-                sorted(line for line in loose if one.start_line <= line <= one.end_line),
-            )
+            end = one.end_line
+            lines = sorted(line for line in loose if one.start_line <= line <= end)
             loose.difference_update(lines)
-            if lines or _qualified(one) in edits:
+            if lines or full_name(one.container, one.name) in edits:
                 yield Target(path, one.start_line, one.end_line, tuple(lines), True)
     if loose:
         yield Target(path, min(loose), max(loose), tuple(sorted(loose)))
-
-
-def _qualified(symbol: Symbol) -> str:
-    return f"{symbol.container}.{symbol.name}".lstrip(".")
 
 
 def ranks_of(targets: Iterable[Target], results: Sequence[Lines]) -> set[int]:

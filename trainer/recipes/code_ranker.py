@@ -9,7 +9,6 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 
-from formats.files import write_atomically
 from runtime import models
 from runtime.encoder.model import Encoder
 from runtime.hints.ranker import Ranker
@@ -26,6 +25,7 @@ from trainer.job.task import Body, Candidate
 from trainer.ranker.plan import RankerPlan
 from trainer.ranker.task import RankerTask
 from trainer.recipes.code_repositories import fit_observed, fitted_sets, observations
+from trainer.recipes.files import write_pinned
 
 # Real queries count for more than doc comments, which are easy and come in three sets.
 PLAN = RankerPlan(modes=("fp32",), pulls=(0.01,), objective="listwise", weights=(3, 1, 0.5, 0.4, 0.4, 0.4))
@@ -79,11 +79,7 @@ def main() -> None:
     outcome = run_job(task, arguments.output, None)
     print(report.summary(outcome.report))
     if arguments.pin and outcome.passed:
-        bundled = Path(models.path_of("code"))
-        write_atomically(bundled, [outcome.path.read_bytes()])
-        write_atomically(
-            bundled.with_suffix(".sha256"), [f"{outcome.report['sha256']}  code.riido\n".encode()]
-        )
+        write_pinned(Path(models.path_of("code")), outcome.path.read_bytes())
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from runtime.model import Model
 from runtime.repo.features import KIND_WORDS
@@ -16,6 +16,7 @@ from trainer.data.mining.history import HistoryMiner
 from trainer.ranker.questions import Question
 from trainer.ranker.repository_fitting import Observation, fit_repository, observe
 from trainer.ranker.revisions import at_revisions
+from trainer.recipes.files import json_lines
 
 # What a question of each category counts for. Definitions and strings are found by rule, and translations
 # repeat the questions.
@@ -59,7 +60,7 @@ def question_sets(repos: Path, trees: Path) -> Iterator[QuestionSet]:
             ("translated", root),
             ("history", tree / "history_revision"),
         ]:
-            rows = _rows(source.with_name(f"{name}.jsonl"))
+            rows = json_lines(source.with_name(f"{name}.jsonl"))
             yield QuestionSet(about["github"].lower(), name, folder, list(map(Question.from_row, rows)))
 
 
@@ -68,11 +69,8 @@ def commit_set(history: QuestionSet) -> QuestionSet:
     found: dict[str, list[Question]] = {"edit": [], "other": []}
     for commit in HistoryMiner(str(history.folder), MINED_COMMITS).commits():
         if commit.edits:
-            category = (
-                "edit"
-                if any(kind_of(path, b"") in ("source", "header") for path in commit.edits)
-                else "other"
-            )
+            is_code = any(kind_of(path, b"") in ("source", "header") for path in commit.edits)
+            category = "edit" if is_code else "other"
             found[category].append(Question(commit.subject, (), category, commit.revision, commit.edits))
     return history._replace(
         name="commits", questions=[one for some in found.values() for one in some[:KEPT_COMMITS]]
@@ -82,7 +80,7 @@ def commit_set(history: QuestionSet) -> QuestionSet:
 def issue_sets(file: Path, clones: Path, most: int | None = MAX_ISSUES) -> Iterator[QuestionSet]:
     """:param clones: holds each repository's clone as OWNER/NAME, in lower case. Any may be absent."""
     issues = defaultdict(list)
-    for row in _rows(file):
+    for row in json_lines(file):
         edits = defaultdict(list, row.get("edits", {}))
         for path, _, name in (function.partition(":") for function in row.get("functions", ())):
             edits[path].append(name)
@@ -115,7 +113,3 @@ def observations(sets: Iterable[QuestionSet], model: Model) -> dict[str, list[Ob
 
 def fit_observed(found: Iterable[list[Observation]], start: Coefficients) -> Coefficients:
     return fit_repository([one for some in found for one in some], start, PRIOR, PENALTY)[0]
-
-
-def _rows(file: Path) -> Iterator[dict[str, Any]]:
-    return map(json.loads, file.read_bytes().splitlines())

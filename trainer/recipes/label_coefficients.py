@@ -5,7 +5,6 @@ orders suggestions and learns when to make none.
 """
 
 import argparse
-import hashlib
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -21,17 +20,18 @@ from runtime.labels.features_kernel import FEATURES, LETTER_FEATURES
 from runtime.labels.index import LabelIndex
 from runtime.loading import load, resolve
 from trainer.job.task import Body
+from trainer.menu.cutoffs import LENGTHS
 from trainer.ranker import listwise
 from trainer.ranker.listwise import Listing
+from trainer.recipes.files import write_pinned
 from trainer.recipes.label_properties import generated_sets, switching_sets
-from trainer.recipes.label_searches import Search, SearchSet, catalogs, older_sets, stray_sets, unrelated_sets
+from trainer.recipes.label_searches import Search, SearchSet, catalogs, label_sets, stray_sets, unrelated_sets
 
 MAX_GROWTH = 0.03  # of a cutoff with the logarithm of the number of labels; more empties large catalogs
 SHARPNESS = 28.0  # from a score, which is on the scale of a cosine, to a logit
 PENALTY = 300.0
 FOLLOWING_PENALTY = 10_000.0  # keeps the bundled coefficients, which serve any model, near those of `labels`
 CAUTION = 2.0  # how much more a search with no answer counts with the small model or none, which know less
-LENGTHS = 7  # queries of one to six words have cutoffs of their own, and longer ones share the last
 CUTOFF_FEATURES = (*(f"cutoff {words}" for words in range(1, LENGTHS + 1)), "cutoff growth")
 USUAL_MENU, SMALL_MENU, LARGE_MENU = 150, 20, 2000  # labels
 # Where the fit starts, and stays for what no search shows: no set has weights.
@@ -51,11 +51,11 @@ WEIGHTS = {
 
 
 def all_sets(data: Path, model: Encoder) -> list[SearchSet]:
-    real, older = list(catalogs(data)), list(older_sets(data))
-    commands = [one for one in older if one.kind in ("prefixes", "opposite")]
+    real, judged = list(catalogs(data)), list(label_sets(data))
+    commands = [one for one in judged if one.kind in ("prefixes", "opposite")]
     generated = [each for one in real for each in generated_sets(one, LabelIndex(one.items, model))]
     generated += [each for one in commands for each in switching_sets(one)]
-    return [*real, *older, *generated, *unrelated_sets(real), *stray_sets(data, [*real, *older])]
+    return [*real, *judged, *generated, *unrelated_sets(real), *stray_sets(data, [*real, *judged])]
 
 
 def listings_of(sets: Iterable[SearchSet], model: Encoder | None) -> Iterator[tuple[str, Listing]]:
@@ -139,10 +139,7 @@ def write_model(model: Encoder, body: Body, path: Path) -> None:
         evaluation=model.evaluation,
         level=19,
     )
-    write_atomically(path, file)
-    write_atomically(
-        path.with_suffix(".sha256"), f"{hashlib.sha256(file).hexdigest()}  {path.name}\n".encode()
-    )
+    write_pinned(path, file)
 
 
 def main() -> None:

@@ -12,10 +12,8 @@ MAX_SEARCHES = 200  # of each kind, in each catalog
 SWITCH = re.compile(r"(?:show|enable|toggle) (.+)")
 REVERSE = re.compile(r"(?:hide|disable) (.+)")
 SIDES = (("show", "hide"), ("enable", "disable"), ("start", "stop"), ("connect", "disconnect"))
-ON, OFF = (
-    ("turn on {}", "{} on", "activate {}"),
-    ("turn off {}", "{} off", "no {}", "deactivate {}"),
-)
+ON = ("turn on {}", "{} on", "activate {}")
+OFF = ("turn off {}", "{} off", "no {}", "deactivate {}")
 DOING = ("{} {} on", "turn on {} {}", "enable {} {}")
 UNDOING = (
     "{} {} off",
@@ -39,14 +37,14 @@ NEIGHBOURS = dict(zip("qwertyuiopasdfghjklzxcvbnm", "wertyuioposdfghjklkxcvbnmn"
 def generated_sets(catalog: SearchSet, index: LabelIndex) -> Iterator[SearchSet]:
     """`index` tells which plain searches are answered rightly, and must then stay so in other words."""
     labels = [Search(text, ids) for text, ids in _ids_by(catalog, lambda label: [label]).items()]
-    right = [
+    right_labels, right_searches = [
         [one for one in some(searches, MAX_SEARCHES) if is_right(index, one)]
         for searches in (labels, catalog.searches)
     ]
     kinds = {
-        "request": _as_requests([*right[0][: len(right[1]) or None], *right[1]]),
+        "request": _as_requests([*right_labels[: len(right_searches) or None], *right_searches]),
         "named": _among_other_words(catalog, index),
-        "unfinished": _unfinished(right[1]),
+        "unfinished": _unfinished(right_searches),
         "whole word": _whole_words(catalog),
         "two typos": _two_typos(catalog),
     }
@@ -72,9 +70,8 @@ def is_right(index: LabelIndex, search: Search, limit: int = 1) -> bool:
 
 def _switching_off(catalog: SearchSet) -> Iterator[Search]:
     reversed_things = _ids_by(catalog, REVERSE.findall)
-    for thing, ids in _ids_by(
-        catalog, lambda label: SWITCH.findall(label) if SWITCH.match(label) else []
-    ).items():
+    switched = _ids_by(catalog, lambda label: SWITCH.findall(label) if SWITCH.match(label) else [])
+    for thing, ids in switched.items():
         if thing not in reversed_things:
             yield from (Search(f"{verb} {thing}", ids) for verb in ("hide", "turn off", "disable"))
 

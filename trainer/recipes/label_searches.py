@@ -1,6 +1,5 @@
 """The judged searches that label suggestions are fitted to and measured on."""
 
-import json
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,27 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from trainer.data.beir import BeirFolder
+from trainer.recipes.files import json_lines
 
-OLDER_SETS = ("real-typos", "prefixes", "settings", "apps", "clinc150", "banking77")
+LABEL_SETS = ("real-typos", "prefixes", "settings", "apps", "clinc150", "banking77")
 FOODS = "usda-foods"
 APP_MENUS = (
     "audacity-commands", "blocknote-slash", "inkscape-menus", "jupyterlab-commands", "lomiri-settings",
     "wordpress-blocks",
 )  # fmt: skip
 VERBS = (
-    "turn off",
-    "turn on",
-    "hide",
-    "show",
-    "add",
-    "delete",
-    "new",
-    "change",
-    "stop",
-    "open",
-    "copy",
-    "no",
-)
+    "turn off", "turn on", "hide", "show", "add", "delete", "new", "change", "stop", "open", "copy", "no",
+)  # fmt: skip
 KEYWORDS, UNRELATED = "keywords", "unrelated"
 MAX_SEARCHES = 1200  # of a set
 
@@ -96,17 +85,17 @@ def stray_sets(data: Path, sets: Sequence[SearchSet]) -> Iterator[SearchSet]:
             yield one._replace(kind="stray", searches=searches)
 
 
-def older_sets(data: Path) -> Iterator[SearchSet]:
+def label_sets(data: Path) -> Iterator[SearchSet]:
     """The dev splits of `DATA/labels`, and each category of the palette."""
-    for name in OLDER_SETS:
+    for name in LABEL_SETS:
         yield judged_set(data / "labels" / name, name, "dev")
     for language in ("en", "ko", "ja"):
         items = [
             {"id": row["id"], "label": row[language]}
-            for row in rows_of(data / "labels/palette/commands.jsonl")
+            for row in json_lines(data / "labels/palette/commands.jsonl")
         ]
         kinds = defaultdict(list)
-        for row in rows_of(data / "labels/palette/queries.jsonl"):
+        for row in json_lines(data / "labels/palette/queries.jsonl"):
             if row["language"] == language:
                 kind = (
                     row["category"]
@@ -122,11 +111,7 @@ def older_sets(data: Path) -> Iterator[SearchSet]:
 
 
 def _items_in(path: Path) -> list[dict[str, Any]]:
-    return [{"id": row["_id"], "label": row["title"], "context": row["text"]} for row in rows_of(path)]
-
-
-def rows_of(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+    return [{"id": row["_id"], "label": row["title"], "context": row["text"]} for row in json_lines(path)]
 
 
 def some(searches: list[Search], most: int) -> list[Search]:

@@ -20,6 +20,7 @@ from trainer.lexicon.corpus import SentencePair, sentence_pairs
 from trainer.lexicon.entries import learn_language
 from trainer.lexicon.reversals import EnglishVerbs, with_reversals
 from trainer.lexicon.units import script_of
+from trainer.recipes.files import write_pinned
 from trainer.recipes.han_tables import han_tables
 from trainer.recipes.lexicon_sources import LexiconSources
 
@@ -42,7 +43,8 @@ def main() -> None:
     files["han.txt"] = han_tables(sources, [pair.words.decode() for pair in corpora["zh"]]).encode()
     arguments.output.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        write_atomically(arguments.output / name, content)
+        write = write_pinned if name == "lexicon.riido" else write_atomically
+        write(arguments.output / name, content)
         print(f"{name}: {len(content):,} bytes")
 
 
@@ -67,9 +69,6 @@ def lexicon_files(
     profiles = {name: cues.profile_of(pair.words for pair in pairs) for name, pairs in corpora.items()}
     body = body_of(cues.pack_cues(cues.learn_cues(foreign, english)), scripts, digests, profiles)
     files["lexicon.riido"] = _file(body, digests)
-    files["lexicon.sha256"] = (
-        f"{hashlib.sha256(files['lexicon.riido']).hexdigest()}  lexicon.riido\n".encode()
-    )
     return files
 
 

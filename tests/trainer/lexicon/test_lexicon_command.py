@@ -134,7 +134,7 @@ def read(tree, files):
             "Tiere",
             [("Tiere", "Her cats"), ("Tiere", "Her cat"), ("Tiere", "Their pets")],
         ),
-        ("Files", "{n, plural, offset:- other{Dateien}}", [("{n, plural, offset:- other{Dateien}}", "Files")]),
+        ("Files", "{n, plural, offset:- other{Datei}}", [("{n, plural, offset:- other{Datei}}", "Files")]),
         ("Pr_eferences", "_Einstellungen", [("_Einstellungen", "Preferences")]),
         ("Set max_size", "max_size set_zen", [("max_size setzen", "Set max_size")]),
     ],

@@ -12,6 +12,7 @@ from formats.files import write_atomically
 from trainer.data.mining.commits import CommitLog
 from trainer.recipes.code_commits.mining import Fix, Function, licences_at, mine_clone
 from trainer.recipes.code_sources.licences import require_permissive
+from trainer.recipes.files import json_lines
 
 PINS = Path(__file__).with_name("pins.toml")
 # The same for each, so that no large project teaches its own vocabulary in place of everyone's.
@@ -49,6 +50,6 @@ def _mine(clones: Path, output: Path, name: str, revision: str) -> dict[str, str
 
 
 def _read(file: Path) -> Iterator[Fix]:
-    for fix in (Fix(*json.loads(line)) for line in file.read_bytes().splitlines()):
+    for fix in map(Fix._make, json_lines(file)):
         edited, neighbours = (list(map(Function._make, rows)) for rows in (fix.edited, fix.neighbours))
         yield fix._replace(edited=edited, neighbours=neighbours)

@@ -92,10 +92,12 @@ def mine_clone(clone: Path, revision: str, count: int) -> list[Fix]:
         for message in log.messages(revision, NEWEST_COMMITS)
         if message.parent and is_query(message) and not _TIDYING.search(message.subject)
     }
-    return list(islice(_fixes(log, sorted(messages.values(), key=_promise, reverse=True)), count))
+    return list(
+        islice(_fixes(log, sorted(messages.values(), key=_likeness_to_a_report, reverse=True)), count)
+    )
 
 
-def _promise(message: Message) -> int:
+def _likeness_to_a_report(message: Message) -> int:
     """Higher for a message that speaks of a fault, and says more."""
     words = len(message.subject.split()) + len(message.body.split())
     return min(words, 40) + 20 * bool(_FAULT.search(message.subject)) + 10 * bool(_FAULT.search(message.body))
@@ -137,12 +139,9 @@ def _small_commits(log: CommitLog, commits: list[str]) -> dict[str, list[Change]
     """Those that are under a permissive licence and edit a few short source files, with what to read."""
     changed, sources = log.changes(commits, renames=False), {}
     for commit, changes in changed.items():
-        found = (
-            [one for one in changes if _role(one.path) == "source"]
-            if len(changes) <= MAX_CHANGED_FILES
-            else []
-        )
-        if 0 < len(found) <= MAX_SOURCE_FILES and all(one.old_blob and one.blob for one in found):
+        found = [one for one in changes if _role(one.path) == "source"]
+        is_small = len(changes) <= MAX_CHANGED_FILES and 0 < len(found) <= MAX_SOURCE_FILES
+        if is_small and all(one.old_blob and one.blob for one in found):
             sources[commit] = [one.old_blob for one in found]
     blobs = [blob for found in sources.values() for blob in found]
     long = {blob for blob, size in zip(blobs, log.sizes(blobs), strict=True) if size > MAX_FILE_BYTES}
