@@ -41,11 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
     from runtime.repo.snippets import snippet
     from runtime.search.query import ParsedQuery
 
-    usual_limit = tokens // answers.HEADING_TOKENS if tokens else 10
-    limit, filters = (
-        usual_limit if arguments.limit is None else arguments.limit,
-        repositories.filters_of(arguments),
-    )
+    limit = answers.page_size(tokens) if arguments.limit is None else arguments.limit
+    filters = repositories.filters_of(arguments)
     matches = repository.search(arguments.query, limit, **filters)
     query = ParsedQuery(arguments.query, repository.lexicon)
     if tokens:
@@ -56,8 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps([one.match._asdict() for one in shown if one.lines is None], indent=2))
     elif shown:
         print("\n\n".join(_render(one, matches[0].exact, arguments) for one in shown))
-    verdict = answers.verdict(query, matches, any(filters.values())) if limit else ""
-    return repositories.finish(verdict, verdict and answers.unsearched(repository.last_seen(**filters)))
+    shortfall = answers.shortfall(query, matches, any(filters.values())) if limit else ""
+    return repositories.finish(shortfall, shortfall and answers.unsearched(repository.last_seen(**filters)))
 
 
 def _render(shown: Shown, is_marked: bool, arguments: argparse.Namespace) -> str:

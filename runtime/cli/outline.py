@@ -38,9 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         lines = list(map(answers.symbol_line, repository.outline(path)))
     for line in lines:
         print(printable(line))
-    nothing = (
-        "Nothing was skipped." if arguments.skipped else "No declarations or headings are known in this file."
-    )
+    nothing = "Nothing was skipped." if arguments.skipped else answers.NO_SYMBOLS
     return repositories.finish("" if lines else nothing)
 
 

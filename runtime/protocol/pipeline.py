@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     Scorer = Callable[[str, list[str]], Iterable[float]]
     Part = TypeVar("Part", KeywordSearch, GateFeatures)
 
+_NO_PLACES: MutableSequence[int] = []  # until the first `append` or `restore`
+
 
 class Pipeline:
     """Plain BM25, a helper that may improve on it, and a gate that may spare the helper.
@@ -48,7 +50,7 @@ class Pipeline:
         self._scorer = helper if callable(helper) else None
         self._role, self._gate, self._lexicon = role or (Helper(MODEL) if helper else None), gate, lexicon
         self._texts: list[str] = []
-        self._places: MutableSequence[int] = []
+        self._places = _NO_PLACES
         self.baseline = KeywordSearch()
 
     @classmethod
@@ -94,9 +96,8 @@ class Pipeline:
         return self._features.of(query, self.baseline.engine.scores(query), self._texts, mask)
 
     def explain(self, query: str, slot: int) -> tuple[float, dict[str, float]]:
-        return (self.helper if self.is_by_model and self.calls_helper(query) else self.baseline).explain(
-            query, slot
-        )
+        scorer = self.helper if self.is_by_model and self.calls_helper(query) else self.baseline
+        return scorer.explain(query, slot)
 
     @property
     def is_by_model(self) -> bool:
@@ -137,13 +138,10 @@ class Pipeline:
     def _merged(self, role: Helper, query: str, limit: int | None, mask: bytearray | None) -> list[int]:
         by_words = list(self.baseline.order(query, limit and max(limit, role.depth), mask))
         if role.kind == CALLABLE:
-            head = by_words[: role.depth]
-            answer = (
-                self._scorer(query, [self._texts[slot] for slot in head]) if head and self._scorer else []
-            )
-            return [head[place] for place in best_first(checked_scores(answer, len(head)))] + by_words[
-                role.depth :
-            ]
+            head, tail = by_words[: role.depth], by_words[role.depth :]
+            texts = [self._texts[slot] for slot in head]
+            answer = self._scorer(query, texts) if head and self._scorer else []
+            return [head[place] for place in best_first(checked_scores(answer, len(head)))] + tail
         helped = self.helper.order(query, limit, mask)
         return interleave(by_words, helped) if role.kind == IDENTIFIER_HINTS else interleave(helped, by_words)
 
@@ -152,7 +150,7 @@ class Pipeline:
         return [vars(self)[name] for name in ("helper", "baseline", "_features") if name in vars(self)]
 
     def _caught_up(self, part: Part) -> Part:
-        if self._places != []:
+        if self._places is not _NO_PLACES:
             _append([part], self._texts, self._places)
         for slot in range(len(self._texts)):
             if self._places[slot] < 0:

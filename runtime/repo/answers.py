@@ -12,7 +12,8 @@ from runtime.repo.snippets import Line, clipped, snippet
 from runtime.search.names import mentions
 from runtime.search.query import Name, ParsedQuery, names_in
 
-REFERENCES_A_PAGE = 100
+RESULTS_A_PAGE, REFERENCES_A_PAGE = 10, 100
+NO_SYMBOLS = "No declarations or headings are known in this file."
 MAX_CONTEXT_LINES = 50
 HEADING_TOKENS = 15  # of a result, besides its place and name
 MAX_NAMED_FILES = 3
@@ -40,6 +41,11 @@ class Shown(NamedTuple):
         return " ".join(filter(None, [place, name, "(not exact)" * (is_marked and not match.exact)]))
 
 
+def page_size(tokens: int | None) -> int:
+    """The most results that a budget could hold or, without one, the usual number."""
+    return tokens // HEADING_TOKENS if tokens else RESULTS_A_PAGE
+
+
 def in_budget(
     files: Snapshot, matches: Iterable[Match], query: ParsedQuery, tokens: int, size: int | None = None
 ) -> Iterator[list[Shown]]:
@@ -65,7 +71,7 @@ def _covers(outer: Match, inner: Match) -> bool:
     return outer.path == inner.path and outer.start_line <= inner.start_line and inner.text in outer.text
 
 
-def verdict(query: ParsedQuery, matches: list[Match], is_filtered: bool) -> str:
+def shortfall(query: ParsedQuery, matches: list[Match], is_filtered: bool) -> str:
     """What to say if nothing matches, or nothing holds the name or text that was asked for. Else empty."""
     where = " within these filters" * is_filtered
     if query.is_quoted and not matches:

@@ -43,14 +43,8 @@ def overview(tree: Tree, folder: str, tokens: int) -> str:
         return "" if folder else "No files are searched here."
     sources = {file: entry for file, entry in inside.items() if tree.is_source(file)}
     languages = Counter(entry.language for entry in sources.values() if entry.language).most_common(LANGUAGES)
-    lines = [
-        ", ".join(
-            [
-                f"{len(inside):,} file{'s' * (len(inside) > 1)}",
-                *(f"{name} {count}" for name, count in languages),
-            ]
-        )
-    ]
+    total = f"{len(inside):,} file{'s' * (len(inside) > 1)}"
+    lines = [", ".join([total, *(f"{name} {count}" for name, count in languages)])]
 
     def add(heading: str, more: Iterable[str], share: float) -> None:
         room = min(share * tokens, tokens - sum(map(tokens_in, lines))) - tokens_in(heading)

@@ -82,9 +82,8 @@ def ranked(tree: Tree, names: list[Name]) -> list[Reference]:
     for name in names:
         for file in files_holding(tree, name.text):
             is_source = tree.is_source(file)
-            for agreement, reference in _FileReferences(
-                SourceFile(tree.root, tree.files.records[file]), name
-            ):
+            source = SourceFile(tree.root, tree.files.records[file])
+            for agreement, reference in _FileReferences(source, name):
                 grade = agreement, _rank(reference.role, is_source), not is_source
                 best[reference[:2]] = min((grade, reference), best.get(reference[:2], (grade, reference)))
     return [reference for _, reference in sorted(best.values())]

@@ -29,11 +29,9 @@ _COMMENTS = {
     for language in languages.split(" ")
 }
 _LONG_STRING = "|".join(rf"{q * 3}(?:[^{q}\\]++|\\(?s:.)|{q}(?!{q * 2}))*+(?:{q * 3}|\\?\Z)" for q in "\"'")
-_DOUBLE, _SINGLE, _CHARACTER = (
-    r'"(?:[^"\\\n]++|\\(?s:.))*+"?',
-    r"'(?:[^'\\\n]++|\\.)*+'",
-    r"'(?:[^'\\\n]|\\.)'",
-)
+_DOUBLE = r'"(?:[^"\\\n]++|\\(?s:.))*+"?'
+_SINGLE = r"'(?:[^'\\\n]++|\\.)*+'"
+_CHARACTER = r"'(?:[^'\\\n]|\\.)'"
 _STRINGS = {
     language: pattern
     for pattern, languages in {

@@ -181,7 +181,7 @@ def build_server(
         languages: Languages = None,
         content: Content = None,
         page: PageNumber = 1,
-        page_size: PageSize = 10,
+        page_size: PageSize = answers.RESULTS_A_PAGE,
         folder: Folder = None,
     ) -> CallToolResult:
         """Find code like the function that holds this line of a file."""
@@ -211,19 +211,16 @@ def _search(
     size: int | None,
 ) -> Answer:
     query = ParsedQuery(text, repository.lexicon)
+    size = size or answers.page_size(tokens)
+    matches = repository.search(text, page * size + 1, **filters)
     if tokens:
-        matches = repository.search(text, page * (size or tokens // answers.HEADING_TOKENS) + 1, **filters)
         pages = answers.in_budget(repository.last_seen(), matches, query, tokens, size)
-        shown, following = (
-            next(itertools.islice(pages, min(page - 1, MAX_RESULTS), None), []),
-            next(pages, None),
-        )
-        answer = _page(shown, page, following is not None, matches)
+        shown = next(itertools.islice(pages, min(page - 1, MAX_RESULTS), None), [])
+        answer = _page(shown, page, next(pages, None) is not None, matches)
     else:
-        matches = repository.search(text, page * (size or 10) + 1, **filters)
-        answer = _snippets(matches, query, page, size or 10)
-    if verdict := answers.verdict(query, matches, any(filters.values())):
-        answer.notes += verdict, answers.unsearched(repository.last_seen(**filters))
+        answer = _snippets(matches, query, page, size)
+    if shortfall := answers.shortfall(query, matches, any(filters.values())):
+        answer.notes += shortfall, answers.unsearched(repository.last_seen(**filters))
     if len(matches) == MAX_RESULTS and matches[-1].exact and not answer.fields["next_page"]:
         answer.notes.append(f"A search ends at {MAX_RESULTS} results; references gives every line.")
     return answer
@@ -234,7 +231,7 @@ def _similar(
 ) -> Answer:
     matches, query = repository.similar(path, line, page * size + 1, **filters), ParsedQuery("", None)
     answer = _snippets(matches, query, page, size)
-    answer.notes.append(answers.verdict(query, matches, any(filters.values())))
+    answer.notes.append(answers.shortfall(query, matches, any(filters.values())))
     return answer
 
 
@@ -272,10 +269,7 @@ def _references(
         "files": files,
         "next_page": page + 1 if len(found) > page * size else None,
     }
-    notes = (
-        answers.total(found, names, any(filters.values())),
-        answers.unsearched(seen),
-    )
+    notes = answers.total(found, names, any(filters.values())), answers.unsearched(seen)
     return Answer(fields, blocks, notes)
 
 
@@ -286,7 +280,7 @@ def _outline(repository: Repository, path: str, tokens: int, page: int) -> Answe
     symbols = repository.outline(path)
     lines = list(map(answers.symbol_line, symbols[(page - 1) * OUTLINE_PAGE : page * OUTLINE_PAGE]))
     fields = {"symbols": lines, "next_page": page + 1 if len(symbols) > page * OUTLINE_PAGE else None}
-    return Answer(fields, lines, [] if symbols else ["No declarations or headings are known in this file."])
+    return Answer(fields, lines, [] if symbols else [answers.NO_SYMBOLS])
 
 
 def _encodable(value: Any) -> Any:
