@@ -3,7 +3,7 @@
 Names resolve on first use, so a command imports only what it runs.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -49,9 +49,11 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 
 def test_the_readme_shows_what_its_search_of_this_project_finds():
-    [(command, shown)] = re.findall(r"(?m)^\$ (riido code .*)\n(.*)", (ROOT / "README.md").read_text("utf-8"))
+    readme = (ROOT / "README.md").read_text("utf-8")
+    [(command, shown)] = re.findall(r'(?ms)^\$ (riido code [^"]*"[^"]*")\n(.*?)^```', readme)
     found = subprocess.check_output(["bash", "-c", SHELL_SET_UP + command], cwd=ROOT, text=True, timeout=300)
-    assert found.splitlines()[0] == shown
+    headings = re.compile(r"(?m)^(\S+):\d+-\d+.*\n +\d+ +(def \w+)")  # Lines move with every edit.
+    assert headings.findall(found) == headings.findall(shown) != []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
