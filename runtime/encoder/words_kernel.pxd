@@ -23,6 +23,7 @@ cdef class WordTable:
     cdef Rows words, grams
     cdef const unsigned int[::1] hashes
     cdef int[::1] first_rows
+    cdef unsigned char[::1] sieve
     cdef const unsigned char[::1] document_weights, query_weights, positions, repeats
     cdef float word_step, gram_norm, unknown_document_weight, unknown_query_weight
 

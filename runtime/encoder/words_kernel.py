@@ -5,7 +5,7 @@
 import cython
 from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.runtime.encoder.structs import PREFIX_BITS, SPARE, Word
+from cython.cimports.runtime.encoder.structs import PREFIX_BITS, SIEVE_BITS, SPARE, Word
 from cython.cimports.runtime.kernels.bits import prefetch
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
@@ -68,15 +68,19 @@ class WordTable:
         self.unknown_document_weight = schema.unknown_document_weight
         self.unknown_query_weight = schema.unknown_query_weight
         self.first_rows = zeros("i", (1 << PREFIX_BITS) + 1)  # by the first bits of a hash
+        self.sieve = zeros("B", 1 << SIEVE_BITS - 3)
         for row in range(self.words.count):
             if row and self.hashes[row - 1] >= self.hashes[row]:
                 raise FormatError(f"the encoder's word hashes do not rise at row {row}; expected sorted ones")
             self.first_rows[(self.hashes[row] >> (32 - PREFIX_BITS)) + 1] += 1
+            self.sieve[self.hashes[row] >> (35 - SIEVE_BITS)] |= 1 << (self.hashes[row] & 7)
         for prefix in range(1 << PREFIX_BITS):
             self.first_rows[prefix + 1] += self.first_rows[prefix]
 
     def find(self, code: int) -> int:
         """The row of the word with this hash, or -1."""
+        if not self.sieve[code >> (35 - SIEVE_BITS)] >> (code & 7) & 1:
+            return -1
         row = self.first_rows[code >> (32 - PREFIX_BITS)]
         span = self.first_rows[(code >> (32 - PREFIX_BITS)) + 1] - row
         while span > 1:

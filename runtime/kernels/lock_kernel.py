@@ -1,9 +1,12 @@
+# mypy: no-warn-return-any
 """Many searches at once, or one update. Compiled code keeps the GIL, which makes the bookkeeping atomic."""
 
 import os
 import time
-from _thread import allocate_lock, get_ident
+from _thread import allocate_lock
 from collections.abc import Callable
+
+from cython.cimports.cpython.pythread import PyThread_get_thread_ident
 
 WRITER_POLL_SECONDS = 5e-5
 
@@ -31,8 +34,10 @@ class ReadWriteLock:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         thread = self._thread()
-        if thread in self.readers:  # unless the process has forked since
-            self.readers.remove(thread)
+        for place in range(len(self.readers)):  # It is there, unless the process has forked since.
+            if self.readers[place] == thread:
+                del self.readers[place]
+                break
         if self.deferred:
             self._catch_up(thread)
 
@@ -56,7 +61,7 @@ class ReadWriteLock:
     def _thread(self) -> int:
         if self.forks != _forks:
             ReadWriteLock.__init__(self)
-        return get_ident()
+        return PyThread_get_thread_ident()
 
     def _catch_up(self, thread: int) -> int:
         updates = [update for owner, update in self.deferred if owner == thread]

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 # build: wide
 """One alignment of a whole query to a name, for every way to shorten it.
 
@@ -8,16 +9,22 @@ That covers `vsc`, `togsid`, `gcal`, `pr comments`, `msgs`, `a11y` and `ㅅㅈ`.
 from __future__ import annotations
 
 import cython
+from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.runtime.kernels.bits import lowest_one, prefetch
 from cython.cimports.runtime.kernels.growth_kernel import Records
+from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
 from cython.cimports.runtime.labels.query_kernel import LabelQuery
 from cython.cimports.runtime.labels.structs import (
+    BLOCK,
     CLASSES,
     Accumulator,
     Code,
     MatchFlag,
     Step,
+    Trait,
     is_digit,
     is_vowel,
+    pair_trait,
 )
 
 from runtime.kernels.buffers import Pointer, zeros
@@ -40,51 +47,77 @@ MAX_STEPS, MAX_LETTERS = 32, 128
 PLACE_BITS, PLACE = 8, 255  # a cell of the table is a cost, then the place of the step before
 NEVER = 1 << 24
 ONE = 1
+NO_READING = cython.declare(Accumulator)  # zeros
 
 
 class Abbreviation:
     def __init__(self, query: LabelQuery) -> None:
-        self.query, self.steps, self.table = (
-            query,
-            Records(cython.sizeof(Step)),
-            zeros("i", MAX_STEPS * MAX_LETTERS),
-        )
+        self.query, self.steps, self.names = query, Records(cython.sizeof(Step)), Records(4)
+        self.table = zeros("i", MAX_STEPS * MAX_LETTERS)
+        self.steps_of = zeros("Q", CLASSES)  # for each class of letter, a mask of the steps that have it
         self.steps.room(MAX_STEPS)
 
     def read(self, may_contract: bool) -> bool:
-        """Whether the query may be an abbreviation. A name that it stands for has the bits of `signature`."""
+        """Whether the query may be an abbreviation."""
         letters = self.query.starts[self.query.word_count]
         if not 1 < letters <= MAX_STEPS:
             return False
-        self.steps.size = self.signature = 0
+        self.steps.size = 0
+        memset(cython.address(self.steps_of[0]), 0, 8 * CLASSES)
         self.may_contract = may_contract and letters >= MIN_CONTRACTED
         for word in range(self.query.word_count):
             first, left_out = self.query.starts[word], self._numeronym(word)
-            self.signature |= ONE << CLASSES + self.query.codes[first] % CLASSES
             for i in range(first, self.query.starts[word + 1]):
                 code = self.query.codes[i]
-                if not (left_out and is_digit(code)):
-                    self.step(self.steps.size)[0] = Step(code, word, left_out if i > first else 0, 0)
-                    self.steps.size += 1
-                    self.signature |= ONE << code % CLASSES
+                if left_out and is_digit(code):
+                    continue
+                trait = initial = Trait.HAS_INITIAL + code % CLASSES
+                if i > first:
+                    trait = (
+                        Trait.HAS_LETTER + code % CLASSES
+                        if left_out
+                        else pair_trait(self.query.codes[i - 1], code)
+                    )
+                self.step(self.steps.size)[0] = Step(
+                    code, word, left_out if i > first else 0, trait, initial, 0
+                )
+                self.steps_of[code % CLASSES] |= ONE << self.steps.size
+                self.steps.size += 1
         return True
 
     def step(self, number: int) -> Step:
         return cython.cast("Step*", self.steps.data) + number
 
+    def sift(self, index: InvertedIndex) -> Pointer[int]:
+        """The `names.size` names that have the traits which each step needs."""
+        self.names.size, passing = 0, [0] * 8
+        for block in range((index.names.size + 64 * BLOCK - 1) // (64 * BLOCK)):
+            _sift_block(
+                index.traits.bits + block * BLOCK, index.traits.lanes, self.step(0), self.steps.size, passing
+            )
+            names, count = cython.cast("int*", self.names.room(64 * BLOCK)), 0
+            for lane in range(BLOCK):
+                while passing[lane]:
+                    names[count] = 64 * (block * BLOCK + lane) + lowest_one(passing[lane])
+                    prefetch(index.name(names[count]))
+                    count, passing[lane] = count + 1, passing[lane] & (passing[lane] - 1)
+            self.names.size += count
+        return cython.cast("int*", self.names.data)
+
     def align(self, codes: Pointer[int], count: int) -> Accumulator:
         """The cheapest reading, if there is one. Its letters are then at each step's `place`."""
         steps, size, count = self.step(0), self.steps.size, min(count, MAX_LETTERS)
-        in_order = 0
+        awaited = ONE  # the bit of the first step that has not been met in order
         for k in range(count):
-            in_order += not (codes[k] ^ steps[min(in_order, size - 1)].code) & Code.CHARACTER
-        end = 0 if in_order >= size else -1
+            awaited += awaited & self.steps_of[codes[k] % CLASSES]
+        if not awaited >> size:
+            return NO_READING
+        end = cost = 0
         for number in range(size):
-            if end >= 0:
-                end = self._advance(number, codes, count)
-        cost = self.table[(size - 1) * MAX_LETTERS + end] >> PLACE_BITS if end >= 0 else NEVER
-        if cost > 2 * size + 2:
-            return Accumulator(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+            end = self._advance(number, codes, count)
+            cost = self.table[number * MAX_LETTERS + end] >> PLACE_BITS if end >= 0 else NEVER
+            if cost > 2 * size + 2:  # No later step makes it cheaper.
+                return NO_READING
         for number in range(size - 1, -1, -1):
             steps[number].place, end = end, self.table[number * MAX_LETTERS + end] & PLACE
         return self._describe(codes, cost)
@@ -188,6 +221,18 @@ class Abbreviation:
             )
             flags |= MatchFlag.REAL_WORD if rough and not rough & ~self.query.real_words else 0
         return Accumulator(self.query.all_words, rough, 0, 0, 0, size, 0, cost, flags, 0, 0, 0)
+
+
+def _sift_block(
+    traits: Pointer[int], lanes: int, steps: Pointer[Step], count: int, passing: Pointer[int]
+) -> None:
+    for half in range(2):  # as many lanes as a register holds
+        left, part = [~(ONE - 1)] * 4, traits + half * BLOCK // 2
+        for number in range(count):
+            one, other = part + steps[number].trait * lanes, part + steps[number].other_trait * lanes
+            for lane in range(BLOCK // 2):
+                left[lane] &= one[lane] | other[lane]
+        memcpy(passing + half * BLOCK // 2, left, 8 * BLOCK // 2)
 
 
 def _may_cut(code: int, is_initial: bool) -> bool:

@@ -8,7 +8,7 @@ from runtime.labels.inverted_kernel cimport InvertedIndex
 from runtime.labels.query_kernel cimport LabelQuery
 from runtime.labels.structs cimport Accumulator, Claim, Expansion, Name, Posting
 
-cdef int GLUED, SEARCH_STEPS
+cdef int GLUED, SEARCH_STEPS, AHEAD
 cdef double UNTYPED, FOLDER_LETTER, POPULARITY, ELSEWHERE, UNFINISHED_WORD, LEEWAY
 cdef unsigned long long ONE
 cdef Accumulator BLANK
@@ -40,7 +40,7 @@ cdef class Accumulators:
     cdef int credit_completions(self, int wanted) except -1 nogil
     @cython.locals(is_no_better=cython.bint)
     cdef void credit_abbreviation(self, int number) noexcept nogil
-    cdef inline int _credit_name(self, Name* name, int number, Expansion* expansion, Posting posting, int field) except -1 nogil
+    cdef inline int _credit_name(self, Name* name, int number, Expansion* expansion, Posting posting, int field) noexcept nogil
     @cython.locals(taking=cython.uint, offset=int, is_part=cython.uint, fit=int, had=int)
     cdef inline void _claim(self, Name* name, Accumulator* held, int number, Expansion* expansion, Posting posting) noexcept nogil
 

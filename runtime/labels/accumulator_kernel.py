@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.runtime.kernels.bits import lowest_one
+from cython.cimports.runtime.kernels.bits import lowest_one, prefetch
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.top_kernel import TopK
 from cython.cimports.runtime.labels.abbreviation_kernel import Abbreviation
@@ -34,6 +34,7 @@ from runtime.kernels.buffers import Pointer, zeros
 
 GLUED = 2  # the cost of matching only one part of a camelCase word
 SEARCH_STEPS = 24  # postings that can be read in the time that it takes to search for one
+AHEAD = 12  # postings whose names are being fetched
 # What orders matches of like quality, on the scale of costs.
 UNTYPED = 3.0  # a label hardly begun, or one that is never searched for
 ELSEWHERE, UNFINISHED_WORD = 8.0, 20.0  # a `Fit` of WHOLE_WORDS, and of LONGER_WORD
@@ -66,12 +67,10 @@ class Accumulators:
 
     def prepare(self, visible: Pointer[int], boosts: Pointer[float], wanted: int) -> int:
         """Both are by slot. `boosts` is added to the labels' popularity, or is NULL."""
-        self.visible, self.boosts, self.touched = (
-            visible,
-            boosts,
-            reserved(self.touched, self.index.names.size),
-        )
-        self.accumulators.push(self.index.names.size - self.accumulators.size)
+        self.visible, self.boosts = visible, boosts
+        if self.accumulators.size < self.index.names.size:
+            self.touched = reserved(self.touched, self.index.names.size)
+            self.accumulators.push(self.index.names.size - self.accumulators.size)
         return self.completions.reserve(wanted)
 
     def clear(self) -> None:
@@ -128,11 +127,14 @@ class Accumulators:
             expansion.piece.words,
         )
         names, held, frequency = self.index.name(0), self.of(0), 0
+        self.claims.room(count)
         if not expansion.flags and not asked & ~self.frequent:
             self.known |= asked
         if asked & ~self.frequent or count < SEARCH_STEPS * self.touched_count:
             for i in range(count):
-                name = postings[i].name
+                name, ahead = postings[i].name, postings[min(i + AHEAD, count - 1)].name
+                prefetch(held + ahead)
+                prefetch(names + ahead)
                 if held[name].found or (stage == Stage.MAJOR and self.visible[names[name].slot]):
                     frequency += self._credit_name(names + name, number, expansion, postings[i], field)
                 elif asked & ~self.frequent:
@@ -162,6 +164,7 @@ class Accumulators:
         if total < wanted:
             return False
         self.completions.reset(wanted, -INFINITY)
+        self.claims.room(total)
         for number in range(self.expander.expansions.size):
             expansion = expansions + number
             may_be_elsewhere = self.fit(expansion.flags, 1, False) != Fit.LOOSE
@@ -207,11 +210,10 @@ class Accumulators:
     def _credit_name(
         self, name: Name, number: int, expansion: Expansion, posting: Posting, field: int
     ) -> int:
-        """1 if the name gains a word."""
+        """1 if the name gains a word. There must be room for a claim."""
         held, asked = self.of(posting.name), expansion.piece.words
         found = held.found
         if field == Field.IN_NAME:
-            self.claims.room(1)
             self._claim(name, held, number, expansion, posting)
         elif asked & ~found:
             held.in_context |= asked & ~found

@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from array import array
+
 import cython
 from cython.cimports.runtime.kernels.bits import count_ones
 from cython.cimports.runtime.labels.structs import (
@@ -40,9 +42,12 @@ EDIT_BITS = 4  # a path's total is its cost, then its number of edits
 ONE = 1
 
 
-def _replacing_costs() -> bytes:
-    """At `128 * typed + meant`, for the letters a to z."""
-    costs = bytearray(128 * 128)
+def _replacing_costs() -> array[int]:
+    """At `128 * typed + meant`, where 0 stands for any letter beyond ASCII."""
+    usual = array("h", [NEVER if is_digit(code) else WRONG_LETTER for code in range(128)])
+    costs = array("h")
+    for code in range(128):
+        costs += array("h", [NEVER]) * 128 if _is_numeric(code) else usual
     places = {
         key: (row, 2 * column + row) for row, keys in enumerate(KEY_ROWS) for column, key in enumerate(keys)
     }
@@ -57,7 +62,7 @@ def _replacing_costs() -> bytes:
             costs[128 * ord(typed) + ord(meant)] = (
                 WRONG_VOWEL if typed in VOWELS and meant in VOWELS else cost
             )
-    return bytes(costs)
+    return costs
 
 
 REPLACING = _replacing_costs()
@@ -68,10 +73,10 @@ class EditDistance:
 
     def __init__(self) -> None:
         self.places = zeros("Q", CLASSES)  # for each class of letter, a mask of where the piece has it
-        self.rows = zeros("i", 5 * (MAX_TERM + 2))
+        self.rows, self.extras = zeros("i", 6 * (MAX_TERM + 2)), zeros("i", MAX_TERM)
 
     def start(self, piece: Piece) -> None:
-        self.piece = piece
+        self.piece, self.has_extras = piece, False
         for i in range(CLASSES):
             self.places[i] = 0
         for i in range(piece.length):
@@ -91,35 +96,37 @@ class EditDistance:
         Each edit costs `toll` more, so a high toll finds the fewest edits.
         The result's length is 0 if neither is possible. Rows are the piece's letters and columns the term's.
         """
+        if not self.has_extras:
+            self._price_extras()
         codes, size, width = self.piece.codes, self.piece.length, MAX_TERM + 2
         meant = cython.address(self.rows[0])
-        missing, before, above, row = meant + width, meant + 2 * width, meant + 3 * width, meant + 4 * width
-        beyond, band = (limit + 1) << EDIT_BITS, band_for(limit)
+        as_ascii, missing = meant + width, meant + 2 * width
+        before, above, row = meant + 3 * width, meant + 4 * width, meant + 5 * width
+        beyond, band = (limit + 1) << EDIT_BITS, min(band_for(limit), limit // DOUBLING)
         columns = min(length, size + band)
         meant[0] = above[0] = 0
         for j in range(1, columns + 1):
             meant[j] = term[j - 1] & Code.CHARACTER
-            missing[j] = _edit(toll + _missing(meant[j], meant[j - 1]), j)
+            as_ascii[j], missing[j] = _as_ascii(meant[j]), _edit(toll + _missing(meant[j], meant[j - 1]), j)
             above[j] = above[j - 1] + missing[j]
 
-        previous = typed = least = 0
+        typed = least = 0
         for i in range(1, size + 1):
-            earlier, previous, typed = previous, typed, codes[i - 1] & Code.CHARACTER
-            following = codes[i] & Code.CHARACTER if i < size else 0
-            extra = _edit(toll + _extra(earlier, previous, typed, following), i)
+            previous, typed = typed, codes[i - 1] & Code.CHARACTER
+            extra, replacing = (
+                _edit(toll + self.extras[i - 1], i),
+                cython.address(REPLACING[128 * _as_ascii(typed)]),
+            )
             first, last = max(1, i - band), min(columns, i + band)
-            row[first - 1] = above[first - 1] + extra if i <= band else beyond
+            total = row[first - 1] = above[first - 1] + extra if i <= band else beyond
             row[last + 1] = beyond
-            least_above, least = least, row[first - 1]
+            least_above, least = least, total
             for j in range(first, last + 1):
-                total = min(above[j] + extra, row[j - 1] + missing[j])
-                if typed == meant[j]:
-                    total = min(total, above[j - 1])
-                else:
-                    total = min(total, above[j - 1] + _edit(toll + _replacing(typed, meant[j]), j))
-                    is_swap = typed == meant[j - 1] and previous == meant[j]
-                    if is_swap and not (is_digit(typed) or is_digit(previous)):
-                        total = min(total, before[j - 2] + _edit(toll + SWAP, j - 1))
+                replaced = _edit(toll + replacing[as_ascii[j]], j) * (typed != meant[j])
+                total = min(total + missing[j], min(above[j] + extra, above[j - 1] + replaced))
+                is_swap = not (typed ^ meant[j - 1] | previous ^ meant[j])
+                if is_swap and typed != previous and not (is_digit(typed) or is_digit(previous)):
+                    total = min(total, before[j - 2] + _edit(toll + SWAP, j - 1))
                 row[j] = total
                 least = min(least, total)
             if first > last or min(least, least_above + (SWAP << EDIT_BITS)) >= beyond:
@@ -135,6 +142,15 @@ class EditDistance:
                     best = Alignment(cost, above[j] & ((1 << EDIT_BITS) - 1), j)
         return best
 
+    def _price_extras(self) -> None:
+        """What it costs that each letter of the piece was typed by mistake."""
+        codes, size, self.has_extras = self.piece.codes, self.piece.length, True
+        previous = typed = 0
+        for i in range(size):
+            earlier, previous, typed = previous, typed, codes[i] & Code.CHARACTER
+            following = codes[i + 1] & Code.CHARACTER if i + 1 < size else 0
+            self.extras[i] = _extra(earlier, previous, typed, following)
+
 
 def band_for(limit: int) -> int:
     """How many letters two texts may get out of step."""
@@ -146,9 +162,11 @@ def _edit(cost: int, position: int) -> int:
 
 
 def _replacing(typed: int, meant: int) -> int:
-    if typed | meant < 128 and REPLACING[128 * typed + meant]:
-        return REPLACING[128 * typed + meant]
-    return NEVER if _is_numeric(typed) or is_digit(meant) else WRONG_LETTER
+    return REPLACING[128 * _as_ascii(typed) + _as_ascii(meant)]
+
+
+def _as_ascii(letter: int) -> int:
+    return letter if letter < 128 else 0
 
 
 def _is_numeric(typed: int) -> bool:

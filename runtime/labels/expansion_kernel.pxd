@@ -11,6 +11,8 @@ cdef int[11] LIMITS, OPEN_LIMITS, DOUBTS, LAST_LIMITS
 cdef int LONG_WORD, ONE_EDIT, LIKELY_EDIT, SLIP, BLEMISH, SHORTENING, STRAY_LETTER, INFIX_COST, TOLL, LOST_HEAD
 cdef int MIN_INFIX, MIN_ID, MIN_JOINED, MIN_SINGULAR, PLURAL, OTHER_NUMBER, ENDING
 cdef const unsigned char[::1] ENDINGS
+cdef unsigned long long ONE
+cdef unsigned int[32] ENDINGS_BY_LAST
 
 @cython.final
 cdef class Expander:
@@ -20,9 +22,12 @@ cdef class Expander:
     cdef EditDistance distance
     cdef Records expansions
     cdef int[::1] firsts, lasts
+    cdef unsigned long long[::1] filled
     cdef int typos
 
     cdef void clear(self) noexcept nogil
+    @cython.locals(left=cython.ulonglong)
+    cdef int next_level(self, int level) noexcept nogil
     cdef Expansion* expansion(self, int number) noexcept nogil
     cdef int find_exact(self, Piece* piece) except -1 nogil
     @cython.locals(is_whole=cython.bint)

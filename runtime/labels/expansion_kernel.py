@@ -5,18 +5,20 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.runtime.kernels.bits import count_ones
+from cython.cimports.runtime.kernels.bits import count_ones, lowest_one
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.labels.edits_kernel import EditDistance, band_for
 from cython.cimports.runtime.labels.inverted_kernel import InvertedIndex
 from cython.cimports.runtime.labels.query_kernel import LabelQuery
 from cython.cimports.runtime.labels.structs import (
+    CLASSES,
     GRID_DEPTH,
     LEVELS,
     MAX_TERM,
     MAX_TYPOS,
     Code,
     Expansion,
+    Likeness,
     MatchFlag,
     Piece,
     Presence,
@@ -52,9 +54,13 @@ MIN_JOINED = 4  # "s a" does not begin "Save"
 MIN_SINGULAR = spellings.MIN_SINGULAR
 # Each ending of `spellings.PLURALS`, in ENDING bytes: its length, then its letters.
 ENDING = 16
-ENDINGS = b"".join(
-    bytes([len(end)]) + end.encode().ljust(ENDING - 1) for pair in spellings.PLURALS for end in pair
-)
+_ENDS = [end.encode() for pair in spellings.PLURALS for end in pair]
+ENDINGS = b"".join(bytes([len(end)]) + end.ljust(ENDING - 1) for end in _ENDS)
+ENDINGS_BY_LAST = [  # for each class of letter, a mask of the endings that a word may have if it ends so
+    sum([1 << number for number, end in enumerate(_ENDS) if not end or end[len(end) - 1] % CLASSES == last])
+    for last in range(CLASSES)
+]
+ONE = 1
 
 
 class Expander:
@@ -67,22 +73,32 @@ class Expander:
         self.index, self.query, self.filter, self.distance = index, query, TermFilter(), EditDistance()
         self.expansions, self.typos = Records(cython.sizeof(Expansion)), MAX_TYPOS
         self.firsts, self.lasts = zeros("i", 2 * LEVELS), zeros("i", 2 * LEVELS)
+        self.filled = zeros("Q", 2)  # a bit for each level
 
     def clear(self) -> None:
         self.expansions.size = 0
-        for level in range(2 * LEVELS):
-            self.firsts[level] = -1
+        self.filled[0] = self.filled[1] = 0
+
+    def next_level(self, level: int) -> int:
+        """The first from this one on that has an expansion, or one past them all."""
+        for half in range(level // 64, 2):
+            if left := self.filled[half] >> max(level - 64 * half, 0):
+                return max(level, 64 * half) + lowest_one(left)
+        return 2 * LEVELS
 
     def expansion(self, number: int) -> Expansion:
         return cython.cast("Expansion*", self.expansions.data) + number
 
     def find_exact(self, piece: Piece) -> int:
-        self._find_letters(self.index.words, piece, 0)
-        if piece.length > 1:
+        if self.filter.narrow(self.index.words, piece, True):
+            self._find_letters(self.index.words, piece, 0)
+        if piece.length > 1 and self.filter.narrow(self.index.phrases, piece, True):
             self._find_letters(self.index.phrases, piece, 0)
         if MIN_SINGULAR <= piece.length < MAX_TERM - ENDING and count_ones(piece.words) == 1:
-            for ending in range(len(ENDINGS) // ENDING):
-                self._find_inflection(piece, ending)
+            endings = ENDINGS_BY_LAST[piece.codes[piece.length - 1] % CLASSES]
+            while endings:
+                self._find_inflection(piece, lowest_one(endings))
+                endings &= endings - 1
         return 0
 
     def find_fuzzy(self, piece: Piece, is_known: bool) -> int:
@@ -98,7 +114,7 @@ class Expander:
             self._find_typos(self.index.words, piece, Presence.KNOWN if is_known else Presence.UNKNOWN)
             if not is_known:
                 self._find_typos(self.index.phrases, piece, Presence.UNKNOWN)
-            if is_whole or not is_known:
+            if (is_whole or not is_known) and self.filter.narrow(self.index.words, piece, False):
                 for skipped in range(1, GRID_DEPTH - MIN_INFIX + 1):
                     self._find_letters(self.index.words, piece, skipped)
         return 0
@@ -139,7 +155,7 @@ class Expander:
         return 0
 
     def _find_letters(self, terms: TermDictionary, piece: Piece, skipped: int) -> int:
-        """Terms that have the piece's very letters after their first `skipped`."""
+        """Terms that have the piece's very letters after their first `skipped`. Narrow the filter first."""
         candidates = self.filter.exactly(terms, piece, skipped)
         is_phrase, last = terms is self.index.phrases, piece.length - 1
         is_number = is_digit(piece.codes[last])
@@ -191,14 +207,16 @@ class Expander:
         band = band_for(limit)
         strays = 2 if limit <= ONE_EDIT else limit // 6 + 1  # letters that only one side has
         reach = 1 if limit <= ONE_EDIT or size < (7 if is_phrase else 5) else 2
-        candidates = self.filter.loosely(terms, piece.codes, seen, reach, misses)
-        self.distance.start(piece)
+        slack = min(band, strays)
+        shortest, longest = piece.length - slack, piece.length + slack
+        like = Likeness(seen, reach, misses, shortest, longest, is_phrase or open_limit > 0)
+        candidates = self.filter.loosely(terms, piece.codes, like)
+        if self.filter.candidates.size:
+            self.distance.start(piece)
         for i in range(self.filter.candidates.size):
             term = terms.term(candidates[i].term)
-            may_stop_short = is_phrase or (open_limit > 0 and candidates[i].is_close)
-            if term.length < piece.length - band or (
-                term.length > piece.length + band and not may_stop_short
-            ):
+            may_stop_short = like.may_go_on and candidates[i].is_close
+            if term.length < shortest or (term.length > longest and not may_stop_short):
                 continue
             if is_phrase and term.head + 2 * term.gap_after_head > piece.length:
                 continue
@@ -209,8 +227,8 @@ class Expander:
             if piece.length + term.length - 2 * common > strays and not is_like_start:
                 continue
             found = self.distance.align(codes, term.length, limit, open_limit, 0)
-            shortest = MIN_INFIX if piece.words == self.query.all_words else 1
-            if found.length < shortest or not found.edits or (is_phrase and found.length <= term.head):
+            least = MIN_INFIX if piece.words == self.query.all_words else 1
+            if found.length < least or not found.edits or (is_phrase and found.length <= term.head):
                 continue
             if _differs_by_prefix(piece, codes, found.length):
                 continue
@@ -241,7 +259,8 @@ class Expander:
         expansion.piece, expansion.length, expansion.words, expansion.following = piece, length, 1, -1
         for i in range(term.head - 1, length - 1):
             expansion.words += codes[i] & Code.ENDS_WORD != 0
-        if self.firsts[level] < 0:
+        if not self.filled[level // 64] >> level % 64 & 1:
+            self.filled[level // 64] |= ONE << level % 64
             self.firsts[level] = number
         else:
             self.expansion(self.lasts[level]).following = number

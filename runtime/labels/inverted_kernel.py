@@ -8,20 +8,25 @@ lacks spaces.
 from __future__ import annotations
 
 import cython
+from cython.cimports.runtime.kernels.bits import lowest_one
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
-from cython.cimports.runtime.labels.letters_kernel import read_letters
+from cython.cimports.runtime.labels.grid_kernel import BitGrid
+from cython.cimports.runtime.labels.letters_kernel import Letters
 from cython.cimports.runtime.labels.structs import (
+    BLOCK,
     CLASSES,
     MAX_TERM,
     MAX_WORDS,
     Code,
     Field,
     Label,
-    Letter,
     Location,
     Name,
     Posting,
+    Trait,
     is_digit,
+    is_vowel,
+    pair_trait,
 )
 from cython.cimports.runtime.labels.terms_kernel import TermDictionary
 
@@ -38,17 +43,18 @@ ONE = 1
 
 
 class InvertedIndex:
-    """A name's signature has a bit for each class of letter in it, and above those one for each initial.
+    """`traits` has a row for each `Trait`, and a column for each name.
 
-    `scripts` has the `layouts.script_bit` of each letter that is not Latin, so that its keyboard is tried.
+    `scripts` has the `layouts.script_bit` of each script but Latin that a name is written in, so that its
+    keyboard is tried. One letter among others, as in "10 µm", does not count.
     """
 
     def __init__(self) -> None:
         self.labels, self.names = Records(cython.sizeof(Label)), Records(cython.sizeof(Name))
-        self.codes, self.signatures, self.places = Records(4), Records(8), zeros("i", 1)
+        self.codes, self.traits, self.places = Records(4), BitGrid(Trait.TRAITS, BLOCK), zeros("i", 1)
         self.words, self.phrases, self.scripts = TermDictionary(), TermDictionary(), 0
         self.is_posting = True
-        self.letters = Records(cython.sizeof(Letter))  # of the text being added
+        self.letters = Letters()  # of the text being added
 
     def add(
         self, label: str, aliases: tuple[str, ...], context: str, place: int, popularity: float, rarity: float
@@ -63,7 +69,7 @@ class InvertedIndex:
             if other := respelt(text):
                 self._add_name(other, text, alias)
         if context and self.is_posting:
-            read_letters(context, self.letters)
+            self.letters.read(context)
             self._post_words(first, Field.IN_CONTEXT, 0)
         cython.cast("Label*", self.labels.push(1))[0] = Label(
             popularity, rarity, first, self.names.size - first
@@ -90,36 +96,49 @@ class InvertedIndex:
         return cython.cast("unsigned int*", self.codes.data) + name.first_code
 
     def _add_name(self, text: str, written: str, alias: int) -> int:
-        count, name = read_letters(text, self.letters), cython.cast("Name*", self.names.push(1))
+        letters, name = self.letters.read(text), cython.cast("Name*", self.names.push(1))
+        count = self.letters.size
         name.slot, name.first_code, name.letters = self.labels.size, self.codes.size, count
         name.text_hash, name.characters, is_respelt = hash(written), len(text), text is not written
         name.alias, name.is_respelt, name.is_other = alias, is_respelt, is_respelt or alias > 0
         start, stop = file_stem(text) if "/" in text or "." in text or "\\" in text else (0, len(text))
-        letters, codes = (
-            cython.cast("Letter*", self.letters.data),
-            cython.cast("unsigned int*", self.codes.room(count)),
-        )
-        signature = 0
+        codes = cython.cast("unsigned int*", self.codes.room(count))
+        place, scripts, name.is_even = 0, 0, not (is_respelt or start)
         for i in range(count):
             code = letters[i].code
+            name.is_even &= letters[i].start == place == letters[i].stop - 1
+            place += 2 if code & Code.BEFORE_GAP else 1
             name.has_digits |= is_digit(code)
             if 0x370 <= code & Code.CHARACTER < 0x3200 and not code & Code.IS_SYMBOL:
-                self.scripts |= ONE << ((code & Code.CHARACTER) >> 7) % 64
+                script = ONE << ((code & Code.CHARACTER) >> 7) % 64
+                self.scripts |= script if count == 1 else script & scripts
+                scripts |= script
             if letters[i].start < start:
                 name.head += 1
                 continue
             codes[i - name.head] = code
             name.stem += letters[i].start < stop
-            signature |= ONE << code % CLASSES
-            if i == name.head or letters[i - 1].code & Code.ENDS_WORD:
-                signature |= ONE << CLASSES + code % CLASSES
         self.codes.size += count - name.head
-        cython.cast("unsigned long long*", self.signatures.push(1))[0] = signature
+        self._mark_traits(self.names.size - 1, codes, count - name.head)
         return self._post_words(self.names.size - 1, Field.IN_NAME, name.head) if self.is_posting else 0
+
+    def _mark_traits(self, number: int, codes: Pointer[int], count: int) -> int:
+        traits = self.traits.column(number)
+        lanes, bit, classes = self.traits.lanes, ONE << number % 64, 0  # those of the word so far
+        for i in range(count):
+            traits[(Trait.HAS_LETTER + codes[i] % CLASSES) * lanes] |= bit
+            if not classes:
+                traits[(Trait.HAS_INITIAL + codes[i] % CLASSES) * lanes] |= bit
+            earlier = ONE << codes[i - 1] % CLASSES if classes and is_vowel(codes[i]) else classes
+            while earlier:
+                traits[pair_trait(lowest_one(earlier), codes[i]) * lanes] |= bit
+                earlier &= earlier - 1
+            classes = 0 if codes[i] & Code.ENDS_WORD else classes | ONE << codes[i] % CLASSES
+        return 0
 
     def _post_words(self, number: int, field: int, file_name: int) -> int:
         """Post `letters`. No phrase of a context has a gap, nor of a path but its folder and file name."""
-        letters, count, codes = cython.cast("Letter*", self.letters.data), self.letters.size, [0] * 64
+        letters, count, codes = self.letters.first, self.letters.size, [0] * 64
         in_name, offset, word, is_glued = field == Field.IN_NAME, 0, 0, 0
         while offset < count:
             is_head, is_folder = in_name and offset == file_name, offset == 0 < file_name

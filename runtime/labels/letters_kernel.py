@@ -6,33 +6,41 @@ from __future__ import annotations
 import cython
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.labels.structs import MAX_TERM, Code, Letter, is_digit
+from cython.cimports.runtime.text.normaliser_kernel import Normaliser
 
 from runtime.kernels.buffers import Pointer
 from runtime.labels import characters
 
 ACCENTS = characters.ACCENTS
 DECORATION, SYMBOL, SYLLABLE = map(ord, (characters.DECORATION, characters.SYMBOL, characters.SYLLABLE))
-spell = characters.spell.with_packed_origins
-spell_punctuation = characters.spell_punctuation.with_packed_origins
+spell, spell_punctuation = characters.spell, characters.spell_punctuation
 
 
-def read_letters(text: str, letters: Records) -> int:
-    """Fill `letters` with the text's, and count them."""
-    letters.size = 0
-    spelt, origins = spell(text)
-    count = _fill(spelt, origins, letters)
-    if not count and text:
-        spelt, origins = spell_punctuation(text)
-        count = _fill(spelt, origins, letters)
-    return count
+class Letters:
+    """Scratch, which holds the `size` letters of one text from `first` on."""
 
+    def __init__(self) -> None:
+        self.records, self.spelt, self.origins = Records(cython.sizeof(Letter)), Records(1), Records(4)
 
-def _fill(spelt: bytes, origins: bytes, letters: Records) -> int:
-    out = cython.cast("Letter*", letters.room(len(spelt)))
-    count = _decode(spelt, len(spelt), cython.cast("int*", cython.cast("char*", origins)), out)
-    _end_words(out, count)
-    letters.size = count
-    return count
+    def read(self, text: str) -> Pointer[Letter]:
+        if not self._fill(spell, text) and text:
+            self._fill(spell_punctuation, text)
+        return self.first
+
+    def lay_out(self, codes: Pointer[int], count: int) -> Pointer[Letter]:
+        """The same from the codes of a text that has one character for each letter and each gap."""
+        self.first, self.size, place = cython.cast("Letter*", self.records.room(count)), count, 0
+        for i in range(count):
+            self.first[i] = Letter(codes[i], place, place + 1)
+            place += 2 if codes[i] & Code.BEFORE_GAP else 1
+        return self.first
+
+    def _fill(self, normaliser: Normaliser, text: str) -> int:
+        origins = normaliser.write_traced(text, self.spelt, self.origins)
+        self.first = cython.cast("Letter*", self.records.room(self.spelt.size))
+        self.size = _decode(self.spelt.data, self.spelt.size, origins, self.first)
+        _end_words(self.first, self.size)
+        return self.size
 
 
 def _decode(spelt: bytes, size: int, origins: Pointer[int], out: Pointer[Letter]) -> int:
@@ -40,6 +48,10 @@ def _decode(spelt: bytes, size: int, origins: Pointer[int], out: Pointer[Letter]
     count = flags = i = 0
     while i < size:
         code, origin, ending = spelt[i], origins[i], 0
+        if ord("a") <= code <= ord("z") and not flags:  # the usual case, which needs none of the rest
+            out[count] = Letter(code, origin, origin + 1)
+            count, i = count + 1, i + 1
+            continue
         if code == ord(".") and (i == 0 or spelt[i - 1] in b" ,/") and spelt[i + 1] >= ord("a"):
             flags = Code.IS_SYMBOL if count == 0 or out[count - 1].code & Code.BEFORE_GAP else flags
         i += 1

@@ -25,7 +25,7 @@ cdef class Matcher:
     cdef unsigned int _lost_words(self) noexcept nogil
     @cython.locals(is_misspelt=cython.bint)
     cdef bint _has_likely_typo(self) noexcept nogil
-    cdef void _credit_abbreviations(self) noexcept nogil
+    cdef int _credit_abbreviations(self) except -1 nogil
     @cython.locals(in_name=cython.bint, is_minor=cython.bint)
     cdef int _credit_levels(self, int first, int stop, int field, int stage) except -1 nogil
 

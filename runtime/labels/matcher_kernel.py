@@ -4,8 +4,7 @@
 
 from __future__ import annotations
 
-import cython
-from cython.cimports.runtime.kernels.bits import lowest_one
+from cython.cimports.runtime.kernels.bits import lowest_one, prefetch
 from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
 from cython.cimports.runtime.labels.structs import LEVELS, Expansion, Field, MatchFlag, Stage
 
@@ -129,26 +128,21 @@ class Matcher:
                 return True
         return False
 
-    def _credit_abbreviations(self) -> None:
-        signatures, wanted = (
-            cython.cast("unsigned long long*", self.index.signatures.data),
-            self.found.abbreviation.signature,
-        )
-        for block in range((self.index.names.size + 63) // 64):
-            first, passing = 64 * block, ONE - 1
-            for i in range(
-                min(64, self.index.names.size - first)
-            ):  # without a branch, so that it is vectorised
-                passing |= (ONE if not wanted & ~signatures[first + i] else 0) << i
-            while passing:
-                self.found.credit_abbreviation(first + lowest_one(passing))
-                passing &= passing - 1
+    def _credit_abbreviations(self) -> int:
+        names = self.found.abbreviation.sift(self.index)
+        for i in range(self.found.abbreviation.names.size):
+            prefetch(self.index.codes_of(self.index.name(names[i])))
+            prefetch(self.found.of(names[i]))
+        for i in range(self.found.abbreviation.names.size):
+            self.found.credit_abbreviation(names[i])
+        return 0
 
     def _credit_levels(self, first: int, stop: int, field: int, stage: int) -> int:
         if stage == Stage.MINOR and not (self.query.has_short_word or self.found.frequent):
             return 0
         expansions, in_name = self.expander.expansion(0), field == Field.IN_NAME
-        for level in range(first, stop):
+        level = self.expander.next_level(first)
+        while level < stop:
             number = self.expander.firsts[level]
             while number >= 0:
                 expansion = expansions + number
@@ -160,6 +154,7 @@ class Matcher:
                     if is_minor == (stage == Stage.MINOR):
                         self.found.credit(number, expansion, field, stage)
                 number = expansion.following
+            level = self.expander.next_level(level + 1)
         return 0
 
 

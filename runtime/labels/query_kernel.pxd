@@ -2,6 +2,7 @@ cimport cython
 
 from runtime.encoder.words_kernel cimport WordTable
 from runtime.kernels.growth_kernel cimport Records
+from runtime.labels.letters_kernel cimport Letters
 from runtime.labels.structs cimport Letter, Piece
 
 cdef int SHORT_WORD
@@ -10,7 +11,8 @@ cdef unsigned long long ONE
 
 @cython.final
 cdef class LabelQuery:
-    cdef Records letters, pieces
+    cdef Letters letters
+    cdef Records pieces
     cdef unsigned int[::1] codes
     cdef int[::1] starts
     cdef int word_count, longest_word, characters

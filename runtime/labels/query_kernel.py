@@ -6,7 +6,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.runtime.encoder.words_kernel import WordTable
 from cython.cimports.runtime.kernels.growth_kernel import Records
-from cython.cimports.runtime.labels.letters_kernel import read_letters
+from cython.cimports.runtime.labels.letters_kernel import Letters
 from cython.cimports.runtime.labels.structs import (
     MAX_TERM,
     MAX_WORDS,
@@ -37,14 +37,14 @@ class LabelQuery:
     """
 
     def __init__(self) -> None:
-        self.letters, self.pieces = Records(cython.sizeof(Letter)), Records(cython.sizeof(Piece))
+        self.letters, self.pieces = Letters(), Records(cython.sizeof(Piece))
         self.codes, self.starts = zeros("I", MAX_WORDS * MAX_TERM), zeros("i", MAX_WORDS + 1)
         self.word_count = 0
 
     def read(self, text: str) -> int:
         self.real_words = self.pieces.size = self.longest_word = self.has_short_word = 0
-        count = read_letters(text, self.letters)
-        self._split(cython.cast("Letter*", self.letters.data), count)
+        self.letters.read(text)
+        self._split(self.letters.first, self.letters.size)
         self.characters, self.text_hash, self.is_open = len(text), hash(text), not text.endswith(" ")
         self.has_folder = "/" in text or "\\" in text
         for word in range(self.word_count):

@@ -73,7 +73,8 @@ class LabelRanking:
                 self.embeddings.model.cutoff(USUAL_MENU, self.meaning.length()) if is_small else self.cutoff
             )
             self.following = FOLLOWING * usual
-        self.states = reserved(self.states, self.found.index.labels.size)
+        if len(self.states) < self.found.index.labels.size:
+            self.states = reserved(self.states, self.found.index.labels.size)
         self.listed.size, quota = 0, limit if reader.is_full else PAGE
         while True:
             count = min(quota if reader.is_full else NOMINEES * quota + 2, visible)

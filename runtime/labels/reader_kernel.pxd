@@ -14,7 +14,7 @@ cdef unsigned long long ONE
 
 @cython.final
 cdef class QueryReader:
-    cdef LabelQuery query
+    cdef LabelQuery query, extra
     cdef Accumulators found
     cdef Matcher matcher
     cdef Scorer scorer
@@ -41,3 +41,6 @@ cdef class QueryReader:
     cdef int _change_layout(self) except -1
     cdef unsigned int _mask_of(self, str opening, str ending) except? 0
     cdef bint _is_in_a_name(self, unsigned int words, bint with_another) noexcept nogil
+
+@cython.locals(follows_letter=cython.bint, is_letter=cython.bint)
+cdef bint _is_plain(str text) except -1

@@ -11,6 +11,7 @@ from cython.cimports.runtime.labels.meaning_kernel import Meaning
 from cython.cimports.runtime.labels.query_kernel import LabelQuery
 from cython.cimports.runtime.labels.scorer_kernel import Scorer
 from cython.cimports.runtime.labels.structs import MAX_TYPOS, MatchFlag
+from cython.cimports.runtime.text.normaliser_kernel import ascii_letters
 
 from runtime.labels.completion import finished
 from runtime.labels.spellings import RESPELT_WORDS, respelt, retypings, with_marks
@@ -49,11 +50,8 @@ class QueryReader:
 
     def __init__(self, scorer: Scorer, meaning: Meaning, lexicon: Any) -> None:
         self.scorer, self.meaning, self.lexicon = scorer, meaning, lexicon
-        self.found, self.query, self.matcher = (
-            self.scorer.found,
-            self.scorer.query,
-            Matcher(self.scorer.found),
-        )
+        self.found, self.query = self.scorer.found, self.scorer.query
+        self.matcher, self.extra = Matcher(self.found), LabelQuery()
 
     def read(self, text: str, wanted: int, visible_count: int, typos: int) -> int:
         """:param wanted: 0 if every label must be matched."""
@@ -90,7 +88,7 @@ class QueryReader:
         """Give what to read instead, if the text has an opening or an ending that no label explains."""
         self.text, self.text_hash = text, hash(text)
         self.is_analysed = self.is_well_spelt = self.is_retyped = False
-        is_plain = text.isascii() and text.replace(" ", "").isalpha()
+        is_plain = _is_plain(text)
         if is_plain or not ((marked := with_marks(text)) and self._try_each([marked])):
             self._match_exactly(text)
         triggers = 0 if self.found.has_clean_match else self._triggers() if is_plain else -1
@@ -101,7 +99,7 @@ class QueryReader:
             return parts[1]
         if self.meaning is not None and not (self.is_retyped or 0 < self.wanted <= self.found.complete):
             self.is_well_spelt = self.query.find_real_words(self.meaning.vector.words.table)
-            if self.meaning.fits_menu or not text.isascii():
+            if self.meaning.fits_menu or not ascii_letters(text):
                 self._analyse()
                 self.is_well_spelt = self.meaning.is_well_spelt()
         if (triggers & RESPELLING or self.found.index.scripts) and not self.found.has_clean_match:
@@ -202,9 +200,10 @@ class QueryReader:
         return 0
 
     def _mask_of(self, opening: str, ending: str) -> int:
-        part = LabelQuery()
-        part.read(opening or ending)
-        return part.all_words << (max(0, self.query.word_count - part.word_count) if ending else 0)
+        self.extra.read(opening or ending)
+        return self.extra.all_words << (
+            max(0, self.query.word_count - self.extra.word_count) if ending else 0
+        )
 
     def _is_in_a_name(self, words: int, with_another: bool) -> bool:
         """As "go to" is in Go to line."""
@@ -214,3 +213,15 @@ class QueryReader:
             if not words & ~(own & ~held.rough) and (own != words or not with_another):
                 return True
         return False
+
+
+def _is_plain(text: str) -> bool:
+    """Whether only its words can set off a pattern: it is ASCII letters, and punctuation right after one."""
+    characters, follows_letter = ascii_letters(text), False
+    for i in range(len(text) if characters else 0):
+        code = characters[i]
+        is_letter = ord("a") <= code | 32 <= ord("z")
+        if not (is_letter or code == ord(" ") or (follows_letter and code in b"!'),-./:;?_")):
+            return False
+        follows_letter = is_letter
+    return characters != cython.NULL

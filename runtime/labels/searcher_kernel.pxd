@@ -13,7 +13,8 @@ from runtime.labels.spans_kernel cimport Highlighter
 from runtime.labels.structs cimport Outcome
 
 cdef int FRAGMENT
-cdef object new_tuple
+cdef object new_tuple, HIT
+cdef tuple MATCH_NAMES
 
 @cython.final
 cdef class LabelSearcher:

@@ -6,7 +6,9 @@ from __future__ import annotations
 from binascii import crc32
 
 import cython
+from cython.cimports.cpython.list import PyList_GetItem
 from cython.cimports.libc.math import INFINITY, exp
+from cython.cimports.runtime.kernels.bits import prefetch
 from cython.cimports.runtime.kernels.growth_kernel import reserved
 from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
 from cython.cimports.runtime.labels.embeddings_kernel import Embeddings
@@ -31,7 +33,8 @@ from runtime.labels.wording import without_verb
 TYPO_LIMIT: int = MAX_TYPOS  # as Python sees it
 FRAGMENT = 2  # letters
 
-new_tuple = tuple.__new__  # quicker than a named tuple's own constructor
+# Quicker than a named tuple's own constructor, and than imported names.
+new_tuple, HIT, MATCH_NAMES = tuple.__new__, Hit, MATCHES
 
 
 class LabelSearcher:
@@ -56,11 +59,12 @@ class LabelSearcher:
         """`visible` has a byte a slot. `boosts` adds to popularity, by slot."""
         self.mask = visible  # so that it outlives the pointer to it
         self.limit, self.visible_count = limit, visible_count
-        for slot in self.boosted:
-            self.boosts[slot] = 0
-        self.boosts, self.boosted = reserved(self.boosts, self.index.labels.size if boosts else 1), boosts
-        for slot in boosts:
-            self.boosts[slot] = boosts[slot]
+        if boosts or self.boosted:
+            for slot in self.boosted:
+                self.boosts[slot] = 0
+            self.boosts, self.boosted = reserved(self.boosts, self.index.labels.size), boosts
+            for slot in boosts:
+                self.boosts[slot] = boosts[slot]
         return self.found.prepare(visible, cython.address(self.boosts[0]) if boosts else cython.NULL, limit)
 
     def run(self, text: str, cutoff: float | None, typos: int, chosen: list[tuple[int, int]] | None) -> int:
@@ -111,14 +115,17 @@ class LabelSearcher:
         return hits
 
     def hits(self, ids: list[str], entries: list[LabelEntry], offset: int) -> list[Hit]:
-        hits = []
-        for place in range(offset, min(self.ranking.listed.size, self.limit)):
+        hits, stop = [], min(self.ranking.listed.size, self.limit)
+        for place in range(offset, stop):
+            prefetch(PyList_GetItem(ids, self.ranking.hit(place).slot))
+            prefetch(PyList_GetItem(entries, self.ranking.hit(place).slot))
+        for place in range(offset, stop):
             hit = self.ranking.hit(place)
             letters, entry = self.scorer.by_letters(hit.slot), entries[hit.slot]
             spans = () if hit.alias else self.highlighter.spans(letters.name, entry[0])
             alias = self.widened.get(hit.slot, entry)[1][hit.alias - 1] if hit.alias else None
-            match = MATCHES[Kind.MEANING if hit.slot == self.favourite else letters.kind]
-            hits.append(new_tuple(Hit, (ids[hit.slot], entry[0], min(hit.score, 1.0), match, spans, alias)))
+            match = MATCH_NAMES[Kind.MEANING if hit.slot == self.favourite else letters.kind]
+            hits.append(new_tuple(HIT, (ids[hit.slot], entry[0], min(hit.score, 1.0), match, spans, alias)))
         return hits
 
     def explain(self, slot: int, entry: LabelEntry) -> LabelExplanation:

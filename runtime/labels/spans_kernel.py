@@ -5,30 +5,29 @@ from __future__ import annotations
 import cython
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.labels.accumulator_kernel import Accumulators
-from cython.cimports.runtime.labels.letters_kernel import read_letters
-from cython.cimports.runtime.labels.structs import Letter
+from cython.cimports.runtime.labels.letters_kernel import Letters
 
 from runtime.labels.spellings import original_spans, respelt
 
 
 class Highlighter:
     def __init__(self, found: Accumulators) -> None:
-        self.found, self.letters, self.marks = found, Records(cython.sizeof(Letter)), Records(1)
+        self.found, self.letters, self.marks = found, Letters(), Records(1)
 
     def spans(self, number: int, text: str) -> tuple[tuple[int, int], ...]:
         """Ordered (start, stop) ranges that do not touch, for a name and the text that it was made from."""
         if not self.found.of(number).letters:
             return ()
         name = self.found.index.name(number)
-        count = read_letters(respelt(text) if name.is_respelt else text, self.letters)
+        if name.is_even:
+            letters = self.letters.lay_out(self.found.index.codes_of(name), name.letters)
+        else:
+            letters = self.letters.read(respelt(text) if name.is_respelt else text)
         self.marks.size = 0
-        letters, is_matched = (
-            cython.cast("Letter*", self.letters.data),
-            cython.cast("char*", self.marks.push(name.letters)),
-        )
+        is_matched = cython.cast("char*", self.marks.push(name.letters))
         self.found.mark(number, is_matched)
         spans, start, stop = [], 0, 0
-        for i in range(min(count, name.letters)):
+        for i in range(min(self.letters.size, name.letters)):
             if is_matched[i]:
                 if letters[i].start > stop:
                     if stop:

@@ -14,8 +14,8 @@ cdef enum:
     MAX_WORDS = 32              # of a query, one for each bit of a mask
     GRID_DEPTH = 20             # the letters of a term that the filter sees
     CLASSES = 32                # it knows a letter by its low five bits, which tell a to z apart
+    BLOCK = 8                   # 64-bit lanes of a row that it takes at a time
     MAX_TOKENS = 16             # words of each text that are compared one by one; twice as many translations
-    CHUNK = 128                 # 64-bit lanes of a row that it takes at a time
     MAX_TYPOS = 3               # in a word: it leaves the limits of `expansion_kernel` to decide
     LEVELS = 40                 # of quality, into which expansions are sorted
 
@@ -69,6 +69,7 @@ cdef struct Name:               # a label or one alias, as written or respelt
     int head, stem              # where a path's file name starts, and its length; else 0 and all the letters
     int alias                   # 0 for the label itself
     unsigned char is_respelt, is_other, has_digits  # "other" than the label as written
+    unsigned char is_even       # its text has one character for each of its codes and each gap
 
 cdef enum Location:                 # where a term stands in a name
     WORD = 0x3F                 # the words before it, at most MAX_WORDS
@@ -93,6 +94,13 @@ cdef struct Candidate:
     int term
     bint is_close               # it misses one letter at most
 
+cdef struct Likeness:           # what the filter asks of a term
+    int letters                 # of the piece, that are looked for
+    int reach                   # how far one may have moved: 1 or 2
+    int misses                  # how many may be missing: 1 to 3
+    int shortest, longest
+    bint may_go_on              # past `longest`, if it is close
+
 cdef struct Piece:              # one word of the query, or neighbours run together
     unsigned int* codes
     int length, offset
@@ -112,10 +120,17 @@ cdef struct Expansion:          # a piece of the query, read as (part of) a term
     int cost, flags
     int following               # the next expansion of the same level
 
+cdef enum Trait:                # rows of the names' grid
+    HAS_LETTER = 0              # plus its class
+    HAS_INITIAL = 32
+    HAS_PAIR = 64               # in a word: a letter and the vowel after it, or any later consonant
+    TRAITS = 576
+
 cdef struct Step:               # one letter of a query that is read as an abbreviation
     unsigned int code
     int word
     int left_out                # the letters before it that a number stands for, as in "a11y"
+    int trait, other_trait      # a name needs one of them
     int place                   # where it was found
 
 cdef struct Accumulator:        # what one search has found in one name; masks are of query words
@@ -174,3 +189,7 @@ cdef inline bint is_digit(unsigned int code) noexcept nogil:
 
 cdef inline bint is_vowel(unsigned int code) noexcept nogil:
     return code & CHARACTER in (97, 101, 105, 111, 117, 121)  # aeiouy
+
+cdef inline int pair_trait(unsigned int earlier, unsigned int later) noexcept nogil:
+    cdef unsigned int pair = earlier % CLASSES * CLASSES + later % CLASSES
+    return HAS_PAIR + (pair * 0x9E3779B1U >> 23)

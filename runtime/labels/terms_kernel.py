@@ -2,24 +2,28 @@
 # build: wide
 """Terms with their postings, and a filter that finds the terms that look like a piece of a query.
 
-A grid has a bit for each term, position and class of letter. A pass along a few of its rows tests 256 terms
-an instruction, so prefixes, typos and infixes need no trie and a new term costs a few bits.
+A grid has a bit for each term, position and class of letter, set if the term has such a letter there or next
+to it. A pass along a few of its rows tests 256 terms an instruction, so prefixes, typos and infixes need no
+trie and a new term costs a few bits. A coarser grid tells what each lane of 64 terms may have: its
+trigrams, and its first two and four letters.
 """
 
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.runtime.kernels.bits import lowest_one
+from cython.cimports.libc.string import memcpy
+from cython.cimports.runtime.kernels.bits import VECTOR_BYTES, count_ones, lowest_one, prefetch
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
+from cython.cimports.runtime.labels.grid_kernel import BitGrid
 from cython.cimports.runtime.labels.structs import (
-    CHUNK,
+    BLOCK,
     CLASSES,
     GRID_DEPTH,
     MAX_TERM,
     Candidate,
     Code,
+    Likeness,
     Piece,
     Posting,
     Run,
@@ -33,14 +37,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from formats.saved_index import Sections
 
-ONE = 1
+PLACES = GRID_DEPTH + 2  # rows for each class, from position -1 on
+GRAM_BITS, MIXER = 11, 0x9E3779B1
+MAX_GRAMS = 10  # of a piece; more would rule out little more
+ONE, ALL = 1, 0xFFFFFFFFFFFFFFFF
 
 
 class TermDictionary:
     def __init__(self) -> None:
         self.vocabulary = Vocabulary()
         self.terms, self.postings = Records(cython.sizeof(Term)), Records(cython.sizeof(Posting))
-        self.grid, self.row_lanes = zeros("Q", 1), 0
+        self.grid, self.grams = BitGrid((CLASSES + 1) * PLACES, BLOCK), BitGrid(1 << GRAM_BITS, 1)
         self.holes = zeros("i", 32)  # for each room, 1 + the start of a hole, which links to the next
 
     def post(self, codes: Pointer[int], length: int, field: int, posting: Posting) -> int:
@@ -102,8 +109,9 @@ class TermDictionary:
     def postings_of(self, run: Run) -> Pointer[Posting]:
         return cython.cast("Posting*", self.postings.data) + run.start
 
-    def row(self, code: int, position: int) -> Pointer[int]:
-        return cython.address(self.grid[(code % CLASSES * GRID_DEPTH + position) * self.row_lanes])
+    def near(self, letter_class: int, position: int) -> Pointer[int]:
+        """A row of the grid. The class CLASSES marks the terms that have `position` letters at least."""
+        return self.grid.bits + (letter_class * PLACES + position + 1) * self.grid.lanes
 
     def _widen(self, run: Run) -> int:
         """A run's room is a power of two. A full one moves, and leaves a hole for the next of its size."""
@@ -124,94 +132,131 @@ class TermDictionary:
 
     def _add_term(self, codes: Pointer[int], length: int) -> int:
         number = self.terms.size
-        if number == 64 * self.row_lanes:
-            old, old_lanes = self.grid, self.row_lanes
-            lanes = old_lanes * 3 // 2 + 8
-            self.grid, self.row_lanes = zeros("Q", CLASSES * GRID_DEPTH * lanes), lanes
-            for row in range(CLASSES * GRID_DEPTH):
-                memcpy(
-                    cython.address(self.grid[row * lanes]),
-                    cython.address(old[row * old_lanes]),
-                    8 * old_lanes,
-                )
+        self.grid.column(number)
+        grams, rows = self.grams.column(number // 64), [0] * 64
         self.terms.push(1)
         term = self.term(number)
         term.first_code, term.length, term.head = self.vocabulary.starts[number] // 4, length, 1
         while not codes[term.head - 1] & Code.ENDS_WORD:
             term.head += 1
         term.gap_after_head = codes[term.head - 1] & Code.BEFORE_GAP != 0
+        lane, bit, lanes = number // 64, ONE << number % 64, self.grid.lanes
         for i in range(min(length, GRID_DEPTH)):
-            self.row(codes[i], i)[number >> 6] |= ONE << (number & 63)
+            word = self.near(codes[i] % CLASSES, i) + lane
+            word[-lanes] |= bit
+            word[0] |= bit
+            word[lanes] |= bit
+            self.near(CLASSES, i + 1)[lane] |= bit
+        for i in range(_list_grams(codes, length, True, rows)):
+            grams[rows[i] * self.grams.lanes] |= ONE << lane % 64
         return 0
 
 
 class TermFilter:
-    """Each search gives the first of its `candidates.size` finds."""
+    """Each search gives the first of its `candidates.size` finds. They are in order, and a few are false."""
 
     def __init__(self) -> None:
-        self.candidates, self.lanes = Records(cython.sizeof(Candidate)), zeros("Q", 4 * CHUNK)
+        self.candidates, self.lanes = Records(cython.sizeof(Candidate)), Records(4)
+
+    def narrow(self, terms: TermDictionary, piece: Piece, is_start: bool) -> int:
+        """Keep for `exactly` the lanes whose terms may have the piece, or start with it, and count them."""
+        used, rows, self.lanes.size = (terms.terms.size + 63) // 64, [0] * 64, 0
+        grams = _list_grams(piece.codes, min(piece.length, MAX_GRAMS), is_start, rows)
+        lanes, count = cython.cast("int*", self.lanes.room(used)), 0
+        for word in range((used + 63) // 64):
+            left = ALL >> max(0, 64 * word + 64 - used)
+            for i in range(grams):
+                left &= terms.grams.bits[rows[i] * terms.grams.lanes + word]
+            while left:
+                lanes[count] = 64 * word + lowest_one(left)
+                count, left = count + 1, left & (left - 1)
+        self.lanes.size = count
+        return count
 
     def exactly(self, terms: TermDictionary, piece: Piece, skipped: int) -> Pointer[Candidate]:
         """The terms that have the classes of the piece's letters after their first `skipped`."""
-        left, used, seen = (
-            cython.address(self.lanes[0]),
-            (terms.terms.size + 63) // 64,
-            min(piece.length, GRID_DEPTH - skipped),
-        )
         self.candidates.size = 0
-        for chunk in range((used + CHUNK - 1) // CHUNK):
-            first, lanes = chunk * CHUNK, min(CHUNK, used - chunk * CHUNK)
-            source, i, any_left = terms.row(piece.codes[0], skipped) + first, 0, 1
-            while any_left and i < seen:  # two more rows at a time, the last perhaps twice
-                j, k = min(i + 1, seen - 1), min(i + 2, seen - 1)
-                row, following = (
-                    terms.row(piece.codes[j], skipped + j) + first,
-                    terms.row(piece.codes[k], skipped + k) + first,
-                )
-                any_left = 0
-                for lane in range(lanes):
-                    kept = source[lane] & row[lane] & following[lane]
-                    left[lane], any_left = kept, any_left | kept
-                source, i = left, i + 2 + (k == seen - 1)
-            if any_left:
-                self._list(left, left, lanes, first)
-        return cython.cast("Candidate*", self.candidates.data)
+        for number in range(self.lanes.size):
+            lane, left = cython.cast("int*", self.lanes.data)[number], ALL
+            for i in range(min(piece.length, GRID_DEPTH - skipped)):
+                word = terms.near(piece.codes[i] % CLASSES, skipped + i) + lane
+                left &= word[-terms.grid.lanes] & word[terms.grid.lanes]
+                if i and not left:
+                    break
+            if left:
+                self._list(lane, left, left)
+        return self._fetched(terms)
 
-    def loosely(
-        self, terms: TermDictionary, codes: Pointer[int], length: int, reach: int, misses: int
-    ) -> Pointer[Candidate]:
-        """The terms that have all but `misses` (1 to 3) of the letters within `reach` (1 or 2)."""
-        # A term's bit stays set in each while it has missed no more letters than that.
-        none, used = cython.address(self.lanes[0]), (terms.terms.size + 63) // 64
-        one, two, three = none + CHUNK, none + 2 * CHUNK, none + 3 * CHUNK
-        self.candidates.size = 0
-        for chunk in range((used + CHUNK - 1) // CHUNK):
-            first, lanes = chunk * CHUNK, min(CHUNK, used - chunk * CHUNK)
-            for missed in range(4):
-                memset(none + missed * CHUNK, 0xFF, 8 * lanes)
-            for i in range(min(length, GRID_DEPTH - reach)):
-                far_left = terms.row(codes[i], max(0, i - reach)) + first
-                left = terms.row(codes[i], max(0, i - 1)) + first
-                here = terms.row(codes[i], i) + first
-                right = terms.row(codes[i], i + 1) + first
-                far_right = terms.row(codes[i], i + reach) + first
-                for lane in range(lanes):
-                    has = far_left[lane] | left[lane] | here[lane] | right[lane] | far_right[lane]
-                    three[lane] = three[lane] & has | two[lane]
-                    two[lane] = two[lane] & has | one[lane]
-                    one[lane] = one[lane] & has | none[lane]
-                    none[lane] &= has
-            self._list(none + misses * CHUNK, one, lanes, first)
-        return cython.cast("Candidate*", self.candidates.data)
+    def loosely(self, terms: TermDictionary, codes: Pointer[int], like: Likeness) -> Pointer[Candidate]:
+        rows, letters = [cython.NULL] * 40, min(like.letters, GRID_DEPTH - like.reach)
+        for i in range(letters):
+            rows[2 * i] = terms.near(codes[i] % CLASSES, i - like.reach + 1)
+            rows[2 * i + 1] = terms.near(codes[i] % CLASSES, i + like.reach - 1)
+        long_enough = terms.near(CLASSES, min(max(like.shortest, 1), GRID_DEPTH))
+        too_long = terms.near(CLASSES, like.longest + 1 if like.longest < GRID_DEPTH else 0)  # an empty row
+        any_close = ALL * like.may_go_on
+        within, found, self.candidates.size = [0] * 32, [0] * 8, 0
+        close, wanted = within + BLOCK, within + like.misses * BLOCK
+        for block in range((terms.terms.size + 64 * BLOCK - 1) // (64 * BLOCK)):
+            first, any_wanted = block * BLOCK, 0
+            _count_misses(rows, letters, first, within)
+            for lane in range(BLOCK):
+                fits = long_enough[first + lane] & (~too_long[first + lane] | close[lane] & any_close)
+                found[lane] = wanted[lane] & fits
+                any_wanted |= (ONE if found[lane] else 0) << lane
+            while any_wanted:
+                lane, any_wanted = lowest_one(any_wanted), any_wanted & (any_wanted - 1)
+                self._list(first + lane, found[lane], close[lane])
+        return self._fetched(terms)
 
-    def _list(self, wanted: Pointer[int], close: Pointer[int], lanes: int, first: int) -> int:
-        out, count = cython.cast("Candidate*", self.candidates.room(64 * lanes)), 0
-        for lane in range(lanes):
-            left = wanted[lane]
-            while left:
-                bit = lowest_one(left)
-                out[count] = Candidate((first + lane) * 64 + bit, close[lane] >> bit & 1)
-                count += 1
-                left &= left - 1
-        self.candidates.size += count
+    def _fetched(self, terms: TermDictionary) -> Pointer[Candidate]:
+        """In a loop of their own, the waits for the candidates' letters overlap."""
+        candidates = cython.cast("Candidate*", self.candidates.data)
+        for i in range(self.candidates.size):
+            prefetch(terms.codes(terms.term(candidates[i].term)))
+        return candidates
+
+    def _list(self, lane: int, wanted: int, close: int) -> int:
+        out = cython.cast("Candidate*", self.candidates.room(64))
+        self.candidates.size += count_ones(wanted)
+        while wanted:
+            bit = lowest_one(wanted)
+            out[0] = Candidate(64 * lane + bit, close >> bit & 1)
+            out, wanted = out + 1, wanted & (wanted - 1)
         return 0
+
+
+def _count_misses(rows: Pointer[Pointer[int]], letters: int, first: int, within: Pointer[int]) -> None:
+    """Write four blocks: the terms that miss no letter, and up to 1, 2 and 3. A letter is two rows."""
+    span = BLOCK if VECTOR_BYTES == 64 else BLOCK // 2  # the lanes of one register
+    for turn in range(BLOCK // span):
+        none, one, two, three = [ALL] * 8, [ALL] * 8, [ALL] * 8, [ALL] * 8
+        for i in range(letters):
+            left, right = rows[2 * i] + first + turn * span, rows[2 * i + 1] + first + turn * span
+            for lane in range(span):
+                has = left[lane] | right[lane]
+                three[lane] = three[lane] & has | two[lane]
+                two[lane] = two[lane] & has | one[lane]
+                one[lane] = one[lane] & has | none[lane]
+                none[lane] &= has
+        out = within + turn * span
+        memcpy(out, none, 8 * span)
+        memcpy(out + BLOCK, one, 8 * span)
+        memcpy(out + 2 * BLOCK, two, 8 * span)
+        memcpy(out + 3 * BLOCK, three, 8 * span)
+
+
+def _list_grams(codes: Pointer[int], length: int, is_start: bool, rows: Pointer[int]) -> int:
+    """Write the rows of the coarse grid for these letters, and count them."""
+    window = count = 0
+    for i in range(length):
+        window = window * CLASSES + codes[i] % CLASSES
+        if i >= 2:
+            rows[count], count = _gram_row(window % (CLASSES * CLASSES * CLASSES)), count + 1
+        if is_start and i in (1, 3):
+            rows[count], count = _gram_row(~window), count + 1
+    return count
+
+
+def _gram_row(gram: int) -> int:
+    return gram * MIXER >> 32 - GRAM_BITS

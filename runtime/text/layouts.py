@@ -37,6 +37,9 @@ _SYLLABLE = re.compile(
     "[rRseEfaqQtTdwWczxvg](?:h[kol]?|n[jpl]?|ml?|[koiOjpuPybl])(?:[rRsefaqtTdwczxvg](?![hnmkoiOjpuPybl])){0,2}"
 )
 
+_MAY_BE_KOREAN = re.compile(rf"(?:{_SYLLABLE.pattern}|[^a-zA-Z])*").fullmatch
+_IS_NOT_RUSSIAN = re.compile(r"[^аеёиоуыэюя ]{5}|[аеёиоуыэюя]{3}|\b[ыьъ]").search
+
 # Shift changes only seven keys.
 _TO_KOREAN = str.maketrans(_KOREAN_KEYS.upper() + _KOREAN_KEYS, _KOREAN * 2)
 _KEYS = dict(zip(_KOREAN, _KOREAN_KEYS, strict=True)) | _DOUBLES
@@ -87,12 +90,13 @@ def in_scripts(keys: str, scripts: int) -> list[str]:
 
 def likely_words(keys: str) -> list[str]:
     """The Korean or Russian that US keys type, if it has the shape of that language's words."""
-    korean = _SYLLABLE.sub(lambda match: _syllables_from(match[0][0]).get(match[0], match[0]), keys)
-    russian = keys.translate(_tables()[0][2])
-    is_russian = russian.replace(" ", "").isalpha() and not re.search(
-        r"[^аеёиоуыэюя ]{5}|[аеёиоуыэюя]{3}|\b[ыьъ]", russian
-    )
-    return [korean] * (not re.search("[a-zA-Z]", korean)) + [russian] * is_russian
+    words, russian = [], keys.translate(_tables()[0][2])
+    if _MAY_BE_KOREAN(keys):
+        korean = _SYLLABLE.sub(lambda match: _syllables_from(match[0][0]).get(match[0], match[0]), keys)
+        words += [] if re.search("[a-zA-Z]", korean) else [korean]
+    if russian.replace(" ", "").isalpha() and not _IS_NOT_RUSSIAN(russian):
+        words.append(russian)
+    return words
 
 
 def korean_keys(text: str) -> str:

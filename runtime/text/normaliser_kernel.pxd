@@ -1,4 +1,8 @@
 cimport cython
+from runtime.kernels.growth_kernel cimport Records
+from runtime.text.structs cimport PyCFunction
+
+cdef PyCFunction is_ascii
 
 ctypedef fused character:
     unsigned char
@@ -12,10 +16,11 @@ cdef class Normaliser:
     cdef unsigned long long[::1] entries, ascii_entries
     cdef bytearray replacements
 
+    @cython.locals(letters=cython.p_const_uchar, out=cython.p_uchar, codes=cython.p_uint)
     cdef bytes words(self, str text)
+    @cython.locals(codes=cython.p_uint, out=cython.p_uchar)
+    cdef int* write_traced(self, str text, Records words, Records numbers) except NULL
     cdef Py_ssize_t write_ascii(self, const unsigned char* text, Py_ssize_t count, unsigned char* out) noexcept nogil
-    @cython.locals(letters=cython.p_const_uchar, out=cython.p_uchar, codes=cython.p_uint, origins=cython.p_int)
-    cdef object _normalise(self, str text, bint with_origins)
     cdef Py_ssize_t _room(self, const unsigned int* codes, Py_ssize_t count) except -1
     @cython.locals(payload=cython.ulonglong)
     cdef int _learn(self, unsigned int code) except -1

@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Text to words joined by single spaces, driven by a table that is filled one character at a time.
 
 A table entry, from its low byte: the role and "simple", the replacement's length, and then the replacement
@@ -10,9 +11,9 @@ from array import array
 
 import cython
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Malloc
-from cython.cimports.cpython.unicode import PyUnicode_AsUCS4Copy, PyUnicode_AsUTF8AndSize
+from cython.cimports.cpython.unicode import PyUnicode_AsUCS4, PyUnicode_AsUCS4Copy, PyUnicode_AsUTF8AndSize
 from cython.cimports.libc.string import memcpy
-from cython.cimports.runtime.kernels.growth_kernel import reserved
+from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.text.structs import (
     ALONE,
     DIGIT,
@@ -25,6 +26,7 @@ from cython.cimports.runtime.text.structs import (
     SEPARATOR,
     SIMPLE,
     UPPER,
+    PyCFunction_GetFunction,
 )
 
 from runtime.kernels.buffers import Pointer, zeros
@@ -33,6 +35,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+# The method's own C function. Through the limited API, calling it by name costs as much as reading a label.
+is_ascii = PyCFunction_GetFunction("".isascii)
 
 
 class Normaliser:
@@ -66,49 +71,48 @@ class Normaliser:
 
     def with_origins(self, text: str) -> tuple[bytes, array[int]]:
         """The words, and for each of their bytes the index of the character that it came from."""
-        words, origins = self.with_packed_origins(text)
-        return words, array("i", origins)
-
-    def with_packed_origins(self, text: str) -> tuple[bytes, bytes]:
-        """The same for a kernel, with the origins as the bytes of C integers."""
-        words, origins = self._normalise(text, True)
-        return words, origins
+        words, numbers = Records(1), Records(4)
+        origins = cython.cast(cython.p_char, self.write_traced(text, words, numbers))
+        return words.data[: words.size], array("i", origins[: 4 * words.size])
 
     def words(self, text: str) -> bytes:
-        words: bytes = self._normalise(text, False)
-        return words
-
-    def write_ascii(self, text: Pointer[int], count: int, out: Pointer[int]) -> int:
-        """Write the words of `ascii_letters` to `out`, which has `ascii_room`, and give their length."""
-        entries = cython.address(self.ascii_entries[0])
-        return _write(entries, cython.NULL, self.keep_plurals, text, count, out, cython.NULL)
-
-    def _normalise(self, text: str, with_origins: bool) -> Any:
         letters = ascii_letters(text)
-        if with_origins:
-            letters = cython.NULL
-        elif not letters:
+        if not letters:
             text = self.compose(text)
         codes = cython.NULL if letters else cython.cast(cython.p_uint, PyUnicode_AsUCS4Copy(text))
         out, count = cython.NULL, len(text)
         try:
             room = ascii_room(count) if letters else self._room(codes, count)
-            out = cython.cast(cython.p_uchar, PyMem_Malloc(room * (5 if with_origins else 1)))
+            out = cython.cast(cython.p_uchar, PyMem_Malloc(room))
             if not out:
                 raise MemoryError
             if letters:
                 return out[: self.write_ascii(letters, count, out)]
-            origins = cython.cast(cython.p_int, out + room) if with_origins else cython.NULL
             entries = cython.address(self.entries[0])
-            size = _write(entries, self.replacements, self.keep_plurals, codes, count, out, origins)
-            if with_origins:
-                return out[:size], out[room : room + 4 * size]
+            size = _write(entries, self.replacements, self.keep_plurals, codes, count, out, cython.NULL)
             if self.tail_bytes and _longest_word(out, size) > self.tail_bytes:
                 return _with_tails(out[:size], self.tail_bytes)
             return out[:size]
         finally:
             PyMem_Free(codes)
             PyMem_Free(out)
+
+    def write_ascii(self, text: Pointer[int], count: int, out: Pointer[int]) -> int:
+        """Write the words of `ascii_letters` to `out`, which has `ascii_room`, and give their length."""
+        entries = cython.address(self.ascii_entries[0])
+        return _write(entries, cython.NULL, self.keep_plurals, text, count, out, cython.NULL)
+
+    def write_traced(self, text: str, words: Records, numbers: Records) -> Pointer[int]:
+        """`with_origins` for a kernel. A zero follows the `words`, and the origins lie in `numbers`."""
+        count, words.size, numbers.size = len(text), 0, 0
+        PyUnicode_AsUCS4(text, cython.cast("Py_UCS4*", numbers.room(count)), count, False)
+        room = self._room(cython.cast(cython.p_uint, numbers.data), count)
+        codes = cython.cast(cython.p_uint, numbers.room(count + room))
+        out = cython.cast(cython.p_uchar, words.room(room))
+        entries, origins = cython.address(self.entries[0]), cython.cast(cython.p_int, codes + count)
+        words.size = _write(entries, self.replacements, self.keep_plurals, codes, count, out, origins)
+        out[words.size] = 0
+        return origins
 
     def _room(self, codes: Pointer[int], count: int) -> int:
         """Describe any new characters, and bound the output's size by a multiple of four."""
@@ -138,7 +142,7 @@ class Normaliser:
 
 def ascii_letters(text: str) -> Any:
     """The text's own bytes, valid while it lives, or NULL unless it is ASCII."""
-    if not text.isascii():
+    if not is_ascii(text, None):
         return cython.NULL
     return cython.cast(cython.p_const_uchar, PyUnicode_AsUTF8AndSize(text, cython.NULL))
 

@@ -12,3 +12,7 @@ cdef enum:
     ROLE = 15
     SIMPLE = 16
     INLINE_BYTES = 6
+
+cdef extern from "Python.h":
+    ctypedef object (*PyCFunction)(object, object)
+    PyCFunction PyCFunction_GetFunction(object method) except NULL
