@@ -5,7 +5,7 @@ cdef enum:
     LINE = 8  # 64-bit words, with a bit for each of those
     PLANES = 12  # bits of a count of columns, in threes
     PREFIX_BITS = 13
-    SIEVE_BITS = 20  # of a hash, which rule out most unknown words
+    SIEVE_BITS = 14
     SPARE = 8  # rows are unpacked eight bytes at a time, so this much room follows a row of codes
 
 # A word's vector is this, followed by int8 codes: a meaning part and a sketch part, each with its step.

@@ -4,6 +4,7 @@ from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.vocabulary_kernel cimport Vocabulary
 
 cdef float WEIGHT_STEP
+cdef unsigned long long ONE
 cdef signed char TRITS[2048]
 
 @cython.final
@@ -23,7 +24,7 @@ cdef class WordTable:
     cdef Rows words, grams
     cdef const unsigned int[::1] hashes
     cdef int[::1] first_rows
-    cdef unsigned char[::1] sieve
+    cdef unsigned long long[::1] sieve
     cdef const unsigned char[::1] document_weights, query_weights, positions, repeats
     cdef float word_step, gram_norm, unknown_document_weight, unknown_query_weight
 
@@ -48,5 +49,6 @@ cdef class WordVectors:
     cdef signed char* codes(self, int index) noexcept nogil
     cpdef float similarity(self, int index, WordVectors others, int other) noexcept nogil
 
+cdef unsigned long long _sieve_bits(unsigned int code) noexcept nogil
 @cython.locals(total=int)
 cdef int dot(const signed char* left, const signed char* right, Py_ssize_t width) noexcept nogil

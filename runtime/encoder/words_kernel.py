@@ -17,6 +17,7 @@ from formats.tensor import TERNARY_BYTES, Tensor, ternary_row_bytes, ternary_wei
 from runtime.kernels.buffers import Pointer, zeros
 
 WEIGHT_STEP = 1 / UNIT_WEIGHT
+ONE = 1
 # Eight for each byte: its five weights, then zeros.
 TRITS = [trit for byte in range(256) for trit in (*ternary_weights(byte % TERNARY_BYTES), 0, 0, 0)]
 
@@ -68,18 +69,18 @@ class WordTable:
         self.unknown_document_weight = schema.unknown_document_weight
         self.unknown_query_weight = schema.unknown_query_weight
         self.first_rows = zeros("i", (1 << PREFIX_BITS) + 1)  # by the first bits of a hash
-        self.sieve = zeros("B", 1 << SIEVE_BITS - 3)
+        self.sieve = zeros("Q", 1 << SIEVE_BITS)  # a Bloom filter, which rules out most unknown words
         for row in range(self.words.count):
             if row and self.hashes[row - 1] >= self.hashes[row]:
                 raise FormatError(f"the encoder's word hashes do not rise at row {row}; expected sorted ones")
             self.first_rows[(self.hashes[row] >> (32 - PREFIX_BITS)) + 1] += 1
-            self.sieve[self.hashes[row] >> (35 - SIEVE_BITS)] |= 1 << (self.hashes[row] & 7)
+            self.sieve[self.hashes[row] >> (32 - SIEVE_BITS)] |= _sieve_bits(self.hashes[row])
         for prefix in range(1 << PREFIX_BITS):
             self.first_rows[prefix + 1] += self.first_rows[prefix]
 
     def find(self, code: int) -> int:
         """The row of the word with this hash, or -1."""
-        if not self.sieve[code >> (35 - SIEVE_BITS)] >> (code & 7) & 1:
+        if _sieve_bits(code) & ~self.sieve[code >> (32 - SIEVE_BITS)]:
             return -1
         row = self.first_rows[code >> (32 - PREFIX_BITS)]
         span = self.first_rows[(code >> (32 - PREFIX_BITS)) + 1] - row
@@ -180,6 +181,10 @@ class WordVectors:
             meaning * left.meaning_step * right.meaning_step + sketch * left.sketch_step * right.sketch_step
         )
         return total / (left.norm * right.norm) if total else 0
+
+
+def _sieve_bits(code: int) -> int:
+    return ONE << code % 64 | ONE << (code >> 6) % 64 | ONE << (code >> 12) % 64
 
 
 def dot(left: Pointer[int], right: Pointer[int], width: int) -> int:

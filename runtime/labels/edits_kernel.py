@@ -73,7 +73,7 @@ class EditDistance:
 
     def __init__(self) -> None:
         self.places = zeros("Q", CLASSES)  # for each class of letter, a mask of where the piece has it
-        self.rows, self.extras = zeros("i", 6 * (MAX_TERM + 2)), zeros("i", MAX_TERM)
+        self.rows, self.extras = zeros("i", 7 * (MAX_TERM + 2)), zeros("i", MAX_TERM)
 
     def start(self, piece: Piece) -> None:
         self.piece, self.has_extras = piece, False
@@ -100,29 +100,27 @@ class EditDistance:
             self._price_extras()
         codes, size, width = self.piece.codes, self.piece.length, MAX_TERM + 2
         meant = cython.address(self.rows[0])
-        as_ascii, missing = meant + width, meant + 2 * width
-        before, above, row = meant + 3 * width, meant + 4 * width, meant + 5 * width
+        as_ascii, missing, replacing = meant + width, meant + 2 * width, meant + 3 * width
+        before, above, row = meant + 4 * width, meant + 5 * width, meant + 6 * width
         beyond, band = (limit + 1) << EDIT_BITS, min(band_for(limit), limit // DOUBLING)
         columns = min(length, size + band)
         meant[0] = above[0] = 0
         for j in range(1, columns + 1):
             meant[j] = term[j - 1] & Code.CHARACTER
             as_ascii[j], missing[j] = _as_ascii(meant[j]), _edit(toll + _missing(meant[j], meant[j - 1]), j)
-            above[j] = above[j - 1] + missing[j]
+            above[j], replacing[j] = above[j - 1] + missing[j], _edit(toll, j)
 
         typed = least = 0
         for i in range(1, size + 1):
             previous, typed = typed, codes[i - 1] & Code.CHARACTER
-            extra, replacing = (
-                _edit(toll + self.extras[i - 1], i),
-                cython.address(REPLACING[128 * _as_ascii(typed)]),
-            )
+            extra = _edit(toll + self.extras[i - 1], i)
+            costs = cython.address(REPLACING[128 * _as_ascii(typed)])
             first, last = max(1, i - band), min(columns, i + band)
             total = row[first - 1] = above[first - 1] + extra if i <= band else beyond
             row[last + 1] = beyond
             least_above, least = least, total
             for j in range(first, last + 1):
-                replaced = _edit(toll + replacing[as_ascii[j]], j) * (typed != meant[j])
+                replaced = (replacing[j] + (costs[as_ascii[j]] << EDIT_BITS)) * (typed != meant[j])
                 total = min(total + missing[j], min(above[j] + extra, above[j - 1] + replaced))
                 is_swap = not (typed ^ meant[j - 1] | previous ^ meant[j])
                 if is_swap and typed != previous and not (is_digit(typed) or is_digit(previous)):

@@ -10,7 +10,7 @@ from runtime.labels.embeddings_kernel import Embeddings
 from runtime.labels.entries_kernel import LabelEntry
 from runtime.labels.fields_kernel import FieldIndex
 from runtime.labels.inverted_kernel import InvertedIndex
-from runtime.labels.searcher_kernel import LabelSearcher
+from runtime.labels.searcher_kernel import Searchers
 
 if TYPE_CHECKING:
     from formats.saved_index import Sections
@@ -40,9 +40,9 @@ class LabelEngine:
         self._synonyms = synonyms
         self.widened: dict[int, LabelEntry] = {}
         self.present, self.fields = bytearray(), FieldIndex()
-        self.idle_searchers: list[LabelSearcher] = []
         self._embeddings = Embeddings(model, lexicon) if model else None
         self._index, self._prior = InvertedIndex(), prior
+        self.searchers = Searchers(self._index, self._embeddings, self.widened)
 
     def append(self, records: list[LabelEntry], places: Sequence[int]) -> None:
         records = self._widen(records)
@@ -65,13 +65,6 @@ class LabelEngine:
         self._index.restore(saved)
         if self._embeddings:
             self._embeddings.restore(saved, records)
-
-    def take_searcher(self) -> LabelSearcher:
-        """One that no other thread is using. Return it to `idle_searchers`."""
-        try:
-            return self.idle_searchers.pop()
-        except IndexError:
-            return LabelSearcher(self._index, self._embeddings, self.widened)
 
     def _widen(self, records: list[LabelEntry]) -> list[LabelEntry]:
         if self._synonyms is None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self
@@ -26,7 +27,7 @@ from runtime.labels.entries_kernel import (
     entries_of,
 )
 from runtime.labels.hit import Hit, LabelExplanation
-from runtime.labels.searcher_kernel import TYPO_LIMIT, LabelSearcher
+from runtime.labels.searcher_kernel import TYPO_LIMIT, LabelSearcher, SlotView
 from runtime.labels.synonyms import Synonyms, checked_groups
 from runtime.loading import DEFAULT_LEXICON, lexicon_for, resolve
 from runtime.model import Model
@@ -108,12 +109,18 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         picked = () if choices is None else chosen_after(query, choices)
         with self._lock:
             slots = self._current()
-            searcher = _start(slots, offset + int(limit), view)
             chosen = _by_slot(picked, slots.slot_of) if picked else None
-            searcher.run(query, cutoff, int(typos), chosen)
-            hits = searcher.hits(slots.ids, slots.records, offset)
-            slots.engine.idle_searchers.append(searcher)
-        return hits
+            return slots.engine.searchers.search(
+                _in_slots(slots, view),
+                query,
+                offset,
+                offset + int(limit),
+                cutoff,
+                int(typos),
+                chosen,
+                slots.ids,
+                slots.records,
+            )
 
     def top(
         self,
@@ -127,38 +134,36 @@ class LabelIndex(Catalog[LabelEntry, LabelEngine]):
         """The weightiest labels, for a palette before any key is pressed. Options are as in `search`."""
         check_search("", limit, 0)
         view, offset = _view(allow, where, boost), _checked_offset(offset)
-        with self._lock:
-            slots = self._current()
-            searcher = _start(slots, offset + int(limit), view)
-            hits = searcher.top(slots.ids, slots.records, offset)
-            slots.engine.idle_searchers.append(searcher)
-        return hits
+        with self._searcher(view, offset + int(limit)) as (slots, searcher):
+            return searcher.top(slots.ids, slots.records, offset)
 
     def explain(
         self, query: str, id: str, *, cutoff: float | None = None, typos: int = TYPO_LIMIT
     ) -> LabelExplanation:
         query = check_search(query, 0, MAX_CHARACTERS)
         _check_options(cutoff, typos)
-        with self._lock:
-            slots = self._current()
-            slot, searcher = slots.slot(id), _start(slots, len(slots.ids) + 1, EVERYTHING)
+        with self._searcher(EVERYTHING, MAX_OFFSET) as (slots, searcher):
+            slot = slots.slot(id)
             searcher.run(query, cutoff, int(typos), None)
-            explanation = searcher.explain(slot, slots.records[slot])
-            slots.engine.idle_searchers.append(searcher)
-        return explanation
+            return searcher.explain(slot, slots.records[slot])
 
     def measure(
         self, query: str, *, allow: Iterable[str] | None = None
     ) -> tuple[int, dict[str, dict[str, float]]]:
         """For fitting: the query's length in words, and the features of each label that its search scores."""
         query, view = check_search(query, 0, MAX_CHARACTERS), _view(allow, None, None)
-        with self._lock:
-            slots = self._current()
-            searcher = _start(slots, 10, view)
+        with self._searcher(view, 10) as (slots, searcher):
             searcher.run(query, None, TYPO_LIMIT, None)
             words, by_slot = searcher.measure()
-            slots.engine.idle_searchers.append(searcher)
         return words, {slots.ids[slot]: features for slot, features in by_slot.items()}
+
+    @contextmanager
+    def _searcher(self, view: View, limit: int) -> Iterator[tuple[LabelSlots, LabelSearcher]]:
+        with self._lock:
+            slots = self._current()
+            searcher = slots.engine.searchers.take(_in_slots(slots, view), limit)
+            yield slots, searcher
+            slots.engine.searchers.idle.append(searcher)
 
     @cached_property
     def _layout(self) -> str:  # type: ignore[override]
@@ -242,18 +247,18 @@ def _view(allow: Iterable[str] | None, where: Where | None, boost: Mapping[str, 
     )
 
 
-def _start(slots: LabelSlots, limit: int, view: View) -> LabelSearcher:
+def _in_slots(slots: LabelSlots, view: View) -> SlotView:
+    slot_of = slots.slot_of
+    if view is EVERYTHING:
+        return slots.engine.present, len(slot_of), {}
     allowed, conditions, boosts = view
     mask = _filtered(slots, allowed, conditions) if conditions else slots.mask(allowed)
-    visible, count = (slots.engine.present, len(slots.slot_of)) if mask is None else (mask, mask.size)
-    by_slot = (
-        {slots.slot_of[key]: popularity(by) for key, by in boosts.items() if key in slots.slot_of}
-        if boosts
-        else {}
-    )
-    searcher = slots.engine.take_searcher()
-    searcher.start(min(limit, count + 1), visible, count, by_slot)
-    return searcher
+    visible, count = (slots.engine.present, len(slot_of)) if mask is None else (mask, mask.size)
+    return visible, count, _popularities(boosts, slot_of)
+
+
+def _popularities(boosts: dict[str, float], slot_of: dict[str, int]) -> dict[int, float]:
+    return {slot_of[key]: popularity(by) for key, by in boosts.items() if key in slot_of}
 
 
 def _filtered(slots: LabelSlots, allowed: Collection[str] | None, conditions: Conditions) -> Mask:

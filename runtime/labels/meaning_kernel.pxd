@@ -23,7 +23,7 @@ cdef class Meaning:
     cdef const unsigned char* likeliest_letters
     cdef Py_ssize_t size, likeliest_size, terms
     cdef unsigned int undone
-    cdef bint fits_menu, is_translated, has_readings, is_understood
+    cdef bint fits_menu, is_translated, has_readings, is_understood, may_be_unfinished
 
     @cython.locals(is_learned=bint)
     cdef int analyse(self, str text, double odds) except -1

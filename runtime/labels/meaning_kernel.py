@@ -57,7 +57,7 @@ class Meaning:
         is_learned = self.fits_menu and self._count_known(self.normalise(text)) > 0
         terms = self.translate(text, odds) if self.translate is not None and not is_learned else None
         self.is_translated = self.has_readings = bool(terms)
-        self.is_understood = False
+        self.is_understood, self.may_be_unfinished = False, not terms
         if terms:
             self._take_translations(terms, bool(IS_VERB_FINAL(text)))
         else:
@@ -66,12 +66,11 @@ class Meaning:
 
     def finish_last_word(self) -> bool:
         """If the model lacks it, but has it with a letter or two more, read it as those words."""
+        if not self.may_be_unfinished:
+            return False
+        self.may_be_unfinished = False
         before, _, last = self.words.rpartition(b" ")
-        if (
-            self.has_readings
-            or not (MIN_BEGUN <= len(last) <= MAX_BEGUN and last.isalpha())
-            or self._count_known(last)
-        ):
+        if not (MIN_BEGUN <= len(last) <= MAX_BEGUN and last.isalpha()) or self._count_known(last):
             return False
         words = self._completions(last)[:MAX_COMPLETIONS]
         if words:

@@ -32,13 +32,22 @@ cdef class LabelSearcher:
     cdef double overrule_margin
 
     @cython.locals(slot=int)
-    cpdef int start(self, int limit, visible, int visible_count, dict boosts) except -1
+    cdef int start(self, int limit, visible, int visible_count, dict boosts) except -1
     @cython.locals(may_overrule=cython.bint, slot=int, beyond=int, is_exact=cython.bint, is_meant=cython.bint)
     cpdef int run(self, str text, cutoff, int typos, list chosen) except -1
     cpdef list top(self, list ids, list entries, int offset)
     @cython.locals(entry=tuple)
-    cpdef list hits(self, list ids, list entries, int offset)
+    cdef list hits(self, list ids, list entries, int offset)
     cpdef explain(self, int slot, tuple entry)
     cdef dict _features(self, int slot)
     @cython.locals(is_typing=cython.bint)
     cdef int _overrule(self) except -1
+
+@cython.final
+cdef class Searchers:
+    cdef tuple parts
+    cdef readonly list idle
+
+    @cython.locals(searcher=LabelSearcher)
+    cpdef LabelSearcher take(self, tuple view, limit)
+    cpdef list search(self, tuple view, str text, int offset, stop, cutoff, int typos, list chosen, list ids, list entries)

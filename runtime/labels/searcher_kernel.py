@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from binascii import crc32
+from typing import Any
 
 import cython
 from cython.cimports.cpython.list import PyList_GetItem
@@ -30,11 +31,47 @@ from runtime.labels.entries_kernel import LabelEntry
 from runtime.labels.hit import MATCHES, Hit, LabelExplanation
 from runtime.labels.wording import without_verb
 
+# A byte a slot, how many of those are set, and by slot what to add to popularity.
+SlotView = tuple[bytearray, int, dict[int, float]]
+
 TYPO_LIMIT: int = MAX_TYPOS  # as Python sees it
 FRAGMENT = 2  # letters
 
 # Quicker than a named tuple's own constructor, and than imported names.
 new_tuple, HIT, MATCH_NAMES = tuple.__new__, Hit, MATCHES
+
+
+class Searchers:
+    """An engine's searchers, of which each search takes one that no other thread is using."""
+
+    def __init__(self, index: InvertedIndex, embeddings: Embeddings, widened: dict[int, LabelEntry]) -> None:
+        self.parts, self.idle = (index, embeddings, widened), []  # type: tuple[Any, ...], list[LabelSearcher]
+
+    def take(self, view: SlotView, limit: int) -> LabelSearcher:
+        """One that has been started. Return it to `idle`."""
+        searcher = self.idle.pop() if self.idle else LabelSearcher(*self.parts)
+        visible, count, boosts = view
+        searcher.start(count + 1 if limit > count else limit, visible, count, boosts)
+        return searcher
+
+    def search(
+        self,
+        view: SlotView,
+        text: str,
+        offset: int,
+        stop: int,
+        cutoff: float | None,
+        typos: int,
+        chosen: list[tuple[int, int]] | None,
+        ids: list[str],
+        entries: list[LabelEntry],
+    ) -> list[Hit]:
+        """The steps of a plain search in one call, since a call from Python costs a twentieth of it."""
+        searcher = self.take(view, stop)
+        searcher.run(text, cutoff, typos, chosen)
+        hits = searcher.hits(ids, entries, offset)
+        self.idle.append(searcher)
+        return hits
 
 
 class LabelSearcher:
@@ -56,7 +93,6 @@ class LabelSearcher:
         self.boosted: dict[int, float] = {}
 
     def start(self, limit: int, visible: bytearray, visible_count: int, boosts: dict[int, float]) -> int:
-        """`visible` has a byte a slot. `boosts` adds to popularity, by slot."""
         self.mask = visible  # so that it outlives the pointer to it
         self.limit, self.visible_count = limit, visible_count
         if boosts or self.boosted:

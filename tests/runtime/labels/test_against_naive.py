@@ -8,7 +8,7 @@ import pytest
 import runtime
 from runtime import LabelIndex
 from runtime.labels.coefficients import coefficients_of
-from runtime.labels.index import EVERYTHING, _start
+from runtime.labels.index import EVERYTHING
 from tests.runtime.labels import reference
 
 
@@ -121,15 +121,16 @@ def matches_in(index, query):
     def members(mask, names=range(32)):
         return {name for bit, name in enumerate(names) if mask >> bit & 1}
 
-    searcher = _start(index._current(), 100, EVERYTHING)
-    searcher.run(query, 0, 3, None)
+    with index._searcher(EVERYTHING, 100) as (_, searcher):
+        searcher.run(query, 0, 3, None)
+        matches = searcher.matches()
     return [
         reference.Found(
             *(members(held[mask]) for mask in ("found", "rough", "in_context")),
             members(held["flags"], FLAGS),
             *(held[number] for number in ("cost", "letters", "drift", "is_scattered")),
         )
-        for held in searcher.matches()
+        for held in matches
     ]
 
 
