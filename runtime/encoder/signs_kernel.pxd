@@ -4,7 +4,7 @@ from runtime.kernels.growth_kernel cimport Records
 
 ctypedef unsigned long long Bits
 
-cdef Bits LOW_BITS, GATHERER
+cdef Bits ONE
 
 cdef Py_ssize_t sign_words(Py_ssize_t slots, Py_ssize_t width) noexcept nogil
 @cython.locals(is_negative=Bits)
@@ -35,5 +35,5 @@ cdef class SignScan:
 cdef void _add_lines(const Bits* bits, const Line* lines, Py_ssize_t groups, Bits* planes, Bits* carries) noexcept nogil
 cdef Bits _read(const Bits* bits, const Line* line, Py_ssize_t word) noexcept nogil
 cdef (Bits, Bits) _add(Bits first, Bits second, Bits third) noexcept nogil
-@cython.locals(bits=Bits, eight=Bits, is_set=Bits, index=Py_ssize_t)
-cdef Bits _as_bits(const unsigned char* flags, Py_ssize_t count) noexcept nogil
+@cython.locals(flags=cython.uchar[64])
+cdef Bits _allowed_bits(const unsigned char* allowed, Py_ssize_t count) noexcept nogil

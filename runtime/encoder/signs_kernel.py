@@ -14,7 +14,7 @@ import cython
 from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.structs import BLOCK_SLOTS, LINE, PLANES, Line
-from cython.cimports.runtime.kernels.bits import VECTOR_BYTES, count_ones, lowest_one
+from cython.cimports.runtime.kernels.bits import VECTOR_BYTES, as_bits, count_ones, lowest_one
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.shortlist_kernel import kth_largest
 
@@ -24,7 +24,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     Ints = Pointer[int]
 
-LOW_BITS, GATHERER = 0x7F7F7F7F7F7F7F7F, 0x0002040810204081
+ONE = 1
 
 
 def sign_words(slots: int, width: int) -> int:
@@ -109,7 +109,7 @@ class SignScan:
         above, tied, ahead, listed = self.above, self.tied, 0, 0
         for word in range(self.blocks * LINE):
             above[word] = 0
-            tied[word] = _as_bits(allowed + 64 * word if allowed else allowed, self.size - 64 * word)
+            tied[word] = _allowed_bits(allowed + 64 * word if allowed else allowed, self.size - 64 * word)
         for plane in range(self.depth - 1, -1, -1):
             ones = 0
             for block in range(self.blocks):
@@ -160,17 +160,11 @@ def _add(first: int, second: int, third: int) -> tuple[int, int]:
     return first ^ odd, (second & third) | (first & odd)
 
 
-def _as_bits(flags: Ints, count: int) -> int:
+def _allowed_bits(allowed: Ints, count: int) -> int:
     """A bit for each of up to 64 bytes that is not zero, or for each at all if they are NULL."""
-    bits = eight = 0
-    if count < 64:
-        for index in range(count):
-            is_set = not flags or flags[index] != 0
-            bits |= is_set << index
-        return bits
-    if not flags:
-        return ~bits
-    for index in range(0, 64, 8):  # The product gathers the top bits of eight bytes in its last byte.
-        memcpy(cython.address(eight), flags + index, 8)
-        bits |= ((((eight & LOW_BITS) + LOW_BITS) | eight) & ~LOW_BITS) * GATHERER >> 56 << index
-    return bits
+    if not allowed or count <= 0:
+        return (ONE << max(count, 0)) - 1 if count < 64 else ~(ONE - 1)
+    flags = [0] * 64
+    for index in range(min(count, 64)):
+        flags[index] = allowed[index] != 0
+    return as_bits(flags)

@@ -5,7 +5,7 @@ from runtime.kernels.shortlist_kernel cimport Shortlist
 from runtime.kernels.top_kernel cimport TopK
 
 cdef Py_ssize_t COMMON_ONE_IN, LEAST_COMMON
-cdef object _new_tuple
+cdef object _new_tuple, _HIT
 
 @cython.final
 cdef class Column:
@@ -41,5 +41,5 @@ cdef class Accumulator:
     @cython.locals(bits=cython.longlong)
     cdef int select(self, TopK top, Py_ssize_t limit, const unsigned char* allowed) except -1 nogil
 
-@cython.locals(place=Py_ssize_t)
+@cython.locals(slot=Py_ssize_t)
 cpdef list hits(dict found, list ids)

@@ -5,10 +5,12 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.cpython.list import PyList_GetItem
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.hints.postings_kernel import Postings
 from cython.cimports.runtime.hints.structs import PyObject_GC_UnTrack, Token
+from cython.cimports.runtime.kernels.bits import prefetch
 from cython.cimports.runtime.kernels.growth_kernel import reserved
 from cython.cimports.runtime.kernels.shortlist_kernel import Shortlist
 from cython.cimports.runtime.kernels.top_kernel import TopK
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 # A term in one document of this many gets a column of ready scores, which adds up far faster than its list.
 COMMON_ONE_IN, LEAST_COMMON = 16, 32
-_new_tuple = tuple.__new__
+_new_tuple, _HIT = tuple.__new__, Hit
 
 
 class Column:
@@ -130,8 +132,10 @@ class Accumulator:
 
 
 def hits(found: dict[int, float], ids: list[Any]) -> list[Hit]:
-    results = [ids[slot] for slot in found]  # first, so that their waits for memory overlap
-    for place, score in enumerate(found.values()):
-        hit = results[place] = _new_tuple(Hit, (results[place], score))
+    for slot in found:  # first, so that their waits for memory overlap
+        prefetch(PyList_GetItem(ids, slot))
+    results = []
+    for slot, score in found.items():
+        results.append(hit := _new_tuple(_HIT, (ids[slot], score)))
         PyObject_GC_UnTrack(cython.cast(cython.p_void, hit))  # a string and a number make no cycle
     return results

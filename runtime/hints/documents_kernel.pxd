@@ -8,6 +8,8 @@ from runtime.hints.structs cimport Fingerprint
 from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.vocabulary_kernel cimport Vocabulary
 
+cdef unsigned long long ONE
+
 @cython.final
 cdef class Documents:
     cdef object analyser
@@ -25,7 +27,7 @@ cdef class Documents:
     cpdef int index_words(self, int first_word, object places) except -1
     @cython.locals(stem=int)
     cdef int find_stem(self, const unsigned char* word, Py_ssize_t length) except -2
-    @cython.locals(first=cython.uchar, second=cython.uchar, maybe=cython.uchar, step=int)
+    @cython.locals(first=cython.uchar, second=cython.uchar, maybe=cython.uchar, step=int, flags=cython.uchar[64], places=cython.ulonglong)
     cdef bint holds_run(self, int slot, const int* stems, Py_ssize_t count) noexcept nogil
     cdef Fingerprint* fingerprint(self, int word) noexcept nogil
     cdef void _mark(self, Py_ssize_t slot) noexcept nogil

@@ -11,6 +11,7 @@ from cython.cimports.runtime.hints.bm25_kernel import Bm25
 from cython.cimports.runtime.hints.fingerprints_kernel import set_spelling
 from cython.cimports.runtime.hints.postings_kernel import Postings
 from cython.cimports.runtime.hints.structs import BLOCK, Fingerprint
+from cython.cimports.runtime.kernels.bits import as_bits, lowest_one
 from cython.cimports.runtime.kernels.checks_kernel import check_indexes
 from cython.cimports.runtime.kernels.corpus_kernel import Corpus
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from runtime.text.analysers import Analyser
 
 CHARACTERS_A_WORD = 6  # a guess that spares a large batch most of its growing
+ONE = 1
 
 
 class Documents:
@@ -143,18 +145,20 @@ class Documents:
         if slot < self.texts.packed_count and not self.is_marked[slot]:
             self._mark(slot)
         first, second, step = stems[0], stems[count > 1], count > 1
+        flags = [0] * 64
         start, last = self.texts.starts[slot], self.texts.starts[slot + 1] - count
         while start <= last:
             marks, maybe = cython.address(self.marks[start]), 0
             for i in range(BLOCK):
-                maybe |= (marks[i] == first) & ((marks + step)[i] == second)
-            for place in range(start, min(start + BLOCK, last + 1) if maybe else 0):
-                if (self.marks[place] == first) & (self.marks[place + step] == second):
-                    same = 0
-                    while same < count and self.stem_of[self.texts.words[place + same]] == stems[same]:
-                        same += 1
-                    if same == count:
-                        return True
+                flags[i] = (marks[i] == first) & ((marks + step)[i] == second)
+                maybe |= flags[i]
+            places = as_bits(flags) & ~(ONE - 1) >> max(0, BLOCK - 1 + start - last) if maybe else 0
+            while places:
+                place, places, same = start + lowest_one(places), places & (places - 1), 0
+                while same < count and self.stem_of[self.texts.words[place + same]] == stems[same]:
+                    same += 1
+                if same == count:
+                    return True
             start += BLOCK
         return False
 

@@ -6,7 +6,7 @@ from runtime.hints.trigrams_kernel cimport TrigramBag
 
 cdef Py_ssize_t OPENING_WORDS
 cdef float FADING
-cdef int CACHED_WORDS
+cdef int CACHED_WORDS, MOST_ROWS
 
 @cython.final
 cdef class Features:
@@ -32,7 +32,7 @@ cdef class Features:
     cdef void _match_text(self, int slot) noexcept nogil
     @cython.locals(matched=float)
     cdef void _match_name(self, int slot) noexcept nogil
-    @cython.locals(best=cython.float[64], size=Py_ssize_t, spelling=float, meaning=float, fade=float)
+    @cython.locals(best=cython.float[64], size=Py_ssize_t, other_fade=float, spelling=float, meaning=float, fade=float)
     cdef (float, float) _query_in(self, const int* words, Py_ssize_t count, bint fades) noexcept nogil
     @cython.locals(spelling=float, meaning=float, total=float, best_spelling=float, best_meaning=float, rarity=float)
     cdef (float, float) _in_query(self, const int* words, Py_ssize_t count) noexcept nogil

@@ -54,6 +54,7 @@ OPENING_WORDS = 40
 # A word at position p counts 1 / (1 + p * FADING).
 FADING = 0.015
 CACHED_WORDS = 2048
+MOST_ROWS = 6 * OPENING_WORDS  # that one document adds to the cache, even if its words evict each other
 
 
 class Features:
@@ -97,7 +98,7 @@ class Features:
         for first in range(0, OPENING_WORDS, 16):  # a cache line of words
             prefetch(words + first)
         prefetch(cython.address(self.documents.names.words[0]) + self.documents.names.starts[slot])
-        prefetch(cython.address(self.documents.declared.starts[slot]))
+        prefetch(cython.address(self.documents.declared.words[0]) + self.documents.declared.starts[slot])
         if self.query.vector is not None:
             self.documents.vectors.expect(slot)
 
@@ -113,6 +114,9 @@ class Features:
         for position in range(min(self.documents.texts.length(slot), OPENING_WORDS)):
             prefetch(fingerprints + words[position])
             prefetch(cython.address(fingerprints[words[position]].meaning_step))
+        name = self.documents.names.at(slot)
+        for position in range(min(self.documents.names.length(slot), OPENING_WORDS)):
+            prefetch(self.documents.postings.terms + self.documents.stem_of[name[position]])
 
     def match(self, slot: int) -> None:
         memset(self.values, 0, cython.sizeof(self.values))
@@ -135,6 +139,8 @@ class Features:
         self.values[NAME_MEANT_IN_QUERY] = 0.6 * precision + 0.1 * cosine
 
     def compare(self, slot: int) -> None:
+        if self.used + MOST_ROWS * self.groups * 2 * LANES > len(self.likeness):
+            self._forget()
         opening, count = self.documents.texts.at(slot), min(self.documents.texts.length(slot), OPENING_WORDS)
         spelling, meaning = self._query_in(opening, count, True)
         self.values[QUERY_SPELT_IN_OPENING], self.values[QUERY_MEANT_IN_OPENING] = spelling, meaning
@@ -182,10 +188,12 @@ class Features:
         """The mean likeness of the query's words to their best matches here, in spelling and in meaning."""
         self._compare_new(words, count)
         best, size = [0.0] * 64, self.groups * 2 * LANES
-        for position in range(count):
-            likeness, fade = self._likeness(words[position]), self.fades[position * fades]
+        for position in range(0, count, 2):  # two at a time halve the trips to `best`
+            other = min(position + 1, count - 1)
+            first, second = self._likeness(words[position]), self._likeness(words[other])
+            fade, other_fade = self.fades[position * fades], self.fades[other * fades]
             for lane in range(size):
-                best[lane] = max(best[lane], likeness[lane] * fade)
+                best[lane] = max(best[lane], max(first[lane] * fade, second[lane] * other_fade))
         spelling = meaning = 0.0
         for i in range(self.query.size):
             spelling += self.query.words[i].share * best[i + (i & -LANES)]
@@ -225,8 +233,6 @@ class Features:
     def _compare_new(self, words: Pointer[int], count: int) -> None:
         """Cache the likeness of each word. Listing the new ones needs no branch."""
         missing, size = 0, self.groups * 2 * LANES
-        if self.used + count * size > len(self.likeness):
-            self._forget()
         cached, row_of = cython.address(self.cached[0]), cython.address(self.row_of[0])
         pending, fingerprints = cython.address(self.pending[0]), self.documents.fingerprint(0)
         for position in range(count):

@@ -9,7 +9,7 @@ cdef unsigned int GOLDEN
 
 @cython.locals(window=cython.uint, counts=cython.ulonglong)
 cdef void set_spelling(Fingerprint* fingerprint, const unsigned char* word, Py_ssize_t length) noexcept nogil
-@cython.locals(strong=cython.ulonglong, negative=cython.ulonglong, is_strong=cython.ulonglong, is_negative=cython.ulonglong)
+@cython.locals(strong=cython.uchar[64], negative=cython.uchar[64])
 cdef void set_meaning(Fingerprint* fingerprint, WordVectors vectors, int word) noexcept nogil
 cdef void store(const Fingerprint* fingerprint, Fingerprints* others, int place) noexcept nogil
 @cython.locals(lane=Py_ssize_t)

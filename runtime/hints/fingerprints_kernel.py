@@ -11,7 +11,7 @@ from cython.cimports.libc.math import sqrtf
 from cython.cimports.libc.string import memset
 from cython.cimports.runtime.encoder.words_kernel import WordVectors, dot
 from cython.cimports.runtime.hints.structs import LANES, SPELT_BYTES, Fingerprint, Fingerprints, Likeness
-from cython.cimports.runtime.kernels.bits import VECTOR_BYTES, count_ones
+from cython.cimports.runtime.kernels.bits import VECTOR_BYTES, as_bits, count_ones
 
 from runtime.kernels.buffers import Pointer
 
@@ -37,14 +37,11 @@ def set_meaning(fingerprint: Fingerprint, vectors: WordVectors, word: int) -> No
     weak = cython.cast(cython.int, WEAK_COLUMN * sqrtf(dot(codes, codes, width) / (width + 1e-9)))
     strong_columns = 0
     for block in range((width + 63) // 64):
-        strong = negative = 0
+        strong, negative, part = [0] * 64, [0] * 64, codes + 64 * block
         for column in range(min(width - 64 * block, 64)):
-            code = codes[64 * block + column]
-            is_strong, is_negative = max(code, -code) > weak, code < 0
-            strong |= is_strong << column
-            negative |= is_negative << column
-        fingerprint.strong[block], fingerprint.negative[block] = strong, negative
-        strong_columns += count_ones(strong)
+            strong[column], negative[column] = max(part[column], -part[column]) > weak, part[column] < 0
+        fingerprint.strong[block], fingerprint.negative[block] = as_bits(strong), as_bits(negative)
+        strong_columns += count_ones(fingerprint.strong[block])
     fingerprint.meaning_step = 1 / sqrtf(max(strong_columns, 1))
 
 

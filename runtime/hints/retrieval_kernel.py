@@ -37,7 +37,7 @@ BY_WORDS = 4  # by BM25
 BY_WORDS_ALONE = 57  # the same, for a ranker that has no vectors
 BY_SIGNS = 50  # by the signs of their vectors
 BY_MEANING = 14  # of those, by cosine and a share of BM25
-FINALISTS = 14  # of all candidates, by the cheap features
+FINALISTS = 10  # of all candidates, by the cheap features
 BM25_SHARE = 0.1
 # A document with this share of the query's words is a result, whatever its cosine.
 ENOUGH_COVERAGE = 0.3
