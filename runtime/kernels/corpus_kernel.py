@@ -7,19 +7,23 @@ from collections.abc import Iterable
 
 import cython
 from cython.cimports.libc.string import memcpy
+from cython.cimports.runtime.kernels.bits import as_bits, lowest_one
 from cython.cimports.runtime.kernels.checks_kernel import check_indexes
 from cython.cimports.runtime.kernels.growth_kernel import Records, reserved
 from cython.cimports.runtime.kernels.varints_kernel import read_varints, write_varints
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 
 from formats.errors import FormatError
-from runtime.kernels.buffers import Pointer, untouched, zeros
+from runtime.kernels.buffers import Pointer, aligned, untouched, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from formats.saved_index import Sections
 
-ONES, MIXER = 0x0101010101010101, 0x9E3779B97F4A7C15
+ONE, MIXER = 1, 0x9E3779B97F4A7C15
+SHORT_WORD = 12  # bytes, which fit beside a word's id in two 64-bit numbers
+MAX_RECENT = 1 << 14  # short words that are kept at hand
+MASKS = [int.from_bytes(b"\xff" * min(count, 8), "little") for count in range(13)]  # of so many bytes
 
 
 class Corpus:
@@ -32,7 +36,7 @@ class Corpus:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, self.count = vocabulary, 0
         self.words, self.starts = zeros("i", 64), zeros("q", 16)
-        self.recent_words, self.recent_ids = zeros("Q", 4096), zeros("i", 4096)
+        self.recent = zeros("Q", 2 * 64)
         self.is_packed, self.packed_count = False, 0
 
     def append(self, texts: Iterable[bytes]) -> None:
@@ -72,22 +76,17 @@ class Corpus:
         if last > len(self.words) or self.count + 2 > len(self.starts):
             with cython.gil:
                 self.words, self.starts = reserved(self.words, last), reserved(self.starts, self.count + 2)
-        while start < length and size < last:
-            # Most words fit in eight bytes, where they are measured and looked up without a loop.
-            eight, end = 0, start + 1
-            if start + 8 <= length:
-                memcpy(cython.address(eight), cython.address(letters[start]), 8)
-            gaps = eight ^ (ONES * ord(" "))
-            spaces = (gaps - ONES) & ~gaps & (ONES << 7)
-            if spaces:
-                before_space = ((spaces - 1) & ~spaces) >> 7
-                end = start + (((before_space & ONES) * ONES) >> 56)
-                self.words[size] = self._short_word(eight & before_space, end - start)
-            else:
-                while end < length and letters[end] != ord(" "):
-                    end += 1
-                self.words[size] = self.vocabulary.intern(cython.address(letters[start]), end - start)
-            size, start = size + 1, end + 1
+        if len(self.recent) < 2 * min(2 * self.vocabulary.size, MAX_RECENT):
+            with cython.gil:
+                self.recent = aligned("Q", 2 * min(4 * len(self.recent), MAX_RECENT))
+        words, first = cython.address(self.words[0]), 0
+        while first <= length and size < last:
+            ends = _word_ends(letters, first, length)
+            while ends and size < last and start < length:
+                end, ends = first + lowest_one(ends), ends & (ends - 1)
+                words[size] = self._id_of(cython.address(letters[start]), end - start, length - start)
+                size, start = size + 1, end + 1
+            first += 64
         self.count += 1
         self.starts[self.count] = size
         return 0
@@ -118,9 +117,26 @@ class Corpus:
         read_varints(self.packed, self.packed_starts[slot], words, self.length(slot), False, most)
         self.is_unpacked[slot] = True
 
-    def _short_word(self, word: int, length: int) -> int:
-        place = (word * MIXER) >> 52
-        if self.recent_words[place] != word:
-            letters = cython.cast(cython.p_uchar, cython.address(word))
-            self.recent_ids[place], self.recent_words[place] = self.vocabulary.intern(letters, length), word
-        return self.recent_ids[place]
+    def _id_of(self, word: Pointer[int], length: int, readable: int) -> int:
+        """An entry of `recent` is a short word's first eight bytes, and then its other bytes above its id."""
+        if length > SHORT_WORD:
+            return self.vocabulary.intern(word, length)
+        padded, letters, low, high = [0] * 16, word, 0, 0
+        if readable < 16:
+            letters = cython.cast(cython.p_uchar, memcpy(padded, word, length))
+        memcpy(cython.address(low), letters, 8)
+        memcpy(cython.address(high), letters + 8, 8)
+        low, high = low & MASKS[length], (high & MASKS[max(length - 8, 0)]) << 32
+        entry = cython.address(self.recent[((low + high) * MIXER >> 48) * 2 & (len(self.recent) - 1)])
+        if entry[0] ^ low | (entry[1] ^ high) >> 32:
+            entry[1] = high | self.vocabulary.intern(word, length)
+            entry[0] = low
+        return entry[1] & 0x7FFFFFFF
+
+
+def _word_ends(letters: Pointer[int] | bytes, first: int, length: int) -> int:
+    """A bit for each of the 64 places from `first` on that has a space, or is the text's end."""
+    flags, count = [0] * 64, min(length - first, 64)
+    for i in range(count):
+        flags[i] = letters[first + i] == ord(" ")
+    return as_bits(flags) | (ONE << count if count < 64 else 0)

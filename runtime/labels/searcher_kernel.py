@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 from binascii import crc32
-from typing import Any
 
 import cython
 from cython.cimports.cpython.list import PyList_GetItem
@@ -45,7 +44,8 @@ class Searchers:
     """An engine's searchers, of which each search takes one that no other thread is using."""
 
     def __init__(self, index: InvertedIndex, embeddings: Embeddings, widened: dict[int, LabelEntry]) -> None:
-        self.parts, self.idle = (index, embeddings, widened), []  # type: tuple[Any, ...], list[LabelSearcher]
+        self.parts = index, embeddings, widened
+        self.idle = []  # type: list[LabelSearcher]
 
     def take(self, view: SlotView, limit: int) -> LabelSearcher:
         """One that has been started. Return it to `idle`."""

@@ -27,7 +27,7 @@ cdef class Normaliser:
 
 cdef const unsigned char* ascii_letters(str text) except? NULL
 cdef Py_ssize_t ascii_room(Py_ssize_t count) noexcept nogil
-@cython.locals(previous=cython.uint, size=cython.Py_ssize_t, first=cython.Py_ssize_t, run_next=cython.Py_ssize_t)
+@cython.locals(previous=cython.uint, role=cython.uint, before=cython.ulonglong, i=cython.Py_ssize_t, size=cython.Py_ssize_t, first=cython.Py_ssize_t, run_next=cython.Py_ssize_t)
 cdef Py_ssize_t _write(
     const unsigned long long* entries, const char* replacements, bint keep_plurals,
     const character* codes, Py_ssize_t count, unsigned char* out, int* origins,

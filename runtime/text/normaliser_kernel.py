@@ -1,7 +1,7 @@
 # mypy: no-warn-return-any
 """Text to words joined by single spaces, driven by a table that is filled one character at a time.
 
-A table entry, from its low byte: the role and "simple", the replacement's length, and then the replacement
+A table entry, from its low byte: the role and two flags, the replacement's length, and then the replacement
 itself if it is short, or else its offset in `replacements`. Zero means not yet described.
 """
 
@@ -18,6 +18,7 @@ from cython.cimports.runtime.text.structs import (
     ALONE,
     DIGIT,
     IGNORED,
+    IN_WORD,
     INLINE_BYTES,
     JOINED,
     LOWER,
@@ -134,9 +135,11 @@ class Normaliser:
             self.replacements += replacement
         else:
             payload = int.from_bytes(replacement, "little")
-        simple = len(replacement) == 1 and role < UPPER
+        flags = (SIMPLE if len(replacement) == 1 and role < UPPER else 0) | (
+            0 if role == SEPARATOR else IN_WORD
+        )
         self.entries = reserved(self.entries, code + 1)
-        self.entries[code] = payload << 16 | len(replacement) << 8 | (SIMPLE if simple else 0) | role
+        self.entries[code] = payload << 16 | len(replacement) << 8 | flags | role
         return 0
 
 
@@ -164,17 +167,21 @@ def _write(
     previous, size = SEPARATOR, 0
     last = last_length = 0  # of the last character that was not simple
     run_next = -1  # the place at which a run of JOINED or PAIRED characters may go on
-    for i in range(count):
-        entry = entries[codes[i]]
-        role = entry & ROLE
-        if entry & SIMPLE:
+    i = 0
+    while i < count:
+        entry, before = entries[codes[i]], previous | (0 if previous == SEPARATOR else IN_WORD)
+        while entry & SIMPLE:
             # No branch on word ends, which the processor cannot predict: a repeated space is overwritten.
             out[size] = entry >> 16
             if origins:
                 origins[size] = i
-            size += (role ^ SEPARATOR | previous ^ SEPARATOR) != 0
-            previous = role
-        elif role == IGNORED:
+            size += (entry | before) & IN_WORD != 0
+            before, i = entry, i + 1
+            if i == count:
+                return size - (size > 0 and not before & IN_WORD)
+            entry = entries[codes[i]]
+        previous, role = before & ROLE, entry & ROLE
+        if role == IGNORED:
             if run_next == i:
                 run_next += 1
         else:
@@ -202,6 +209,7 @@ def _write(
                 previous, run_next = SEPARATOR, i + 1 if role != ALONE else -1
             for byte in range(first, size if origins else 0):
                 origins[byte] = i
+        i += 1
     return size - (size > 0 and previous == SEPARATOR)
 
 

@@ -11,6 +11,7 @@ cdef enum:
 
     ROLE = 15
     SIMPLE = 16
+    IN_WORD = 32
     INLINE_BYTES = 6
 
 cdef extern from "Python.h":
