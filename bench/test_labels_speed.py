@@ -111,6 +111,25 @@ def test_every_keystroke(packages, package_searches, field):
     report(f"packages, {field}", latencies(package_searches, typed, rounds=2))
 
 
+def test_options(packages):
+    """Later pages, a user's choices and synonyms, at every keystroke of 30 packages' names."""
+    chance = random.Random(1)
+    typed = keystrokes(item["label"] for item in chance.sample(packages, 30))
+    choices = {item["label"][:5]: item["id"] for item in chance.sample(packages, 1000)}
+    words = [item["label"] for item in packages if item["label"].isalpha()]
+    index = runtime.LabelIndex(packages)
+    searches = {
+        "LabelIndex": index.search,
+        "offset=10": partial(index.search, offset=10),
+        "offset=100": partial(index.search, offset=100),
+        f"{len(choices):,} choices": partial(index.search, choices=choices),
+        "200 synonyms": runtime.LabelIndex(
+            packages, synonyms=[chance.sample(words, 2) for _ in range(100)]
+        ).search,
+    }
+    report("packages, options", latencies(searches, typed))
+
+
 def test_building_and_opening(packages, tmp_path):
     runtime.LabelIndex(packages).save(tmp_path / "packages.index")
     builders = {

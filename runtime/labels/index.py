@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from formats.errors import FormatError, InputError, brief
 from formats.files import FilePath
 from runtime.catalog import Catalog, check_search, id_collection
-from runtime.labels.choices import chosen_after
+from runtime.labels.choices_kernel import chosen_after
 from runtime.labels.engine import LAYOUT, LabelEngine, popularity
 from runtime.labels.entries_kernel import (
     MAX_CHARACTERS,

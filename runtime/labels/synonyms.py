@@ -72,8 +72,10 @@ class Synonyms:
 
     def _places(self, text: str) -> Iterator[tuple[int, int, Iterable[str]]]:
         """The range of each synonym in a text, the longest where they overlap, and what may stand there."""
+        folded, first = tuple(map(_folded, _WORD.findall(text))), 0
+        if self._longest.keys().isdisjoint(folded):
+            return
         words = list(_WORD.finditer(text))
-        folded, first = tuple(_folded(word[0]) for word in words), 0
         while first < len(words):
             stop = min(first + self._longest.get(folded[first], 0), len(words))
             while stop > first and folded[first:stop] not in self._others:
@@ -83,7 +85,7 @@ class Synonyms:
             first = max(stop, first + 1)
 
 
-@lru_cache(4096)
+@lru_cache(1 << 15)
 def _folded(word: str) -> bytes:
     """Without the notes of accents."""
     return spell(word.lower()).translate(None, bytes(range(32)))
