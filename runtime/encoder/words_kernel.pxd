@@ -30,6 +30,7 @@ cdef class WordTable:
 
     @cython.locals(row=int)
     cdef int find(self, unsigned int code) noexcept nogil
+    cdef void expect_find(self, unsigned int code) noexcept nogil
     cdef void expect(self, const unsigned char* text, Py_ssize_t length) noexcept nogil
     @cython.locals(meaning_norm=float)
     cdef void describe(self, const unsigned char* text, Py_ssize_t length, Word* word, signed char* codes) noexcept nogil

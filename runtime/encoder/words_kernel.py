@@ -90,6 +90,12 @@ class WordTable:
             span -= half
         return row if span and self.hashes[row] == code else -1
 
+    def expect_find(self, code: int) -> None:
+        """Fetch what `find` will read."""
+        prefetch(cython.address(self.sieve[code >> (32 - SIEVE_BITS)]))
+        if self.words.count:
+            prefetch(cython.address(self.hashes[0]) + self.first_rows[code >> (32 - PREFIX_BITS)])
+
     def expect(self, text: Pointer[int], length: int) -> None:
         """Fetch what `describe` will read of a known word."""
         row = self.find(hash_word(text, length))

@@ -17,7 +17,7 @@ cdef class Abbreviation:
     cdef unsigned long long[::1] steps_of
     cdef bint may_contract
 
-    @cython.locals(trait=int, initial=int)
+    @cython.locals(initial=int)
     cdef bint read(self, bint may_contract) noexcept nogil
     cdef Step* step(self, int number) noexcept nogil
     @cython.locals(passing=cython.ulonglong[8])

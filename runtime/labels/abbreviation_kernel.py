@@ -71,16 +71,13 @@ class Abbreviation:
                 code = self.query.codes[i]
                 if left_out and is_digit(code):
                     continue
-                trait = initial = Trait.HAS_INITIAL + code % CLASSES
-                if i > first:
-                    trait = (
-                        Trait.HAS_LETTER + code % CLASSES
-                        if left_out
-                        else pair_trait(self.query.codes[i - 1], code)
-                    )
-                self.step(self.steps.size)[0] = Step(
-                    code, word, left_out if i > first else 0, trait, initial, 0
-                )
+                initial = Trait.HAS_INITIAL + code % CLASSES
+                step = Step(code, word, 0, initial, initial, 0)
+                if i > first and left_out:
+                    step.left_out, step.trait = left_out, Trait.HAS_LETTER + code % CLASSES
+                elif i > first:
+                    step.trait = pair_trait(self.query.codes[i - 1], code)
+                self.step(self.steps.size)[0] = step
                 self.steps_of[code % CLASSES] |= ONE << self.steps.size
                 self.steps.size += 1
         return True

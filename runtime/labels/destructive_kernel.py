@@ -23,7 +23,7 @@ def shares_only_verb(found: Accumulators, name: int) -> bool:
     """By letters: the name has such a verb of the query and goes on, but has none of its other long words."""
     held, verbs, things = found.of(name), 0, 0
     for word in range(found.query.word_count):
-        if _is_destructive(found.query.word_hash(word)):
+        if _is_destructive(found.query.hashes[word]):
             verbs |= ONE << word
         elif found.query.word_length(word) > SMALL_WORD:
             things |= ONE << word
@@ -38,7 +38,11 @@ def shares_only_verb(found: Accumulators, name: int) -> bool:
 
 def means_only_verb(comparer: Comparer) -> bool:
     """By meaning, for the row just compared: both texts name a thing beside the verb, and not the same."""
-    verb = -1
+    verb, nearest = -1, 0.0
+    for j in range(comparer.own_count):
+        nearest = max(nearest, comparer.own[j].nearest)
+    if nearest < NEAR:
+        return False
     for j in range(comparer.own_count - 1, -1, -1):
         verb = j if _is_destructive(comparer.own[j].hash) else verb
     if verb < 0 or comparer.own[verb].nearest < NEAR or comparer.own[verb].mass > 1 - WEIGHTY:

@@ -175,13 +175,16 @@ def _is_numeric(typed: int) -> bool:
 def _missing(letter: int, previous: int) -> int:
     if is_digit(letter):
         return NEVER
-    return DOUBLING if letter == previous else MISSING_VOWEL if is_vowel(letter) else MISSING_LETTER
+    return (
+        DOUBLING
+        if letter == previous
+        else MISSING_LETTER - (MISSING_LETTER - MISSING_VOWEL) * is_vowel(letter)
+    )
 
 
 def _extra(earlier: int, previous: int, letter: int, following: int) -> int:
     if _is_numeric(letter):
         return NEVER
-    if letter in (previous, earlier):
-        return DOUBLING if letter == previous else STUTTER
     is_near = min(_replacing(letter, previous), _replacing(letter, following)) <= WRONG_KEY
-    return EXTRA_KEY if is_near or is_vowel(letter) else EXTRA_LETTER
+    cost = EXTRA_LETTER - (EXTRA_LETTER - EXTRA_KEY) * (is_near | is_vowel(letter))  # without a branch
+    return DOUBLING if letter == previous else STUTTER if letter == earlier else cost

@@ -23,6 +23,7 @@ cdef class Expander:
     cdef Records expansions
     cdef int[::1] firsts, lasts
     cdef unsigned long long[::1] filled
+    cdef unsigned int[::1] inflected
     cdef int typos
 
     cdef void clear(self) noexcept nogil
@@ -34,7 +35,7 @@ cdef class Expander:
     cdef int find_fuzzy(self, Piece* piece, bint is_known) except -1 nogil
     cdef int find_likely(self, Piece* piece) except -1 nogil
     cdef int find_lost(self, Piece* piece) except -1 nogil
-    @cython.locals(codes=cython.uint[64], is_begun=cython.bint, stem=int, length=int)
+    @cython.locals(is_begun=cython.bint, stem=int, length=int)
     cdef int _find_inflection(self, Piece* piece, int ending) except -1 nogil
     @cython.locals(is_phrase=cython.bint, is_joined=cython.bint, flags=int)
     cdef int _find_letters(self, TermDictionary terms, Piece* piece, int skipped) except -1 nogil

@@ -73,6 +73,7 @@ class Expander:
         self.index, self.query, self.filter, self.distance = index, query, TermFilter(), EditDistance()
         self.expansions, self.typos = Records(cython.sizeof(Expansion)), MAX_TYPOS
         self.firsts, self.lasts = zeros("i", 2 * LEVELS), zeros("i", 2 * LEVELS)
+        self.inflected = zeros("I", MAX_TERM)
         self.filled = zeros("Q", 2)  # a bit for each level
 
     def clear(self) -> None:
@@ -142,7 +143,7 @@ class Expander:
                 return 0
         if ending < 2 and piece.codes[stem - 1] & Code.CHARACTER == ord("s"):  # "less" is no plural
             return 0
-        codes, length = [0] * 64, stem + new[0]
+        codes, length = cython.address(self.inflected[0]), stem + new[0]
         for i in range(length):
             codes[i] = piece.codes[i] & (Code.CHARACTER | Code.ACCENT) if i < stem else new[1 + i - stem]
         codes[length - 1] |= Code.ENDS_WORD | Code.BEFORE_GAP

@@ -13,7 +13,7 @@ cdef unsigned long long ONE
 cdef class LabelQuery:
     cdef Letters letters
     cdef Records pieces
-    cdef unsigned int[::1] codes
+    cdef unsigned int[::1] codes, hashes
     cdef int[::1] starts
     cdef int word_count, longest_word, characters
     cdef unsigned int all_words, numbers, real_words
@@ -23,7 +23,7 @@ cdef class LabelQuery:
     cdef int read(self, str text) except -1
     cdef bint find_real_words(self, WordTable table) noexcept nogil
     @cython.locals(letters=cython.uchar[64], code=cython.uint)
-    cdef unsigned int word_hash(self, int word) noexcept nogil
+    cdef unsigned int _hash(self, int word) noexcept nogil
     cdef Piece* piece(self, int number) noexcept nogil
     cdef int word_length(self, int word) noexcept nogil
     cdef void _split(self, Letter* letters, int count) noexcept

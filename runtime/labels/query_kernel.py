@@ -39,7 +39,7 @@ class LabelQuery:
     def __init__(self) -> None:
         self.letters, self.pieces = Letters(), Records(cython.sizeof(Piece))
         self.codes, self.starts = zeros("I", MAX_WORDS * MAX_TERM), zeros("i", MAX_WORDS + 1)
-        self.word_count = 0
+        self.hashes, self.word_count = zeros("I", MAX_WORDS), 0
 
     def read(self, text: str) -> int:
         self.real_words = self.pieces.size = self.longest_word = self.has_short_word = 0
@@ -49,6 +49,7 @@ class LabelQuery:
         self.has_folder = "/" in text or "\\" in text
         for word in range(self.word_count):
             self.longest_word = max(self.longest_word, self.word_length(word))
+            self.hashes[word] = self._hash(word)
         if self.word_count:
             self._add_piece(0, self.word_count)
             last, length = self.codes[self.starts[self.word_count] - 1], self.word_length(self.word_count - 1)
@@ -69,13 +70,13 @@ class LabelQuery:
         """Those that the model knows, unless they have no vowel, as "msgs". Say whether it knows them all."""
         known = 0
         for word in range(self.word_count):
-            if table.find(self.word_hash(word)) >= 0:
+            if table.find(self.hashes[word]) >= 0:
                 known += 1
                 for i in range(self.starts[word], self.starts[word + 1]):
                     self.real_words |= ONE << word if is_vowel(self.codes[i]) else 0
         return 0 < known == self.word_count
 
-    def word_hash(self, word: int) -> int:
+    def _hash(self, word: int) -> int:
         """As a model has it, or 0 unless it is in ASCII."""
         letters, length, bits = [0] * 64, self.word_length(word), 0
         for i in range(length):

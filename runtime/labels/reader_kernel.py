@@ -111,12 +111,14 @@ class QueryReader:
         triggers, last = 0, self.query.word_count - 1
         for word in range(self.query.word_count):
             possible = RESPELLING | (OPENING if word == 0 else ENDING if word == last else 0)
-            triggers |= TRIGGERS[self.query.word_hash(word) >> HASH_SHIFT] & possible
+            triggers |= TRIGGERS[self.query.hashes[word] >> HASH_SHIFT] & possible
         return triggers
 
     def _match_exactly(self, text: str) -> int:
         self.query.read(text)
         self.query.text_hash = self.text_hash
+        for word in range(self.query.word_count if self.meaning is not None else 0):
+            self.meaning.vector.words.table.expect_find(self.query.hashes[word])
         with cython.nogil:
             self.matcher.match_exact(self.wanted, self.visible_count)
         return 0

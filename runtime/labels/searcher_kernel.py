@@ -104,7 +104,7 @@ class LabelSearcher:
         return self.found.prepare(visible, cython.address(self.boosts[0]) if boosts else cython.NULL, limit)
 
     def run(self, text: str, cutoff: float | None, typos: int, chosen: list[tuple[int, int]] | None) -> int:
-        """:param chosen: from `choices.chosen_after`, with slots for ids."""
+        """:param chosen: from `choices_kernel.chosen_after`, with slots for ids."""
         may_overrule = self.overrule_margin > 0
         if may_overrule and self.taught is not None:
             may_overrule = crc32(self.reader.meaning.normalise(text)) in self.taught

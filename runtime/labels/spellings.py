@@ -74,10 +74,12 @@ def respelt(name: str) -> str:
 def original_spans(name: str, spans: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
     """From ranges of `respelt(name)` to ranges of `name`."""
     found: list[tuple[int, int]] = []
-    start, is_marked = 0, False
+    start, is_marked, marked = 0, False, {place for span in spans for place in range(*span)}
     for place, part in enumerate(_respelt_parts(name)):
         if part:
-            is_marked = any(first < start + len(part) and start < stop for first, stop in spans)
+            is_marked = start in marked or (
+                len(part) > 1 and not marked.isdisjoint(range(start, start + len(part)))
+            )
         if is_marked:
             found.append((found.pop()[0] if found and found[-1][1] == place else place, place + 1))
         start += len(part)

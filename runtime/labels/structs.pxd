@@ -188,7 +188,7 @@ cdef inline bint is_digit(unsigned int code) noexcept nogil:
     return 48 <= code & CHARACTER <= 57
 
 cdef inline bint is_vowel(unsigned int code) noexcept nogil:
-    return code & CHARACTER in (97, 101, 105, 111, 117, 121)  # aeiouy
+    return (0x2208222U >> code % 32) & (code & CHARACTER & ~31 == 96)  # aeiouy, without a branch
 
 cdef inline int pair_trait(unsigned int earlier, unsigned int later) noexcept nogil:
     cdef unsigned int pair = earlier % CLASSES * CLASSES + later % CLASSES

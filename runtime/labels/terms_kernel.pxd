@@ -3,7 +3,7 @@ cimport cython
 from runtime.kernels.growth_kernel cimport Records
 from runtime.kernels.vocabulary_kernel cimport Vocabulary
 from runtime.labels.grid_kernel cimport BitGrid
-from runtime.labels.structs cimport Candidate, Likeness, Piece, Posting, Run, Term
+from runtime.labels.structs cimport BLOCK, GRID_DEPTH, MAX_TERM, Candidate, Likeness, Piece, Posting, Run, Term
 
 cdef int PLACES, GRAM_BITS, MAX_GRAMS
 cdef unsigned int MIXER
@@ -32,15 +32,14 @@ cdef class TermDictionary:
 @cython.final
 cdef class TermFilter:
     cdef Records candidates, lanes
+    cdef int[MAX_TERM] grams
+    cdef unsigned long long* rows[2 * GRID_DEPTH]
+    cdef unsigned long long[4 * BLOCK] within
 
-    @cython.locals(rows=cython.int[64])
     cdef int narrow(self, TermDictionary terms, Piece* piece, bint is_start) except -1 nogil
     @cython.locals(left=cython.ulonglong)
     cdef Candidate* exactly(self, TermDictionary terms, Piece* piece, int skipped) except NULL nogil
-    @cython.locals(
-        rows=cython.p_ulonglong[40], within=cython.ulonglong[32], found=cython.ulonglong[8], any_wanted=cython.ulonglong,
-        first=Py_ssize_t, lane=Py_ssize_t,
-    )
+    @cython.locals(found=cython.ulonglong[8], any_wanted=cython.ulonglong, first=Py_ssize_t, lane=Py_ssize_t)
     cdef Candidate* loosely(self, TermDictionary terms, unsigned int* codes, Likeness like) except NULL nogil
     cdef Candidate* _fetched(self, TermDictionary terms) noexcept nogil
     cdef int _list(self, int lane, unsigned long long wanted, unsigned long long close) except -1 nogil

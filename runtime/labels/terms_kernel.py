@@ -155,18 +155,23 @@ class TermDictionary:
 class TermFilter:
     """Each search gives the first of its `candidates.size` finds. They are in order, and a few are false."""
 
+    if TYPE_CHECKING:  # C arrays, for scratch
+        grams: Pointer[int]
+        rows: Pointer[Pointer[int]]
+        within: Pointer[int]
+
     def __init__(self) -> None:
         self.candidates, self.lanes = Records(cython.sizeof(Candidate)), Records(4)
 
     def narrow(self, terms: TermDictionary, piece: Piece, is_start: bool) -> int:
         """Keep for `exactly` the lanes whose terms may have the piece, or start with it, and count them."""
-        used, rows, self.lanes.size = (terms.terms.size + 63) // 64, [0] * 64, 0
-        grams = _list_grams(piece.codes, min(piece.length, MAX_GRAMS), is_start, rows)
+        used, self.lanes.size = (terms.terms.size + 63) // 64, 0
+        grams = _list_grams(piece.codes, min(piece.length, MAX_GRAMS), is_start, self.grams)
         lanes, count = cython.cast("int*", self.lanes.room(used)), 0
         for word in range((used + 63) // 64):
             left = ALL >> max(0, 64 * word + 64 - used)
             for i in range(grams):
-                left &= terms.grams.bits[rows[i] * terms.grams.lanes + word]
+                left &= terms.grams.bits[self.grams[i] * terms.grams.lanes + word]
             while left:
                 lanes[count] = 64 * word + lowest_one(left)
                 count, left = count + 1, left & (left - 1)
@@ -188,18 +193,19 @@ class TermFilter:
         return self._fetched(terms)
 
     def loosely(self, terms: TermDictionary, codes: Pointer[int], like: Likeness) -> Pointer[Candidate]:
-        rows, letters = [cython.NULL] * 40, min(like.letters, GRID_DEPTH - like.reach)
+        """The terms that have most of these letters near their places."""
+        letters = min(like.letters, GRID_DEPTH - like.reach)
         for i in range(letters):
-            rows[2 * i] = terms.near(codes[i] % CLASSES, i - like.reach + 1)
-            rows[2 * i + 1] = terms.near(codes[i] % CLASSES, i + like.reach - 1)
+            self.rows[2 * i] = terms.near(codes[i] % CLASSES, i - like.reach + 1)
+            self.rows[2 * i + 1] = terms.near(codes[i] % CLASSES, i + like.reach - 1)
         long_enough = terms.near(CLASSES, min(max(like.shortest, 1), GRID_DEPTH))
-        too_long = terms.near(CLASSES, like.longest + 1 if like.longest < GRID_DEPTH else 0)  # an empty row
+        too_long = terms.near(CLASSES, like.longest + 1 if like.longest < GRID_DEPTH else 0)  # 0 is empty
         any_close = ALL * like.may_go_on
-        within, found, self.candidates.size = [0] * 32, [0] * 8, 0
-        close, wanted = within + BLOCK, within + like.misses * BLOCK
+        found, self.candidates.size = [0] * 8, 0
+        close, wanted = self.within + BLOCK, self.within + like.misses * BLOCK
         for block in range((terms.terms.size + 64 * BLOCK - 1) // (64 * BLOCK)):
             first, any_wanted = block * BLOCK, 0
-            _count_misses(rows, letters, first, within)
+            _count_misses(self.rows, letters, first, self.within)
             for lane in range(BLOCK):
                 fits = long_enough[first + lane] & (~too_long[first + lane] | close[lane] & any_close)
                 found[lane] = wanted[lane] & fits

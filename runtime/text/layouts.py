@@ -50,7 +50,7 @@ class _ToKeys(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         if not (0xAC00 <= code <= 0xD7A3 or 0x1100 <= code <= 0x11FF):
-            raise LookupError
+            return chr(code)
         keys = self[code] = "".join(map(_keys_of_jamo, unicodedata.normalize("NFD", chr(code))))
         return keys
 
@@ -62,7 +62,7 @@ def _keys_of_jamo(jamo: str) -> str:
         return jamo
 
 
-_TO_KEYS = _ToKeys(str.maketrans(_KEYS))
+_TO_KEYS = _ToKeys({code: chr(code) for code in range(128)} | str.maketrans(_KEYS))
 
 
 def script_bit(letter: str) -> int:

@@ -30,7 +30,7 @@ def random_words(chance, count, letters="abcdeя"):
 
 def test_prefixes_and_infixes_are_those_of_a_scan():
     chance = random.Random(0)
-    words = random_words(chance, 1500)
+    words = random_words(chance, 6000)  # more than one word of the coarse grid covers
     index = LabelIndex(words, None)
     for word in chance.sample(words, 100):
         query = word[: chance.randint(1, len(word))]

@@ -240,3 +240,15 @@ def test_a_number_keeps_its_point_and_its_order(index_of):
 
 def test_a_slash_in_a_script_without_case_makes_no_path(index_of):
     assert index_of(["재생/일시정지"]).search("재생")[0].match == "prefix"
+
+
+@pytest.mark.parametrize("before", [63, 511, 512, 5000])
+def test_abbreviations_are_found_after_any_number_of_labels(before):
+    index = runtime.LabelIndex([*map(str, range(before)), "Toggle Sidebar", "Messages", "Kubernetes"], None)
+    found = [index.search(query)[0].label for query in ("togsid", "msgs", "k8s")]
+    assert found == ["Toggle Sidebar", "Messages", "Kubernetes"]
+
+
+def test_one_letter_among_others_does_not_turn_on_its_keyboard():
+    assert not runtime.LabelIndex(["10 µs"], None).search("m")
+    assert runtime.LabelIndex(["10 µs", "Μενού"], None).search("men")[0].label == "Μενού"
