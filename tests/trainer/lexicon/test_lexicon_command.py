@@ -83,7 +83,7 @@ def test_one_term_is_enough_and_stays_out_of_other_english(train):
     assert lexicon.translate("pull the request") == []
 
 
-def test_the_same_files_give_the_same_bytes_and_a_reserve_is_scored(train):
+def test_the_same_files_give_the_same_bytes_and_a_test_set_is_scored(train):
     files, flags = {"app.po": catalog(PORTUGUESE)}, ("--from", "none")
     assert train(files, *flags).digest == train(files, *flags).digest
     train(files, *flags, "--final")
