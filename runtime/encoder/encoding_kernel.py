@@ -24,6 +24,7 @@ from runtime.kernels.threads import in_chunks
 
 KEPT_WORDS = 20_000  # unpacked, for each thread: 8 MB with the `code` model
 CHUNK = 800  # texts
+READ_AHEAD = 2048  # words, before any is added up
 FETCHED_BYTES = 512  # of the next text, while one is encoded
 SHORT_TEXTS = 2000  # characters that take less time than handing the GIL over
 
@@ -59,30 +60,38 @@ class Scratch:
             return self._write_all(is_query, first)
 
     def _write_all(self, is_query: bool, rows: Pointer[float]) -> int:
+        texts, self.corpus.count = cython.cast(cython.pointer[Text], self.texts.data), 0
         for number in range(self.texts.size):
-            text = cython.cast(cython.pointer[Text], self.texts.data) + number
-            if number + 1 < self.texts.size:
-                for line in range(0, min(text[1].length, FETCHED_BYTES), 64):
-                    prefetch(text[1].letters + line)
-            row = rows + number * self.vector.width
-            if text.is_normalised:
-                self._write(text.letters, text.length, is_query, row)
-            else:
-                letters = cython.cast(cython.p_uchar, self.letters.room(ascii_room(text.length)))
-                self._write(
-                    letters, self.normaliser.write_ascii(text.letters, text.length, letters), is_query, row
-                )
+            is_last = number + 1 == self.texts.size
+            for line in range(0, 0 if is_last else min(texts[number + 1].length, FETCHED_BYTES), 64):
+                prefetch(texts[number + 1].letters + line)
+            self._read(texts + number)
+            if is_last or self.corpus.starts[self.corpus.count] > READ_AHEAD:
+                self._write_read(is_query, rows + (number + 1 - self.corpus.count) * self.vector.width)
         return 0
 
-    def _write(self, letters: Pointer[int], length: int, is_query: bool, row: Pointer[float]) -> int:
+    def _read(self, text: Text) -> int:
+        if text.is_normalised:
+            return self.corpus.read(text.letters, text.length, MAX_WORDS)
+        letters = cython.cast(cython.p_uchar, self.letters.room(ascii_room(text.length)))
+        return self.corpus.read(
+            letters, self.normaliser.write_ascii(text.letters, text.length, letters), MAX_WORDS
+        )
+
+    def _write_read(self, is_query: bool, rows: Pointer[float]) -> int:
+        """Empty the corpus into rows. The words of the next text are fetched while one is added up."""
+        self.words.catch_up(self.corpus.vocabulary)
+        for slot in range(self.corpus.count):
+            if slot + 1 < self.corpus.count:
+                self.words.expect(self.corpus.at(slot + 1), self.corpus.length(slot + 1))
+            self.vector.add_up(
+                self.words, self.corpus.at(slot), self.corpus.length(slot), is_query, cython.NULL
+            )
+            self.vector.write_unit(rows + slot * self.vector.width)
+        self.corpus.count = 0
         if self.words.size > KEPT_WORDS:
             with cython.gil:
                 self._forget()
-        self.corpus.count = 0
-        self.corpus.read(letters, length, MAX_WORDS)
-        self.words.catch_up(self.corpus.vocabulary)
-        self.vector.add_up(self.words, self.corpus.at(0), self.corpus.length(0), is_query, cython.NULL)
-        self.vector.write_unit(row)
         return 0
 
     def _forget(self) -> int:

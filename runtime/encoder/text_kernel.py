@@ -9,7 +9,6 @@ from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.runtime.encoder.signs_kernel import SignScan
 from cython.cimports.runtime.encoder.structs import MAX_WIDTH, MAX_WORDS, Word
 from cython.cimports.runtime.encoder.words_kernel import WordTable, WordVectors, dot
-from cython.cimports.runtime.kernels.bits import prefetch
 from cython.cimports.runtime.kernels.growth_kernel import Records
 
 from runtime.kernels.buffers import Pointer
@@ -72,8 +71,6 @@ class TextVector:
         split, meaning, sketch = words.table.meaning_width, self.meaning_steps, self.sketch_steps
         for place in range(self.distinct):
             word = words.word(self.members[place])
-            for line in range(64, words.records.item_bytes, 64):  # its codes
-                prefetch(cython.cast(cython.p_char, word) + line)
             weight = words.table.repeats[min(self.counts[place], len(words.table.repeats)) - 1]
             position = words.table.positions[min(place, len(words.table.positions) - 1)]
             weight *= word.query_weight if is_query else word.document_weight * position

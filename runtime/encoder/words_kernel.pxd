@@ -46,6 +46,7 @@ cdef class WordVectors:
     cdef int reserve(self, Py_ssize_t size) except -1 nogil
     cdef int catch_up(self, Vocabulary vocabulary) except -1 nogil
     cdef void append(self, const unsigned char* text, Py_ssize_t length) noexcept nogil
+    cdef void expect(self, const int* ids, Py_ssize_t count) noexcept nogil
     cdef Word* word(self, int index) noexcept nogil
     cdef signed char* codes(self, int index) noexcept nogil
     cpdef float similarity(self, int index, WordVectors others, int other) noexcept nogil

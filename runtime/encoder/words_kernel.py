@@ -172,6 +172,12 @@ class WordVectors:
             self.append(vocabulary.letters_of(word), vocabulary.length_of(word))
         return 0
 
+    def expect(self, ids: Pointer[int], count: int) -> None:
+        """Fetch these words with their codes."""
+        for i in range(count):
+            for line in range(0, self.records.item_bytes, 64):
+                prefetch(cython.cast(cython.p_char, self.word(ids[i])) + line)
+
     def word(self, index: int) -> Word:
         return cython.cast(cython.pointer[Word], self.records.data + index * self.records.item_bytes)
 
