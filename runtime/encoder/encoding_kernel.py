@@ -1,3 +1,4 @@
+# mypy: no-warn-return-any
 """Texts to rows of unit vectors, in batches that release the GIL."""
 
 from __future__ import annotations
