@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from runtime.repo.budgets import tokens_in
 from runtime.repo.entries import Match, Symbol, full_name
+from runtime.repo.passages import MAX_WHOLE_LINES, WINDOW_LINES
 from runtime.repo.references import Reference
 from runtime.repo.snapshot import Snapshot
 from runtime.repo.snippets import Line, clipped, snippet
@@ -56,7 +57,8 @@ def in_budget(
         if any(_covers(other, match) for other in whole):
             continue
         fullest = files.with_whole_function(match) if match.exact else match
-        forms = [Shown(fullest, None), Shown(match, None), Shown(match, snippet(match, query))]
+        lines = snippet(match, query)
+        forms = [*(Shown(one, None) for one in (fullest, match, _core(match, lines))), Shown(match, lines)]
         least = min(form.tokens() for form in forms)
         if page and (least > room or len(page) == size):
             yield page
@@ -65,6 +67,19 @@ def in_budget(
         whole += [shown.match] * (shown.lines is None)
         room -= shown.tokens()
     yield page
+
+
+def _core(match: Match, lines: list[Line]) -> Match:
+    """Of a match that runs over several passages, the window where its snippet has most of the query's words."""
+    if match.end_line - match.start_line <= MAX_WHOLE_LINES:
+        return match
+
+    def marks(start: int) -> int:
+        return sum(len(line.spans) for line in lines if start <= line.number < start + WINDOW_LINES)
+
+    start = max((max(line.number - WINDOW_LINES // 4, match.start_line) for line in lines), key=marks)
+    kept = match.text.split("\n")[start - match.start_line :][:WINDOW_LINES]
+    return match._replace(start_line=start, end_line=start + len(kept) - 1, text="\n".join(kept))
 
 
 def _covers(outer: Match, inner: Match) -> bool:

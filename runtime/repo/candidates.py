@@ -19,7 +19,7 @@ from runtime.search.query import Name, ParsedQuery
 
 
 class TreePassages(Passages):
-    """:ivar extents: by slot, the text that a sweep found there, which may reach outside the passage."""
+    """:ivar extents: by slot, text that its result must show, which may reach outside the passage."""
 
     batch = 100  # Each may cost the reading of a file.
     prose_budget = RUN_BUDGET
@@ -30,7 +30,10 @@ class TreePassages(Passages):
         self._tree, self._ranking, self.extents = tree, ranking, extents
 
     def scored(self) -> Iterable[tuple[int, float]]:
-        return self._ranking.results()
+        for slot, score in self._ranking.results():
+            if parts := self._ranking.shown_parts.get(slot):
+                self.extents.setdefault(slot, self._tree.extent(*parts))
+            yield slot, score
 
     def text(self, slot: int) -> str:
         return self._tree.text(slot)

@@ -26,6 +26,8 @@ LEADING_FILES = 20
 RESULTS_A_FILE = 10  # that compete with other files' results; the rest follow them all
 # A query counts as short up to the first number of words, and as long from the second.
 SHORT_WORDS, LONG_WORDS = 10, 200
+# A result shows each part with this chance to be the answer, within so many lines for a long query.
+SHOWN_CHANCE, SHOWN_LINES = 0.02, 200
 
 Coefficients = Mapping[str, Mapping[str, float]]  # a set for each of `features.SETS`
 
@@ -51,6 +53,7 @@ class Ranking:
 
     :ivar files: the shortlist, with its `file_rows` and `file_scores`.
     :ivar function_rows: the rows of each of the `leading` files' passages.
+    :ivar shown_parts: for a result that shows more than its best part, the slots of its first and last.
     """
 
     def __init__(self, tree: Tree, query: ParsedQuery, history: History, coefficients: Coefficients) -> None:
@@ -63,6 +66,7 @@ class Ranking:
         self.leading: dict[int, ScoredFile] = {}
         self.function_rows: dict[int, Sequence[float]] = {}
         self.best_passages: dict[int, int] = {}
+        self.shown_parts: dict[int, tuple[int, int]] = {}
         self._text, subject = query.text, query.subject
         hits = self._hits(self._text, HITS)
         if not hits:  # Words that the repository lacks may have outweighed the rest.
@@ -77,6 +81,8 @@ class Ranking:
         scored = sorted(
             zip(slots, weigh(rows, self._weights("results")), strict=True), key=lambda one: -one[1]
         )
+        for slot, chance in _likely(scored, SHOWN_CHANCE) if self.length else ():
+            self._widen(slot, chance)
         shown, last = set(), scored[-1][1] if scored else 0.0
         for slot, score in chain(scored, ((slot, last) for slot in self._others())):
             if (head := self._tree.layout.head(slot)) not in shown:
@@ -113,6 +119,20 @@ class Ranking:
             )
             self.function_rows[file] = rows
         engine.passages.release(whole, subject)
+
+    def _widen(self, best: int, chance: float) -> None:
+        layout, first, last = self._tree.layout, best, best
+        file, head = self.leading[layout.file(best)], layout.head(best)
+        parts = [
+            (slot, score)
+            for slot, own, score in zip(file.slots, file.heads, file.scores, strict=True)
+            if own == head
+        ]
+        for slot, _ in _likely(parts, SHOWN_CHANCE / chance):
+            if self._tree.lines(min(first, slot), max(last, slot)) <= SHOWN_LINES * self.length:
+                first, last = min(first, slot), max(last, slot)
+        if first < last:
+            self.shown_parts[best] = first, last
 
     def _others(self) -> Iterator[int]:
         """The rest of the shortlist, of the leading files' passages, and of the hits."""
@@ -156,6 +176,14 @@ def result_rows(files: list[ScoredFile]) -> tuple[list[int], "array[float]"]:
             rows.extend((*common, gap, rank > 0, math.log1p(rank), math.log1p(kinds[file.kind])))
         kinds[file.kind] += file.kind != 0
     return slots, rows
+
+
+def _likely(scored: list[tuple[int, float]], least: float) -> list[tuple[int, float]]:
+    """The slots whose share of a softmax is at least so much, with that share, the largest first."""
+    peak = max((score for _, score in scored), default=0.0)
+    total = sum(math.exp(score - peak) for _, score in scored)
+    shares = ((slot, math.exp(score - peak) / total) for slot, score in scored)
+    return sorted((one for one in shares if one[1] >= least), key=lambda one: -one[1])
 
 
 def _count(tree: Tree, history: History, files: list[int], rows: "memoryview[float]") -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from runtime.repo.entries import KINDS, FileEntry, SourceFile
+from runtime.repo.entries import KINDS, Extent, FileEntry, SourceFile
 from runtime.repo.index import FileEngine, file_token
 from runtime.search.places import Place
 from runtime.slots import Slots
@@ -56,6 +56,15 @@ class Tree:
     def text(self, slot: int) -> str:
         file, passage = self.locate(slot)
         return file.text(passage)
+
+    def lines(self, first: int, last: int) -> int:
+        """How many there are from the start of one passage to the end of a later one in its file."""
+        file, passage = self.locate(first)
+        return file.ranges[passage + last - first][3] - file.ranges[passage][2] + 1
+
+    def extent(self, first: int, last: int) -> Extent:
+        file, passage = self.locate(first)
+        return file.ranges[passage][0], file.ranges[passage + last - first][1]
 
     def slot_at(self, file: int, line: int, name: str = "") -> int:
         return self.layout.passages(file).start + self.open(file).passage_at(line, name)
