@@ -9,6 +9,7 @@ from functools import cache
 ROLES = ("definition", "call", "import", "use", "text")
 CONTEXT_BYTES = 300
 MAX_IMPORT_BYTES = 10_000
+MAX_SCOPE_BYTES = 3000
 
 _SLASHES, _HASH, _DASHES = r"(?<!:)//.*+|/\*(?s:.*?)(?:\*/|\Z)", r"(?<![^\s;)])\#(?!\[).*+", r"--.*+"
 # By language: the characters that may open a comment, and a pattern for one.
@@ -57,7 +58,7 @@ _KEYWORD = re.compile(rb"\b(?:class|def(?:macro)?p?|fn|fun|func|function)[ *]++\
 _CALLED = re.compile(rb"(?:!|\?\.|(?:::)?<[\w\s,.:<>\[\]&*?]*>)?[ ]?\(|![\[{]")
 _CALLER = re.compile(rb"(?:\bnew[ ]|^\s*+@|\|>[ ])(?:\w++[.\\])*+\Z")
 _COMMAND = re.compile(rb"(?:^|[;&|]|\$\(|\b(?:if|then|do))\s*+\Z")
-_ARGUMENT = re.compile(rb"""[ ]++(?!(?:if|unless|and|or)\b)[\w"':@]""")
+_RUBY_ASSIGNMENT = rb"(?:,[ ]*+\w++)*+[ ]*+(?:[-+*|&]{1,2}|<<)?=(?![=~>])"
 
 
 @cache
@@ -94,6 +95,8 @@ class RoleReader:
             return "text"
         if _KEYWORD.search(before[-20:]) and self._language not in ("c", "cpp"):
             return "definition"
+        if self._language == "ruby" and not source[start : start + 1].isupper():
+            return "call" if _is_ruby_call(source[outside:start], source[start:end], after) else "use"
         return "call" if self._is_call(before, after, source[start:end]) else "use"
 
     def _token_at(self, position: int, outside: int) -> re.Match[bytes] | None:
@@ -127,9 +130,20 @@ class RoleReader:
     def _is_call(self, before: bytes, after: bytes, name: bytes) -> bool:
         if self._language == "bash":
             return bool(_COMMAND.search(before)) and not after.startswith((b"=", b"+="))
-        if self._language == "ruby" and not name[:1].isupper() and not after.lstrip().startswith(b"="):
-            is_alone = not (before + after).strip()
-            if is_alone or before.endswith(b".") or _ARGUMENT.match(after):
-                return True
         is_element = self._language in ("javascript", "typescript") and re.search(rb"(?<!\w)<\Z", before)
         return bool(_CALLED.match(after) or _CALLER.search(before) or (is_element and name[:1].isupper()))
+
+
+def _is_ruby_call(above: bytes, name: bytes, after: bytes) -> bool:
+    """A bare name is a call, unless its method has made it a parameter or a variable."""
+    if above.endswith(b".") or after.startswith(b"("):
+        return not re.match(rb"[ ]*+=(?![=~>])", after)
+    if above.endswith((b"@", b"$", b":")) or after.startswith(b":"):
+        return False
+    word = rb"(?<![\w@$.:])" + re.escape(name) + rb"\b"
+    binding = rb"(?:\bdef [^\n;( ]++[( ][^\n;)]*|(?:\bdo|\{)[ ]*+\|[^\n|]*|=> )%b|%b%b" % (
+        word,
+        word,
+        _RUBY_ASSIGNMENT,
+    )
+    return not re.search(binding, above[-MAX_SCOPE_BYTES:] + name + after)

@@ -32,6 +32,8 @@ ROLES = {
     "a.rs": "use net::{\n    ping,§i\n};\nfn f<'a>(x: &'a str, y: ping, z: &'a u8) {§u\n    ping!(x);§c\n"
     "    ping::<u8>();§c\n}",
     "a.c": '#include "ping.h"§i\nint ping(void);§d\nint f(void) {\n  struct ping *p;§u\n  ping();§c\n}',
+    "b.rb": "def f\n  @ping ||= 3§u\n  ping > 2§c\n  g(:ping)§u\n  g(ping: 1)§u\n  x if ping§c\nend\n"
+    "def g(ping)§u\n  ping > 2§u\nend\ndef h\n  all.each do |ping|§u\n    puts ping§u\n  end\nend",
     "a.rb": "def f\n  ping 1§c\n  a.ping§c\n  ping = 2§u\n  # ping§t\nend",
     "a.sh": 'ping -c 1§c\necho "$ping"§u\necho ${#a} $(ping)§c\n# ping§t',
     "a.dart": "void ping(int x) {§d\n  ping(x);§c\n}",
