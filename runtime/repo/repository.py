@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress, islice, takewhile
 from numbers import Integral
@@ -26,6 +27,7 @@ from runtime.repo.snapshot import Snapshot
 from runtime.repo.survey import Survey
 from runtime.repo.tracking import Tracker
 from runtime.repo.tree import Tree
+from runtime.search.names import holds
 from runtime.search.query import ParsedQuery
 from runtime.search.stages import search
 
@@ -90,9 +92,10 @@ class Repository:
                 self.lexicon,
                 lambda parsed: TreePassages(parsed, tree, self._rank(tree, parsed), extents),
             )
-            if ParsedQuery(query, None).is_quoted:
+            asked = ParsedQuery(query, None)
+            if asked.is_quoted:
                 found = takewhile(lambda one: one[2], found)
-            return _matches(tree, found, limit, extents)
+            return _page(_unrepeated(_matches(tree, found, extents), asked.bare), limit)
 
     def references(
         self, name: str, *, paths: Texts = None, languages: Texts = None, content: str | None = None
@@ -129,9 +132,8 @@ class Repository:
             if passage < 0 or not (origin := file.match(passage, 0.0)).start_line <= line <= origin.end_line:
                 raise InputError(f"{brief(path)} has no code on line {line}; give a line inside a function")
             own = tree.layout.head(tree.layout.passages(slot)[passage])
-            return _matches(
-                tree, _like(tree, origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, own), limit, {}
-            )
+            like = _like(tree, origin.text[:MAX_QUERY_CHARACTERS], file.entry.kind, own)
+            return _page(_matches(tree, like, {}), limit)
 
     def outline(self, path: FilePath) -> list[Symbol]:
         """What a file declares, in order: its types, functions and constants, or its headings."""
@@ -227,12 +229,30 @@ def _like(tree: Tree, text: str, kind: int, own: int) -> Iterator[tuple[int, flo
 
 
 def _matches(
-    tree: Tree, found: Iterable[tuple[int, float, bool]], limit: int, extents: dict[int, Extent]
-) -> list[Match]:
-    located = ((*tree.locate(slot), score, exact, extents.get(slot)) for slot, score, exact in found)
-    matches = (
-        file.match(passage, score, exact, extent)
-        for file, passage, score, exact, extent in located
-        if file.source
-    )
+    tree: Tree, found: Iterable[tuple[int, float, bool]], extents: dict[int, Extent]
+) -> Iterator[Match]:
+    for slot, score, exact in found:
+        file, passage = tree.locate(slot)
+        if file.source:
+            yield file.match(passage, score, exact, extents.get(slot))
+
+
+def _unrepeated(matches: Iterable[Match], text: str) -> Iterator[Match]:
+    """Windows of lines overlap. One that holds the text only where an earlier one showed it adds nothing."""
+    shown: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for match in matches:
+        if match.exact:
+            lines, known = (
+                dict(enumerate(match.text.split("\n"), match.start_line)),
+                shown[match.path, match.name],
+            )
+            if not known.isdisjoint(lines):
+                holding = {number for number, line in lines.items() if holds(line, text)}
+                if holding and holding <= known:
+                    continue
+            known.update(lines)
+        yield match
+
+
+def _page(matches: Iterable[Match], limit: int) -> list[Match]:
     return list(islice(matches, min(limit, MAX_RESULTS)))

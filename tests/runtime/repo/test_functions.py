@@ -56,6 +56,35 @@ def test_a_long_function_is_one_result_that_shows_its_best_part(tree, model, pla
     assert "refund_shipping_voucher" in match.text and match.end_line - match.start_line < 100
 
 
+def checkout(tree, length, changes):
+    steps = [changes.get(number, f"    step_{number}(order)") for number in range(length)]
+    return tree(SHOP | {"shop/checkout.py": "\n".join(["def checkout(order):", *steps])})
+
+
+VOUCHER_REPORT = f"An order's shipping voucher is refunded twice\n\n{STORY * 4}"
+VOUCHER_STEPS = {60: "    refund_shipping_voucher(order)", 170: "    refund_shipping_voucher(order.parent)"}
+
+
+def test_a_report_is_shown_every_likely_part_of_a_long_function(tree, model):
+    matches = Repository(checkout(tree, 600, VOUCHER_STEPS), model).search(VOUCHER_REPORT, 200)
+    [match] = [one for one in matches if one.name == "checkout"]
+    assert match.text.count("refund_shipping_voucher") == 2
+    assert match.end_line - match.start_line == match.text.count("\n") < 200
+
+
+def test_a_budget_too_small_for_those_parts_still_gets_one(tree, run):
+    output = run("riido", "code", VOUCHER_REPORT, checkout(tree, 600, VOUCHER_STEPS), "--tokens", "500")
+    assert "(order)\n    refund_shipping_voucher(order" in output.stdout
+
+
+@pytest.mark.parametrize("query", ['"keep_voucher"', "keep_voucher"])
+def test_a_line_where_windows_overlap_is_found_once(tree, model, query):
+    root = checkout(tree, 200, dict.fromkeys([33, 150], "    keep_voucher(order)"))
+    assert [
+        match.text.count("keep_voucher") for match in Repository(root, model).search(query) if match.exact
+    ] == [1, 1]
+
+
 def test_a_frame_in_a_report_counts_by_its_function_when_its_line_has_moved(tree, model):
     trace = 'Traceback (most recent call last):\n  File "/srv/shop/ledger.py", line 900, in close\nOSError'
     matches = Repository(tree(SHOP), model).search(f"It crashes at the end of a month\n\n{STORY}\n{trace}", 2)
