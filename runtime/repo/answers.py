@@ -70,7 +70,7 @@ def in_budget(
 
 
 def _core(match: Match, lines: list[Line]) -> Match:
-    """Of a match that runs over several passages, the window where its snippet has most of the query's words."""
+    """Of a match that spans several passages, the window whose snippet has most of the query's words."""
     if match.end_line - match.start_line <= MAX_WHOLE_LINES:
         return match
 
