@@ -12,7 +12,7 @@ from runtime.labels.scorer_kernel cimport Scorer
 from runtime.labels.structs cimport LetterScore, Outcome
 
 cdef int PAGE, GROWTH, NOMINEES, SIFTED, MAX_ROWS_EACH, SMALL_MENU, USUAL_MENU, SHORT_LIST
-cdef double CUTOFF_WITHOUT_MODEL, FOLLOWING, RARE_SHARE, SHARED
+cdef double CUTOFF_WITHOUT_MODEL, FOLLOWING, AFTER_DIRECT, RARE_SHARE, SHARED
 cdef unsigned char LISTED, NOMINATED
 
 @cython.final

@@ -30,6 +30,7 @@ SMALL_MENU = 10  # the calibrated cutoff falls with the number of labels, but no
 SHORT_LIST = 5  # a shorter list is filled up, unless it is empty,
 FOLLOWING = 0.5  # with suggestions that reach this share of the cutoff
 USUAL_MENU = 50  # for this many labels at least: in a smaller menu, that share would admit any label
+AFTER_DIRECT = 0.3  # beside a label that was typed, a suggestion below this is noise
 RARE_SHARE = 0.4  # of a query's letters that a rare word must be to show a label, without a model
 SHARED = 0.42  # with one that cuts cosines, the share of the query's meaning that the label must have
 
@@ -72,7 +73,8 @@ class LabelRanking:
             usual = (
                 self.embeddings.model.cutoff(USUAL_MENU, self.meaning.length()) if is_small else self.cutoff
             )
-            self.following = FOLLOWING * usual
+            least = AFTER_DIRECT * reader.has_direct
+            self.cutoff, self.following = max(self.cutoff, least), max(FOLLOWING * usual, least)
         if len(self.states) < self.found.index.labels.size:
             self.states = reserved(self.states, self.found.index.labels.size)
         self.listed.size, quota = 0, limit if reader.is_full else PAGE

@@ -87,6 +87,12 @@ def test_unrelated_queries_get_nothing(model):
     assert runtime.LabelIndex(MENU[:-1], model).search_many(queries) == [[]] * len(queries)
 
 
+@pytest.mark.parametrize(("query", "label"), [("ladders", "Step ladder"), ("paintbrush", "Paintbrush")])
+def test_a_label_that_was_typed_is_not_followed_by_noise(query, label):
+    shop = runtime.LabelIndex(["Step ladder", "Wood screws", "Safety goggles", "Paintbrush", "Garden hose"])
+    assert [hit.label for hit in shop.search(query)] == [label]
+
+
 def test_the_cutoff_follows_the_number_of_visible_labels(model):
     index = runtime.LabelIndex([*MENU, *map(str, range(5000))], model)
     assert (
