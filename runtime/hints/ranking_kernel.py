@@ -21,7 +21,7 @@ from runtime.search.names import declared_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import MutableSequence, Sequence
+    from collections.abc import Container, MutableSequence, Sequence
 
     from formats.saved_index import Sections
     from runtime.lexicon.model import Lexicon
@@ -37,13 +37,21 @@ class RankerEngine:
         self.idle = []  # type: list[Retrieval]
 
     def append(
-        self, texts: list[str], places: MutableSequence[int], names: list[str] | None
+        self,
+        texts: list[str],
+        places: MutableSequence[int],
+        names: list[str] | None,
+        untranslated: Container[int] = (),
     ) -> Thread | None:
+        """:param untranslated: the numbers of the texts that get no English beside their foreign words."""
         first_slot, first_word, thread = self.documents.texts.count, self.documents.words.size, None
         if names is None:
             names = list(map(declared_name, texts))
         if self.lexicon is not None:
-            texts = [text if text.isascii() else f"{text} {self.lexicon.gloss(text)}" for text in texts]
+            texts = [
+                text if text.isascii() or number in untranslated else f"{text} {self.lexicon.gloss(text)}"
+                for number, text in enumerate(texts)
+            ]
         self.documents.read(texts, names)
         if self.documents.table is not None:
             embedding = Embedding(self.documents, first_slot, first_word)

@@ -79,6 +79,7 @@ class FileEngine(CompactEngine):
         texts: list[str] = []
         names: list[str] = []
         tokens: list[bytes] = []
+        untranslated: set[int] = set()
         first = self.layout.count
         self._allot(records)
         for number, entry in enumerate(records, first):
@@ -87,6 +88,8 @@ class FileEngine(CompactEngine):
             shown = list(map(file.symbol_of, range(entry.passages)))
             texts += f"{entry.name} {os.path.dirname(place)}", " ".join(declared)
             texts += [f"{file.text(passage)}\n{one.container} {place}" for passage, one in enumerate(shown)]
+            if entry.kind == KINDS["translation"]:  # Its keys, or a sibling, have the English already.
+                untranslated.update(range(len(names), len(texts)))
             names += entry.name, "", *(one.name for one in shown)
             self.layout.describe(number, _spans(file, shown))
             # A bundle or a table of data mentions every name, and says nothing by it.
@@ -95,7 +98,7 @@ class FileEngine(CompactEngine):
             own = [file_token(entry.path), module_token(entry.name), *map(declared_token, declared)]
             tokens.append(b" ".join([*own, keys]).rstrip())
         compaction_kernel.append_sets(self._tokens, tokens, places)
-        if thread := self.passages.append(texts, self.layout.places, names):
+        if thread := self.passages.append(texts, self.layout.places, names, untranslated):
             thread.join()
 
     def copy(
