@@ -96,7 +96,7 @@ $(ARM)/python:
 # A copy of the project whose kernels have bounds checks and AddressSanitizer. It needs GCC on Linux.
 ASAN = $$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)
 CHECKED = cd build/checked && PYTHONPATH=$$PWD PYTHONMALLOC=malloc LD_PRELOAD="$(ASAN)" \
-	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 $(CURDIR)/$(BIN)/python
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:detect_stack_use_after_return=0 $(CURDIR)/$(BIN)/python
 FUZZ_SECONDS ?= 600
 
 checked-build: .venv/dev

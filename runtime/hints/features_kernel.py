@@ -97,8 +97,8 @@ class Features:
         words = cython.address(self.documents.texts.words[0]) + self.documents.texts.starts[slot]
         for first in range(0, OPENING_WORDS, 16):  # a cache line of words
             prefetch(words + first)
-        prefetch(cython.address(self.documents.names.words[0]) + self.documents.names.starts[slot])
-        prefetch(cython.address(self.documents.declared.words[0]) + self.documents.declared.starts[slot])
+        prefetch(self.documents.names.at(slot))
+        prefetch(self.documents.declared.at(slot))
         if self.query.vector is not None:
             self.documents.vectors.expect(slot)
 

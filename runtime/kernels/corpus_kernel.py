@@ -73,9 +73,12 @@ class Corpus:
         """Add one document, of its first `most` words."""
         size, start = self.starts[self.count], 0
         last = size + min(length // 2 + 1, most)
-        if last > len(self.words) or self.count + 2 > len(self.starts):
+        if last >= len(self.words) or self.count + 2 > len(self.starts):
             with cython.gil:
-                self.words, self.starts = reserved(self.words, last), reserved(self.starts, self.count + 2)
+                self.words, self.starts = (
+                    reserved(self.words, last + 1),
+                    reserved(self.starts, self.count + 2),
+                )
         if len(self.recent) < 2 * min(2 * self.vocabulary.size, MAX_RECENT):
             with cython.gil:
                 self.recent = aligned("Q", 2 * min(4 * len(self.recent), MAX_RECENT))
