@@ -1,7 +1,6 @@
 """What the benchmarks share: arguments, fair timing and tables."""
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
@@ -25,10 +24,6 @@ def quality_arguments(about: str | None) -> argparse.ArgumentParser:
     parser.add_argument("data", type=Path, help="the folder that holds hints/, labels/ and text/")
     parser.add_argument("--split", choices=["dev", "test"], default="dev")
     return parser
-
-
-def rows_of(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def versioned(*packages: str) -> str:

@@ -7,9 +7,10 @@ from pathlib import Path
 from statistics import fmean
 
 import runtime
-from bench.common import print_table, quality_arguments, rows_of, versioned
+from bench.common import print_table, quality_arguments, versioned
 from bench.label_peers import RapidFuzz, SymSpellBm25, Tantivy
 from trainer.data.beir import BeirFolder
+from trainer.recipes.files import json_lines
 
 # Sets of misspelt or unfinished labels run with the defaults; sets that need meaning keep every suggestion.
 CUTOFFS = {"real-typos": None, "prefixes": None, "settings": 0, "apps": 0, "clinc150": 0, "banking77": 0}
@@ -75,7 +76,7 @@ def print_no_match_table(data, split, models):
 def palette_shares(folder: Path, indexes: Mapping[str, runtime.LabelIndex], limit: int = 10) -> list[float]:
     """Each category's share that is right, given an index for each language. For `none`, right is no hit."""
     right = {category: [] for category in CATEGORIES}
-    for query in rows_of(folder / "queries.jsonl"):
+    for query in json_lines(folder / "queries.jsonl"):
         if query["language"] in indexes:
             hits = indexes[query["language"]].search(query["query"], limit)
             right[query["category"]].append(
@@ -87,7 +88,7 @@ def palette_shares(folder: Path, indexes: Mapping[str, runtime.LabelIndex], limi
 def print_defaults_table(data, split, models):
     """The English palette, alone and with its translations as aliases, and the settings panels."""
     palette, settings, rows = data / "labels/palette", BeirFolder(data / "labels/settings"), []
-    commands = rows_of(palette / "commands.jsonl")
+    commands = json_lines(palette / "commands.jsonl")
     for name, model in models.items():
         row = [name]
         for languages in (), ("ko", "ja"):

@@ -6,9 +6,10 @@ from pathlib import Path
 from statistics import fmean
 
 import runtime
-from bench.common import print_table, quality_arguments, rows_of
+from bench.common import print_table, quality_arguments
 from bench.labels_quality import CATEGORIES, palette_shares
 from trainer.data.beir import BeirFolder
+from trainer.recipes.files import json_lines
 
 LANGUAGES = ["ko", "ja", "zh", "de", "es", "fr", "ru"]
 MENUS = {"same language": "corpus.jsonl", "English menu": "corpus-english.jsonl"}
@@ -19,7 +20,7 @@ ENGLISH_SETS = ["real-typos", "menu-typos", "settings", "apps", "clinc150", "ban
 def settings_top_1(build, folder: Path, corpus: str, split: str) -> float:
     items = {
         row["_id"]: {"id": row["_id"], "label": row["title"], "context": row["text"]}
-        for row in rows_of(folder / corpus)
+        for row in json_lines(folder / corpus)
     }
     queries = BeirFolder(folder).queries(split)
     indexes = {menu: build([items[key] for key in menu]) for menu in {query.menu for query in queries}}
@@ -31,7 +32,7 @@ def settings_top_1(build, folder: Path, corpus: str, split: str) -> float:
 
 def palette_row(build, folder: Path) -> list[float]:
     """Korean and Japanese together."""
-    commands = rows_of(folder / "commands.jsonl")
+    commands = json_lines(folder / "commands.jsonl")
     indexes = {
         name: build([{"id": row["id"], "label": row[name]} for row in commands]) for name in ("ko", "ja")
     }

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import runtime
 from bench import inputs
-from bench.common import ALL_CORES, each, print_race, race, rows_of
+from bench.common import ALL_CORES, each, print_race, race
+from trainer.recipes.files import json_lines
 
 QUESTIONS = {
     "English": "how a configuration file is read and its errors are reported",
@@ -23,7 +24,7 @@ WITHOUT = "English, lexicon=None"
 
 def test_labels(data):
     commands, queries = (
-        rows_of(data / "labels/palette" / name) for name in ("commands.jsonl", "queries.jsonl")
+        json_lines(data / "labels/palette" / name) for name in ("commands.jsonl", "queries.jsonl")
     )
 
     def searching(language, **options):
