@@ -43,5 +43,5 @@ def _outline(facts: Mapping[str, object], indent: str) -> Iterator[str]:
         if isinstance(value, Mapping):
             yield printable(f"{indent}{name}:")
             yield from _outline(value, indent + "  ")
-        else:
+        elif value is not None:
             yield printable(f"{indent}{name}: {f'{value:.4g}' if isinstance(value, float) else value}")

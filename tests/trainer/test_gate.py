@@ -84,6 +84,7 @@ def test_a_callable_is_paid_once_a_query_even_if_the_job_dies(beir, monkeypatch)
 def test_a_useless_helper_is_never_called(beir):
     train_gate([beir(1)], "gate.riido", helper=lambda query, texts: [0] * len(texts), plan=SMALL)
     assert runtime.load("gate.riido").evaluation["validation"]["model"]["calls"] == 0
+    assert "It never calls the helper" in Path("gate.report.json").read_text()
 
 
 @pytest.mark.parametrize("name", [None, "code"])

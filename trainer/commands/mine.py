@@ -3,6 +3,8 @@
 import argparse
 import sys
 import time
+from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
 from formats.errors import InputError
@@ -72,10 +74,14 @@ def _from_history(root: str) -> tuple[folder.Files, str]:
 
 
 def _report(failures: dict[str, str]) -> folder.Files:
-    """Name the first files that could not be parsed, and return the file that lists them all."""
+    """Print the first reasons for not parsing a file, and return the file that lists them all."""
+    by_reason = defaultdict(list)
+    for path, reason in failures.items():
+        by_reason[reason].append(path)
+    for reason, (path, *others) in islice(by_reason.items(), SHOWN_FAILURES):
+        more = f" and {len(others):,} more" if others else ""
+        print(printable(f"could not parse {path}{more}: {reason}"), file=sys.stderr)
+    if len(by_reason) > SHOWN_FAILURES:
+        print(f"unparsed.txt lists all {len(failures):,}", file=sys.stderr)
     lines = [printable(f"{path}: {reason}") for path, reason in failures.items()]
-    for line in lines[:SHOWN_FAILURES]:
-        print(f"could not parse {line}", file=sys.stderr)
-    if lines[SHOWN_FAILURES:]:
-        print(f"and {len(lines) - SHOWN_FAILURES:,} more, listed in unparsed.txt", file=sys.stderr)
     return {"unparsed.txt": lines} if lines else {}

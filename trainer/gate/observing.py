@@ -33,7 +33,10 @@ class Observations:
     groups: list[str]
 
     def gains(self, top_ten_credit: float) -> Floats:
-        """Pages saved by a call, plus the credit for entering the top ten or minus it for leaving."""
+        """Pages saved by a call, plus the credit for entering the top ten or minus it for leaving.
+
+        Without the credit, even a perfect gate would give up Recall@10 to save pages.
+        """
         alone, helped = map(rank_metrics, self.ranks.T)
         return alone["pages"] - helped["pages"] + top_ten_credit * (helped["recall@10"] - alone["recall@10"])
 

@@ -109,6 +109,11 @@ class GateTask(Task):
     def checks(self, model: Gate, scores: Scores) -> list[Check]:
         return [Check("share of calls", scores.figures()["calls"], round(self.plan.call_budget, 6), False)]
 
+    def remarks(self, shipped: Gate) -> list[str]:
+        if any(map(shipped.calls, self._observed("dev").features)):
+            return []
+        return ["It never calls the helper: nothing told the queries that gain from the others."]
+
     def test_digests(self) -> dict[str, str]:
         return {dataset.name: dataset.test_digest for dataset in self._datasets}
 

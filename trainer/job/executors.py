@@ -1,4 +1,7 @@
-"""Where divided work runs. Everything that divides takes a plain `concurrent.futures.Executor`."""
+"""Where divided work runs. Everything that divides takes a plain `concurrent.futures.Executor`.
+
+Each task is a pure function on one thread, so where it runs does not change the result.
+"""
 
 import argparse
 import os

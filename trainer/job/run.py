@@ -73,7 +73,7 @@ def run_job(
         validation = _beside_controls(task, judged | {checks.MODEL: chosen.scores}, "dev", others)
         is_start = chosen.candidate.name == checks.START
         body = chosen.fitted.body if is_start else task.finish(chosen.candidate, chosen.model, resuming)
-    is_refitted = bool(chosen.fitted.folds) or body != chosen.model.to_map()
+    is_refitted = bool(chosen.fitted.folds) or (task.refits and body != chosen.model.to_map())
     if previous and is_refitted:
         validation[checks.REFITTED] = task.judge(from_bytes(export(task, body)), "dev")
 

@@ -96,6 +96,7 @@ class Task(ABC):
     start: Model | None = None  # what the user has without this job
     start_competes: bool = True  # whether it is a candidate
     baseline: str | None = None  # the control that the user has without this job, if there is no start
+    refits: bool = True  # whether a change that `finish` makes has learned from the validation rows
     max_file_bytes: int = MAX_FILE_BYTES
     compression_level: int = 9
     glossary: Mapping[str, str] = {}  # for the report: what each of the kind's own metrics and controls means
@@ -145,5 +146,5 @@ class Task(ABC):
         return []
 
     def finish(self, chosen: Candidate, model: Any, executor: Executor) -> Body:
-        """What ships, where the chosen candidate is fitted again on the validation rows too."""
+        """What ships, where the chosen candidate is completed, or fitted again on all rows."""
         return dict(model.to_map())

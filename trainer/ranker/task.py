@@ -29,6 +29,7 @@ class RankerTask(Task):
     """:param start: gives the first coefficients. It is a candidate too, unless the plan rules it out."""
 
     kind = "ranker"
+    refits = False
     metric = "mrr"
     graph_weights: Sequence[float] = ()  # of the data sets, if the ONNX graph has others than the plan
     control = judging.BM25

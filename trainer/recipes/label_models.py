@@ -111,7 +111,7 @@ RECIPES = {
         ),
         rate=0.4,
         balance=0.8,
-        meaning_scale=0.7,
+        meaning_scale=0.7,  # so that 95% of synthetic typos find their word among 600 others
         meaning_gain=2.0,
     ),
 }

@@ -81,10 +81,10 @@ def test_the_executor_does_not_change_the_pairs(tree):
 
 
 def test_mine_names_the_files_that_it_could_not_parse(tree, run, tmp_path):
-    root = tree({"a.py": documented(1), "b.py": "x = 1\ndef (", "c.dart": "void f() {}"})
+    root = tree({"a.py": documented(1), "b.py": "x = 1\ndef (", "c.dart": "void f() {}", "d.dart": "int x;"})
     assert run("riido-train", "mine", root, "-o", tmp_path / "out").stderr.splitlines() == [
         "could not parse b.py: line 2 has syntax that the parser does not know",
-        "could not parse c.dart: there is no grammar for dart",
+        "could not parse c.dart and 1 more: there is no grammar for dart",
     ]
 
 
