@@ -132,6 +132,20 @@ def test_first_index_with_history(tmp_path, monkeypatch):
     print_race("first index with history, seconds", race(runners, 1, cores=ALL_CORES, warm=False), 1)
 
 
+def test_history(tmp_path):
+    tree = cloned(tmp_path / "clone")
+    repository = runtime.Repository(tree)
+    commit = command(
+        "git", "-C", tree, "-c", "user.name=a", "-c", "user.email=a@b.c", "commit", "--allow-empty", "-mFix"
+    )
+    runners = {
+        "Repository.search": lambda: repository.search(QUERIES[0]),
+        "git commit": commit,
+        "git commit, then Repository.search": lambda: commit() and repository.search(QUERIES[0]),
+    }
+    print_race("with history, ms", race(runners, 5, cores=ALL_CORES), 1e3)
+
+
 def test_relatives_and_size(tmp_path, cache):
     def first_search(folder):
         [seconds] = race({"": searches(folder)["riido code"]}, 1, cores=ALL_CORES, warm=False).values()
@@ -179,6 +193,8 @@ def test_warm(tmp_path, count):
         seconds = {name: taken / len(QUERIES) for name, taken in race(runners, 5, cores=ALL_CORES).items()}
     others = {
         "Repository.search after an edit": search_after_an_edit,
+        "Repository.references": lambda: repository.references("RoundTrip"),
+        "Repository.map": repository.map,
         **searches(tree),
     }
     print_race(f"{count:,} files, ms", seconds | race(others, 5, cores=ALL_CORES), 1e3)

@@ -152,16 +152,21 @@ def _declarations(tree: Tree, entries: dict[int, FileEntry]) -> Iterator[str]:
     declared = {file: _outermost(SourceFile(tree.root, entry).symbols) for file, entry in entries.items()}
     namesakes = Counter(name for kinds in declared.values() for name in kinds)
 
+    @cache
+    def declarers(name: str) -> int:
+        return len(tree.files_with(declared_token(name)))
+
     def uses(name: str, file: int) -> float:
-        entry, kind = entries[file], declared[file][name]
-        users, folder = holding(name) - {file}, posixpath.dirname(entry.path)
+        entry, kind, users = entries[file], declared[file][name], holding(name)
         # Methods of the same name would lend a function their uses.
-        rivals = len(tree.files_with(declared_token(name))) if kind == "function" else namesakes[name]
+        rivals, own = max(declarers(name) if kind == "function" else namesakes[name], 1), file in users
         if is_compound(name):
-            return len(users) / max(rivals, 1) ** 2
+            return (len(users) - own) / rivals**2
         # A plain word counts in its own folder, and where its module is named too, as by an import.
-        importers = users & (holding(entry.name) | holding(posixpath.basename(folder)) | in_folder[folder])
-        return (len(importers) + len(users) / 10) * PLAIN_WORD_SHARES[kind] / max(rivals, 1) ** 2
+        folder = posixpath.dirname(entry.path)
+        near = holding(entry.name), holding(posixpath.basename(folder)), in_folder[folder]
+        importers = set[int]().union(*(users & files for files in near))
+        return (len(importers) - own + (len(users) - own) / 10) * PLAIN_WORD_SHARES[kind] / rivals**2
 
     scored = []
     for file, kinds in declared.items():

@@ -96,7 +96,8 @@ class RoleReader:
         if _KEYWORD.search(before[-20:]) and self._language not in ("c", "cpp"):
             return "definition"
         if self._language == "ruby" and not source[start : start + 1].isupper():
-            return "call" if _is_ruby_call(source[outside:start], source[start:end], after) else "use"
+            above = source[max(outside, start - MAX_SCOPE_BYTES) : start]
+            return "call" if _is_ruby_call(above, source[start:end], after) else "use"
         return "call" if self._is_call(before, after, source[start:end]) else "use"
 
     def _token_at(self, position: int, outside: int) -> re.Match[bytes] | None:
@@ -146,4 +147,4 @@ def _is_ruby_call(above: bytes, name: bytes, after: bytes) -> bool:
         word,
         _RUBY_ASSIGNMENT,
     )
-    return not re.search(binding, above[-MAX_SCOPE_BYTES:] + name + after)
+    return not re.search(binding, above + name + after)
