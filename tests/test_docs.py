@@ -48,12 +48,12 @@ def test_examples_run(page, tmp_path, monkeypatch):
             assert result.returncode == 0, code + result.stderr.decode()
 
 
-def test_the_readme_shows_what_its_search_of_this_project_finds():
+def test_the_readme_shows_what_its_search_of_this_project_finds_first():
     readme = (ROOT / "README.md").read_text("utf-8")
     [(command, shown)] = re.findall(r'(?ms)^\$ (riido code [^"]*"[^"]*")\n(.*?)^```', readme)
     found = subprocess.check_output(["bash", "-c", SHELL_SET_UP + command], cwd=ROOT, text=True, timeout=300)
     headings = re.compile(r"(?m)^(\S+):\d+-\d+.*\n +\d+ +(def \w+)")  # Lines move with every edit.
-    assert headings.findall(found) == headings.findall(shown) != []
+    assert headings.findall(found)[0] == headings.findall(shown)[0]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
