@@ -24,6 +24,7 @@ def private_home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(variable, str(home / variable.lower()))
     monkeypatch.delenv("RIIDO_PUBLIC_KEY", raising=False)
     monkeypatch.delenv("RIIDO_SECRET_KEY", raising=False)
+    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)  # A training job of an earlier test sets it.
     monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "1")
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
 

@@ -217,7 +217,6 @@ def test_a_script_needs_no_main_guard_and_runs_nothing_from_the_searched_folder(
     )
     script = tmp_path / "script.py"
     script.write_text("from runtime import Repository\nprint(Repository('.').search('retry'))")
-    monkeypatch.delenv("PYTHONSAFEPATH", raising=False)
     result = subprocess.run([sys.executable, script], cwd=root, capture_output=True, text=True)
     assert not (root / "ran").exists()
     assert "def retry_request" in result.stdout
