@@ -17,14 +17,16 @@ NEEDS = {
 
 
 def _usable_builds() -> list[str]:
-    if os.environ.get("RIIDO_BASELINE_KERNELS") == "1":
+    widest = os.environ.get("RIIDO_BASELINE_KERNELS")
+    if widest == "1":
         return []
     try:
         with open("/proc/cpuinfo", "rb") as cpus:
             flags = next((line for line in cpus if line.startswith(b"flags")), b"").decode().split()
     except OSError:
         return []
-    return [build for build, needs in NEEDS.items() if set(needs.split()) <= set(flags)]
+    usable = [build for build, needs in NEEDS.items() if set(needs.split()) <= set(flags)]
+    return usable[usable.index(widest) :] if widest in usable else usable
 
 
 def select_kernels(package_path: list[str]) -> None:
