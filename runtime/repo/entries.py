@@ -14,11 +14,12 @@ from runtime.repo import parsing, walking
 from runtime.repo.features import FILE_KINDS
 from runtime.repo.kinds import kind_of
 from runtime.repo.languages import language_of
-from runtime.repo.passages import WINDOW_LINES, split
+from runtime.repo.passages import WINDOW_LINES, Split, split_all, split_unparsed
 from runtime.repo.survey import UNSETTLED
 
 FIELDS = ("path", "stamp", "digest", "size", "kind", "language", "passages", "layout", "failure")
 KINDS = {name: number for number, name in enumerate(FILE_KINDS, 1)}
+PARSED_BYTES = 1_000_000  # are sent to a parser at once
 BARE_HEAD_LINES = 2  # A heading, or a type's first line, says too little alone.
 # Files that are named for their role, and so go by the name of their folder.
 _INDEX_NAMES = frozenset({"__init__", "index", "init", "lib", "mod"})
@@ -106,7 +107,7 @@ class FileEntry:
 
 
 def by_content(entries: Iterable[FileEntry]) -> dict[Content, FileEntry]:
-    """For `read_entry`: those whose passages and symbols hold for the same text anywhere."""
+    """For `read_entries`: those whose passages and symbols hold for the same text anywhere."""
     return {
         _content(one.path, one.digest, one.kind): one
         for one in entries
@@ -118,29 +119,36 @@ def _content(path: str, digest: int, kind: int) -> Content:
     return path.rpartition("/")[2], digest, kind == KINDS["generated"]
 
 
-def read_entry(root: str, path: str, known: Mapping[Content, FileEntry]) -> FileEntry:
-    source, unread = walking.read(root, path)
-    digest, kind = xxhash.xxh3_64_intdigest(source), KINDS[kind_of(path, source)]
-    if same := known.get(_content(path, digest, kind)):
-        passages, layout, unparsed = same.passages, same.layout, same.failure
-    else:
-        # Generated files are large and rarely the answer, so they are not worth parsing.
-        passages, layout, unparsed = _laid_out(path, source, parse=kind != KINDS["generated"])
-    language = getattr(language_of(path, source), "name", "")
-    return FileEntry(
-        path, UNSETTLED, digest, len(source), kind, language, passages, layout, unread or unparsed
-    )
+def read_entries(root: str, paths: list[str], known: Mapping[Content, FileEntry]) -> list[FileEntry]:
+    entries, waiting, size = [], dict[FileEntry, bytes](), 0
+    for path in paths:
+        source, failure = walking.read(root, path)
+        digest, kind = xxhash.xxh3_64_intdigest(source), KINDS[kind_of(path, source)]
+        language = getattr(language_of(path, source), "name", "")
+        entry = FileEntry(path, UNSETTLED, digest, len(source), kind, language, 0, b"", failure)
+        entries.append(entry)
+        if same := known.get(_content(path, digest, kind)):
+            entry.passages, entry.layout, entry.failure = same.passages, same.layout, same.failure
+        elif kind == KINDS["generated"]:  # large and rarely the answer, so not worth parsing
+            _lay_out(entry, source, split_unparsed(source))
+        else:
+            waiting[entry], size = source, size + len(source)
+        if size > PARSED_BYTES or len(entries) == len(paths):
+            splits = split_all([(one.path, text) for one, text in waiting.items()])
+            for (one, text), parts in zip(waiting.items(), splits, strict=True):
+                _lay_out(one, text, parts)
+            waiting, size = {}, 0
+    return entries
 
 
-def _laid_out(path: str, source: bytes, *, parse: bool) -> tuple[int, bytes, str]:
-    """An entry's `passages`, `layout` and `failure`."""
-    passages, declarations, failure = split(path, source, parse=parse)
+def _lay_out(entry: FileEntry, source: bytes, parts: Split) -> None:
     ranges, line, counted_to = [], 1, 0
-    for start, end, declaration in passages:
+    for start, end, declaration in parts.passages:
         line, counted_to = line + source.count(b"\n", counted_to, start), start
         ranges.append((start, end, line, line + source.count(b"\n", start, end), declaration))
-    symbols = [one[: len(Symbol._fields)] for one in declarations]
-    return len(passages), msgpack.packb((ranges, symbols)), failure
+    symbols = [one[: len(Symbol._fields)] for one in parts.declarations]
+    entry.passages, entry.layout = len(ranges), msgpack.packb((ranges, symbols))
+    entry.failure = entry.failure or parts.failure
 
 
 class SourceFile:

@@ -25,33 +25,41 @@ BASE_MEMORY_BYTES = 500_000_000
 MEMORY_A_BYTE = 100  # A syntax tree takes about half of this.
 KILLED = "the parser was killed by another process"
 
+File = tuple[str, bytes]  # a path and its source
+
+_UNKNOWN_SYNTAX = "line {} has syntax that the parser does not know"
 _START = "import sys; sys.path += sys.argv[1:]; from runtime.repo.parsing import serve; serve()"
 # How the system or a user ends a process. A crash or one of our limits ends it otherwise.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 _idle = threading.local()
 
 
-def parse(path: str, source: bytes) -> tuple[list[Declaration], str]:
-    """A file's declarations in order, each before those inside it, and why some may be missing."""
+def parse(files: list[File]) -> list[tuple[list[Declaration], str]]:
+    """Each file's declarations in order, each before those inside it, and why some may be missing.
+
+    Asking about many at once spares the system two switches of process for each.
+    """
     try:
-        found, error_line = _ask(path, source)
+        answers = _ask(files) if files else []
     except _HelperEndedError as ended:
-        return [], ended.failure
-    failure = f"line {error_line} has syntax that the parser does not know" if error_line else ""
-    return list(map(Declaration._make, found)), failure
+        return [([], ended.failure)] if len(files) == 1 else [parse([file])[0] for file in files]
+    return [
+        (list(map(Declaration._make, found)), _UNKNOWN_SYNTAX.format(line) if line else "")
+        for found, line in answers
+    ]
 
 
-def _ask(path: str, source: bytes, *, may_retry: bool = True) -> Any:
+def _ask(files: list[File], *, may_retry: bool = True) -> Any:
     # A helper is put back only after a whole answer, so that an interrupted one is never asked again.
     helper = vars(_idle).pop("helper", None)
     try:
         if helper is None or not helper.is_ready():
             helper = _Helper()
-        answer = helper.ask(path, source)
+        answer = helper.ask(files)
     except _HelperEndedError as ended:
-        # The file is to blame only if it ends a fresh helper too.
-        if may_retry and ended.signal != "SIGPROF":
-            return _ask(path, source, may_retry=False)
+        # A file is to blame only if it ends a fresh helper too.
+        if may_retry and len(files) == 1 and ended.signal != "SIGPROF":
+            return _ask(files, may_retry=False)
         raise
     except OSError as error:
         raise RiidoError(f"could not start a parser: {reason(error)}") from None
@@ -94,10 +102,10 @@ class _Helper:
     def is_ready(self) -> bool:
         return self._parent == os.getpid() and self._process.poll() is None
 
-    def ask(self, path: str, source: bytes) -> Any:
+    def ask(self, files: list[File]) -> Any:
         assert self._process.stdin
         with contextlib.suppress(OSError):  # If it has ended, the missing answer says so.
-            _send(self._process.stdin, (path, source))
+            _send(self._process.stdin, files)
         return self._answer()
 
     def _answer(self) -> Any:
@@ -132,18 +140,20 @@ def _receive(pipe: IO[bytes]) -> Any:
 
 
 def serve() -> None:
-    """The helper's life: answer each file with its declarations, until the parent closes the pipe."""
+    """The helper's life: answer files with their declarations, until the parent closes the pipe."""
     try:
         from runtime.repo.syntax import declarations_in
 
         _send(sys.stdout.buffer, None)
         while True:
-            path, source = _receive(sys.stdin.buffer)
-            _limit_memory(BASE_MEMORY_BYTES + MEMORY_A_BYTE * len(source))
-            _end_after(BASE_SECONDS + SECONDS_A_BYTE * len(source))
-            found, error_line = declarations_in(path, source)
-            faulthandler.cancel_dump_traceback_later()
-            _send(sys.stdout.buffer, (list(map(tuple, found)), error_line))
+            answers = []
+            for path, source in _receive(sys.stdin.buffer):
+                _limit_memory(BASE_MEMORY_BYTES + MEMORY_A_BYTE * len(source))
+                _end_after(BASE_SECONDS + SECONDS_A_BYTE * len(source))
+                found, error_line = declarations_in(path, source)
+                faulthandler.cancel_dump_traceback_later()
+                answers.append((list(map(tuple, found)), error_line))
+            _send(sys.stdout.buffer, answers)
     except ImportError as error:
         _send(sys.stdout.buffer, str(error))
 

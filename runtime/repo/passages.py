@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -48,16 +49,30 @@ class Split(NamedTuple):
     failure: str
 
 
-def split(path: str, source: bytes, *, parse: bool = True) -> Split:
+def split(path: str, source: bytes) -> Split:
     """A file's passages and declarations, both in order."""
-    language = language_of(path, source) if parse and source else None
-    is_parsed = language and (language.grammar or language.reader) and len(source) <= language.max_bytes
-    declarations, failure = parsing.parse(path, source) if is_parsed else ([], "")
-    if language and language.sections:
-        declarations = sorted(
-            [*sections_in(source, language.sections), *declarations], key=attrgetter("start")
-        )
-    return Split(list(_passages(source, declarations)), declarations, failure)
+    return split_all([(path, source)])[0]
+
+
+def split_unparsed(source: bytes) -> Split:
+    return Split(list(_passages(source, [])), [], "")
+
+
+def split_all(files: list[parsing.File]) -> list[Split]:
+    languages = [language_of(path, source) if source else None for path, source in files]
+    readable = [
+        bool(language and (language.grammar or language.reader) and len(source) <= language.max_bytes)
+        for (_, source), language in zip(files, languages, strict=True)
+    ]
+    parsed, splits = iter(parsing.parse(list(compress(files, readable)))), []
+    for (_, source), language, is_parsed in zip(files, languages, readable, strict=True):
+        declarations, failure = next(parsed) if is_parsed else ([], "")
+        if language and language.sections:
+            declarations = sorted(
+                [*sections_in(source, language.sections), *declarations], key=attrgetter("start")
+            )
+        splits.append(Split(list(_passages(source, declarations)), declarations, failure))
+    return splits
 
 
 def _passages(source: bytes, declarations: list[Declaration]) -> Iterator[Passage]:

@@ -183,15 +183,16 @@ class Tracker:
         return entry is not None
 
     def _parse(self, paths: list[str]) -> list[FileEntry]:
-        read_entry = functools.partial(entries.read_entry, self._root, known=self._known(len(paths)))
+        read = functools.partial(entries.read_entries, self._root, known=self._known(len(paths)))
         if len(paths) <= _FEW_FILES:
-            return list(map(read_entry, paths))
+            return read(paths)
         from concurrent.futures import ThreadPoolExecutor
 
         # Each thread has a parser process of its own. One to spare keeps the cores busy while others wait.
         threads = ThreadPoolExecutor(min(usable_cores() + 1, MAX_PARSERS))
         try:
-            return list(threads.map(read_entry, paths))
+            parts = (paths[start : start + _FEW_FILES] for start in range(0, len(paths), _FEW_FILES))
+            return [entry for part in threads.map(read, parts) for entry in part]
         finally:
             threads.shutdown(cancel_futures=True)
 

@@ -42,7 +42,7 @@ pytestmark = pytest.mark.usefixtures("settled")
 @pytest.fixture
 def parsed(monkeypatch):
     paths, parse = [], parsing.parse
-    monkeypatch.setattr(parsing, "parse", lambda path, source: paths.append(path) or parse(path, source))
+    monkeypatch.setattr(parsing, "parse", lambda files: paths.extend(dict(files)) or parse(files))
     return paths
 
 

@@ -39,9 +39,9 @@ pytestmark = pytest.mark.usefixtures("settled")
 
 @pytest.fixture
 def parsed(monkeypatch):
-    paths, read_entry = [], entries.read_entry
+    paths, read = [], entries.read_entries
     monkeypatch.setattr(
-        entries, "read_entry", lambda root, path, known: paths.append(path) or read_entry(root, path, known)
+        entries, "read_entries", lambda root, some, known: paths.extend(some) or read(root, some, known)
     )
     return paths
 

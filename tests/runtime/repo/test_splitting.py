@@ -1,7 +1,7 @@
 import pytest
 
 from runtime.repo.declarations import FUNCTION_KINDS
-from runtime.repo.passages import split
+from runtime.repo.passages import split, split_all
 
 
 def functions_in(path, source):
@@ -97,9 +97,10 @@ def test_a_decorated_class_is_not_taken_for_its_only_method():
     ids=["crash", "time", "memory"],
 )
 def test_a_file_that_defeats_its_grammar_is_cut_into_windows(path, text):
-    source = text.encode()
-    assert b"needle" in source[slice(*split(path, source).passages[-1][:2])]
-    assert [found.name for found in functions_in("b.py", b"def next_file(): pass")] == ["next_file"]
+    source, sound = text.encode(), ("b.py", b"def sound(): pass")
+    before, defeated, after = split_all([sound, (path, source), sound])
+    assert b"needle" in source[slice(*defeated.passages[-1][:2])]
+    assert before == after and [found.name for found in after.declarations] == ["sound"]
 
 
 def test_the_parser_runs_no_module_of_the_current_folder(tree, run):
