@@ -81,7 +81,7 @@ def wide_kernels() -> set[str]:
 def translated_kernels() -> list[Extension]:
     """Each kernel as C, which `web/build.py` compiles too."""
     sources = kernel_sources()
-    compiled = cythonize(
+    compiled: list[Extension] = cythonize(
         [extension(SHARED_UTILITY, [], FLAGS)] + [extension(n, [p], FLAGS) for n, p in sources.items()],
         build_dir="build/c",
         nthreads=os.cpu_count(),
@@ -111,7 +111,7 @@ def kernels() -> list[Extension]:
     ]
 
 
-class BuildKernels(build_ext):
+class BuildKernels(build_ext):  # type: ignore[misc]  # setuptools has no types
     def copy_extensions_to_source(self) -> None:
         for kernel in self.extensions:
             Path(*kernel.name.split(".")).parent.mkdir(exist_ok=True)
