@@ -210,7 +210,7 @@ class FeatureReader:
         """If the query has the word of this hash: from 0 to 1, how much another of its words negates."""
         has_verb, negation = False, 0.0
         for i in range(self.comparer.asked_count):
-            if self.comparer.asked[i].hash == verb:
+            if self.comparer.query.is_form_of(self.comparer.asked[i].hash, verb):
                 has_verb = True
             elif self.comparer.asked[i].negation > 0:
                 negation = max(negation, _sidedness(self.comparer.asked[i].negation))

@@ -8,17 +8,17 @@ from collections.abc import Sequence
 
 import cython
 from cython.cimports.libc.math import sqrt
-from cython.cimports.libc.string import memchr
+from cython.cimports.libc.string import memchr, memcmp
 from cython.cimports.runtime.encoder.text_kernel import TextVector
 from cython.cimports.runtime.encoder.words_kernel import WordVectors
 from cython.cimports.runtime.kernels.growth_kernel import Records
 from cython.cimports.runtime.kernels.vocabulary_kernel import Vocabulary
 from cython.cimports.runtime.labels.structs import MAX_TOKENS, Token
-from cython.cimports.runtime.text.hashing_kernel import hash_word, word_end
+from cython.cimports.runtime.text.hashing_kernel import hash_word, letter_step, word_end
 
 from formats.encoder import POLARITY_WIDTH
 from runtime.encoder.model import Encoder
-from runtime.kernels.buffers import zeros
+from runtime.kernels.buffers import Pointer, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ DONT = b"don"  # A lexicon drops the "t".
 UNTRANSLATED = 0.5  # the weight of a foreign word that the lexicon lacks
 MIN_BEGUN, MAX_BEGUN = 4, 30  # letters of a word that may be finished
 MAX_COMPLETIONS = 6
+MIN_GERUND = 5  # letters, as in "using"
 
 
 class Meaning:
@@ -48,6 +49,7 @@ class Meaning:
         self.translate = lexicon.translate if lexicon else None
         self.vector, self.tokens = TextVector(model.label_table), Records(cython.sizeof(Token))
         self.side, self.weights = zeros("b", POLARITY_WIDTH), zeros("f", MAX_READ_WORDS)
+        self.verbs = zeros("I", 3)
         self.tokens.room(MAX_READ_WORDS)
         self.terms, self.fits_menu = 0, model.schema.fits_menu
 
@@ -91,9 +93,11 @@ class Meaning:
         return not self.has_readings and self._count_known(self.words) == self.length()
 
     def embed_query(self) -> None:
-        self.vector.words.size = count = start = 0
+        self.vector.words.size = self.gerund = count = start = 0
         while start < self.size and count < MAX_READ_WORDS:
             stop = word_end(self.letters, start, self.size)
+            if not self.gerund:
+                self._note_gerund(self.letters + start, stop - start)
             self.vector.ids[count] = count
             self.vector.words.append(self.letters + start, stop - start)
             count, start = count + 1, stop + 1
@@ -111,6 +115,10 @@ class Meaning:
             count, start = count + 1, stop + 1
         self._pool(words, count, False)
         return 0
+
+    def is_form_of(self, word: int, verb: int) -> bool:
+        """By their hashes: whether a word of this query is the verb, plain or with "-ing"."""
+        return word == verb or (word == self.gerund and verb in (self.verbs[0], self.verbs[1], self.verbs[2]))
 
     def length(self) -> int:
         """In words of the text itself."""
@@ -133,12 +141,19 @@ class Meaning:
         self.likeliest_letters, self.likeliest_size = self.likeliest, len(self.likeliest)
         return 0
 
+    def _note_gerund(self, word: Pointer[int], length: int) -> None:
+        """Its verb is spelt in one of three ways: `locking`, `pinning`, `muting`."""
+        stem = length - 3
+        if length < MIN_GERUND or memcmp(word + stem, b"ing", 3):
+            return
+        self.gerund, self.verbs[0] = hash_word(word, length), hash_word(word, stem)
+        self.verbs[1] = hash_word(word, stem - (word[stem - 1] == word[stem - 2]))
+        self.verbs[2] = self.verbs[0] + ord("e") * letter_step(stem)
+
     def _completions(self, start: bytes) -> list[bytes]:
-        """A model keeps only its words' hashes, so every ending is tried. A hash is a sum over letters."""
-        word, length, found = start + b"\1\1", len(start), []
-        base = hash_word(word, length)
-        first_step = hash_word(word, length + 1) - base
-        second_step = hash_word(word, length + 2) - base - first_step
+        """A model keeps only its words' hashes, so every ending is tried."""
+        base, found = hash_word(start, len(start)), []
+        first_step, second_step = letter_step(len(start)), letter_step(len(start) + 1)
         for first in range(ord("a"), ord("z") + 1):
             if self.vector.words.table.find(base + first * first_step) >= 0:
                 found.append(start + bytes([first]))

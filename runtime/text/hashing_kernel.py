@@ -56,6 +56,14 @@ def hash_word(word: Letters, length: int) -> int:
     return total
 
 
+def letter_step(place: int) -> int:
+    """A hash is a sum over letters. The one at this place adds its code this many times."""
+    power = 1
+    for _ in range(place + 1):
+        power *= MULTIPLIER
+    return power if place < LONGEST else 0
+
+
 def find_grams(word: Letters, length: int, buckets: int, found: Pointer[int]) -> int:
     """Write the buckets of the 3- and 4-grams of " word ", and return how many there are."""
     length = min(length, LONGEST)

@@ -103,6 +103,16 @@ def test_a_negated_verb_finds_its_undoing_at_any_length(model, verb, query):
     assert first([verb, f"un{verb}", "Volume"], query.format(verb), model) == f"un{verb}"
 
 
+@pytest.mark.parametrize("thing", ["", " channel"])
+@pytest.mark.parametrize(("verb", "gerund"), [("mute", "muting"), ("lock", "locking"), ("pin", "pinning")])
+def test_a_verb_with_ing_is_negated_as_the_plain_one_is(model, verb, gerund, thing):
+    labels = [verb + thing, f"un{verb}{thing}", "Volume"]
+    for opening in "stop", "turn off", "no", "quit":
+        assert first(labels, f"{opening} {gerund}{thing}", model) == labels[1]
+    for opening in "start", "turn on", "keep":
+        assert first(labels, f"{opening} {gerund}{thing}", model) == labels[0]
+
+
 @pytest.mark.parametrize(
     "query", ["republic of {}", "go to republic of {}", "flights from here to the republic of {}"]
 )
