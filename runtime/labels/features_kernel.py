@@ -255,9 +255,11 @@ def _sidedness(negation: float) -> float:
 
 def _rest_side(words: Pointer[ComparedWord], count: int) -> float:
     """From -1 to 1: how much a text's words negate, of those that the other text lacks."""
-    total = 0.0
+    total, before = 0.0, 0.0
     for i in range(count):
-        total += words[i].negation if words[i].nearest < NEARLY_ALL else 0
+        negation = words[i].negation if words[i].nearest < NEARLY_ALL else 0
+        twice = max(min(before, negation), 0)  # "stop hiding" shows: -1, not 2
+        total, before = total + negation - 3 * twice, negation
     return min(max(total, -1), 1)
 
 

@@ -14,6 +14,8 @@ REVERSE = re.compile(r"(?:hide|disable) (.+)")
 SIDES = (("show", "hide"), ("enable", "disable"), ("start", "stop"), ("connect", "disconnect"))
 ON = ("turn on {}", "{} on", "activate {}")
 OFF = ("turn off {}", "{} off", "no {}", "deactivate {}")
+REFUSING = ("don't {} {}", "do not {} {}", "never {} {}")
+QUITTING = ("stop {} {}", "quit {} {}")
 DOING = ("{} {} on", "turn on {} {}", "enable {} {}")
 UNDOING = (
     "{} {} off",
@@ -92,6 +94,14 @@ def _reversing(catalog: SearchSet) -> Iterator[Search]:
             if verb == on and f"{off} {thing}" in ids:
                 yield from (Search(form.format(thing), ids[label]) for form in ON)
                 yield from (Search(form.format(thing), ids[f"{off} {thing}"]) for form in OFF)
+                for said, meant in (on, off), (off, on):
+                    texts = [form.format(said, thing) for form in REFUSING]
+                    texts += [form.format(_gerund(said), thing) for form in QUITTING if on != "start"]
+                    yield from (Search(text, ids[f"{meant} {thing}"]) for text in texts)
+
+
+def _gerund(verb: str) -> str:
+    return verb.removesuffix("e") + "ing"
 
 
 def _with_shortened_labels(catalog: SearchSet) -> SearchSet:

@@ -113,6 +113,17 @@ def test_a_verb_with_ing_is_negated_as_the_plain_one_is(model, verb, gerund, thi
         assert first(labels, f"{opening} {gerund}{thing}", model) == labels[0]
 
 
+@pytest.mark.parametrize("thing", ["sidebar", "line numbers", "hidden files"])
+@pytest.mark.parametrize(
+    ("opening", "verb"),
+    [("stop showing", "Hide"), ("don't show", "Hide"), ("stop hiding", "Show"), ("do not hide", "Show")],
+)
+def test_refusing_one_side_of_a_pair_finds_the_other(model, opening, verb, thing):
+    assert (
+        first([f"Show {thing}", f"Hide {thing}", "Volume"], f"{opening} {thing}", model) == f"{verb} {thing}"
+    )
+
+
 @pytest.mark.parametrize(
     "query", ["republic of {}", "go to republic of {}", "flights from here to the republic of {}"]
 )
