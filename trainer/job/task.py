@@ -89,6 +89,7 @@ class Task(ABC):
     plan: Plan
     data_digest: str  # of what fitting and choosing read, and nothing of the test set
     metric: str  # what candidates are chosen by
+    tie_breakers: Sequence[str] = ()  # and then these, in order
     least_metric: float = 0.0
     higher_is_better: bool = True
     contrary_metrics: Collection[str] = ("pages",)  # those that improve in the other direction

@@ -27,9 +27,11 @@ class Trial:
     def passed(self) -> bool:
         return all(check.passed for check in self.checks)
 
-    def merit(self, task: Task) -> float:
-        """The main metric, signed so that more is better."""
-        return self.scores.figures()[task.metric] * (1 if task.higher_is_better else -1)
+    def merit(self, task: Task) -> list[float]:
+        """The main metric and then its tie breakers, each signed so that more is better."""
+        figures = self.scores.figures()
+        metrics = [task.metric, *(metric for metric in task.tie_breakers if metric in figures)]
+        return [figures[metric] * (1 if task.rises(metric) else -1) for metric in metrics]
 
 
 def try_candidates(task: Task, executor: Executor) -> list[Trial]:

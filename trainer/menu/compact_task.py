@@ -11,6 +11,7 @@ from trainer.encoder.fitting import Pairs
 from trainer.encoder.packing import as_encoder, pack
 from trainer.encoder.student import Student
 from trainer.job.task import Body, Candidate, Fitted
+from trainer.menu import judging
 from trainer.menu.cutoffs import GIVEN_AIM, LENGTHS, MADE_UP_AIM, NoMatch, cutoff_fields
 from trainer.menu.examples import Example, Menu, learnable
 from trainer.menu.fitting import fit_menu, menu_pairs
@@ -31,6 +32,9 @@ OVERRULE_MARGIN = 0.1
 
 class CompactTask(MenuTask):
     """:param general: the model whose knowledge of words is inherited. It may be larger than the budget."""
+
+    # Letters alone answer a log of typos, so every balance scores alike on it. Their vectors still differ.
+    tie_breakers = (judging.MEANING, judging.SPELLING)
 
     def __init__(
         self, plan: MenuPlan, dataset: Dataset, start: Encoder | None, general: Encoder | None

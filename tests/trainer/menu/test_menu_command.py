@@ -81,6 +81,18 @@ def test_a_few_examples_make_a_model_that_understands_spells_and_abstains(train,
     )
 
 
+@pytest.mark.parametrize("balances", [[4, 0.5], [0.5, 4]])
+def test_of_balances_that_tie_on_a_log_the_best_speller_is_chosen(train, tmp_path, balances):
+    labels = (CASES / "labels-en.txt").read_text("utf-8-sig").splitlines()
+    (tmp_path / "labels.txt").write_text("\n".join(labels), "utf-8")
+    rows = [(label[:3] + label[4:], label) for label in labels if len(label) > 12]
+    status, _, report = train(rows, plan=f"budget = 32768\nbalances = {balances}")
+    figures = {trial["name"]: trial["figures"] for trial in report["candidates"]}
+    spelling = {name: each["synthetic spelling top-1"] for name, each in figures.items()}
+    assert status == 0 and {each["top-1 at cutoff"] for each in figures.values()} == {1}
+    assert spelling[report["chosen"]] == max(spelling.values()) > min(spelling.values())
+
+
 def first(index, query):
     return next((hit.label for hit in index.search(query, 1)), None)
 
